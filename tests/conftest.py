@@ -1,0 +1,18 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.needs import need
+
+
+@pytest.fixture(scope="session")
+def test_data():
+    folder = os.environ.get("SIGSTUDY_TEST_DATA")
+    need(folder, "real data: set SIGSTUDY_TEST_DATA")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def svc2004_zip(test_data):
+    return test_data / "SVC2004-Task2.zip"
