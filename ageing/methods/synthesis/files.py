@@ -1,0 +1,93 @@
+"""A cohort as the files that a lab would upload, with the truth beside them."""
+
+import zipfile
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from sigstudy.pen.signature import Signature
+
+from . import hands
+from .cohort import WEAR_PER_YEAR_OF_AGE, WEAR_PER_YEAR_OF_STUDY, Cohort, Subject
+
+_MARK = "# synthetic: made by sigstudy from the sigma-lognormal model; no person wrote this\n"
+_DEVICE = "Synthetic tablet"
+
+
+def write_cohort(cohort: Cohort, out: Path) -> int:
+    """Write a folder, or a zip where the name ends in .zip, and return the number of files.
+
+    Nothing is overwritten: files left from another cohort would pass for part of this one.
+    """
+    if out.exists() and (out.is_file() or any(out.iterdir())):
+        raise FileExistsError(f"{out} already exists; name a new file or an empty folder")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    count = 0
+    if out.suffix.lower() == ".zip":
+        with zipfile.ZipFile(out, "x") as archive:
+            for name, text in cohort_files(cohort):
+                # A bare ZipInfo has a fixed date, so one seed always gives the same bytes.
+                archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED, compresslevel=1)
+                count += 1
+    else:
+        for name, text in cohort_files(cohort):
+            (out / name).parent.mkdir(parents=True, exist_ok=True)
+            (out / name).write_bytes(text.encode())
+            count += 1
+    return count
+
+
+def cohort_files(cohort: Cohort) -> Iterator[tuple[str, str]]:
+    """Each file's name and text: the two tables, the signatures, and a README with the truth."""
+    people = cohort.people()
+    rows = [f"{p.code},{p.birth_date},{p.sex},{p.hand}\n" for p in people]
+    yield "subjects.csv", _MARK + "subject,birth_date,sex,hand\n" + "".join(rows)
+    rows = [f"{p.code},{session},{day},{_DEVICE}\n" for p in people for session, day in enumerate(p.dates, 1)]
+    yield "sessions.csv", _MARK + "subject,session,date,device\n" + "".join(rows)
+    truth = []
+    for person in people:
+        planted: dict[int, list[np.ndarray]] = {}
+        for sample in cohort.samples(person):
+            yield sample.name, signature_csv(sample.signature)
+            if sample.genuine:
+                planted.setdefault(sample.session, []).append(sample.strokes)
+        truth += [_truth_row(person, session, strokes) for session, strokes in planted.items()]
+    yield "README.md", _readme(cohort) + "".join(truth)
+
+
+def signature_csv(signature: Signature) -> str:
+    s = signature
+    values = np.column_stack([s.t, s.x, s.y, s.pressure, s.azimuth, s.altitude]).ravel().tolist()  # type: ignore[arg-type]
+    body = ("%.2f,%.2f,%.2f,%d,%d,%d\n" * len(s.t)) % tuple(values)
+    return _MARK + "t,x,y,pressure,azimuth,altitude\n" + body
+
+
+def _truth_row(person: Subject, session: int, signatures: list[np.ndarray]) -> str:
+    summaries = [
+        (len(s), s[:, 1].mean() / s[:, 1].max(), np.diff(s[:, 0]).mean(), s[:, 4].mean(), s[:, 5].mean())
+        for s in signatures
+    ]
+    cells = " | ".join(f"{value:.4f}" for value in (person.wear[session - 1], *np.mean(summaries, axis=0)))
+    return f"| {person.code} | {session} | {cells} |\n"
+
+
+def _readme(cohort: Cohort) -> str:
+    settings = ", ".join(f"{name} = {value}" for name, value in asdict(cohort).items() if value is not None)
+    planted = (
+        f"Wear rises by {WEAR_PER_YEAR_OF_AGE:.4f} for each year of age at the first session, and by "
+        f"{WEAR_PER_YEAR_OF_STUDY} on average for each year of the study. One unit of wear splits "
+        f"{hands.SPLIT_SHARE:.0%} of the moves into two shorter strokes (more strokes; smaller "
+        f"D/Dmax, Δt0 and μ), changes μ by a further {hands.MU_CHANGE} and the log size by "
+        f"{hands.SIZE_CHANGE}, and adds {hands.TREMOR_MM} mm of tremor. Each signature's shape also drifts "
+        "in a direction of its own. Nothing is planted in σ."
+        if cohort.ageing
+        else "Nothing: wear is the same at every age and session."
+    )
+    return (
+        f"{_MARK}\nSettings: {settings}. Time is in seconds, x and y in mm, and angles in degrees.\n\n"
+        f"## What is planted\n\n{planted}\n\n"
+        "## True means of each session's genuine signatures, in-air strokes included\n\n"
+        "| subject | session | wear | n_strokes | d_norm | delta_t0 | mu | sigma |\n" + "| --- " * 8 + "|\n"
+    )
