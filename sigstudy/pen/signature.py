@@ -22,6 +22,8 @@ class Recording:
     unit: str = "device"  # of x and y: "mm", "px" or "device"
     clock_repairs: int = 0
     synthetic: bool = False
+    rate_unknown: bool = False  # the assumed rate is a mere stand-in: neither file nor layout states one
+    device: str = ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,24 @@
+"""What goes wrong in reading. Callers need only catch ReadError."""
+
+
+class ReadError(ValueError):
+    """A file was refused. The message gives its name, the line where there is one, and the cause."""
+
+    def __init__(self, cause: str, line: int | None = None, name: str = "") -> None:
+        super().__init__(cause)
+        self.cause, self.line, self.name = cause, line, name
+
+    def __str__(self) -> str:
+        place = ", ".join(filter(None, [self.name, self.line and f"line {self.line}"]))
+        return f"{place}: {self.cause}" if place else self.cause
+
+
+class UnknownColumns(ReadError):
+    """A table of numbers that can be read once someone says which column is which."""
+
+    headings: tuple[str, ...] = ()
+    first_rows: tuple[tuple[str, ...], ...] = ()
+
+
+class LimitExceeded(ReadError):
+    """A whole upload is past a limit, as opposed to one of its files."""

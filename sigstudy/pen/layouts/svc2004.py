@@ -1,0 +1,55 @@
+"""SVC2004: a count line, then `x y t_ms button`; Task 2 adds `azimuth altitude pressure`."""
+
+import numpy as np
+
+from sigstudy.pen.identity import Identity
+from sigstudy.pen.layouts import Layout, check_complete, file_name, grid_of
+from sigstudy.pen.samples import Samples
+from sigstudy.pen.signature import Floats
+from sigstudy.pen.source import Source
+
+_NAME = file_name(r"U(\d+)S(\d+)|USER(\d+)_(\d+)")
+
+
+def marks_starts(button: Floats) -> bool:
+    """Whether 0 marks first points, as opposed to a pen in the air or a low pressure."""
+    first = button == 0
+    return bool(
+        button[0] in (0, 2, 4)
+        and 0 < button.max() <= 5
+        and np.count_nonzero(first[1:] & first[:-1]) <= np.count_nonzero(first) / 2
+    )
+
+
+def matches(source: Source) -> bool:
+    grid = source.grid
+    if grid is None or grid.count is None or grid.width not in (4, 7):
+        return False
+    button = grid.values[:, 3]
+    if grid.width == 4:
+        return marks_starts(button)
+    pressed = grid.values[button == 0, 6] > 0
+    return bool(button[0] in (0, 2, 4) and button.any() and np.count_nonzero(pressed) > len(pressed) / 2)
+
+
+def read(source: Source) -> Samples:
+    grid = grid_of(source, 4, 7)
+    check_complete(grid.count, len(grid.values))
+    x, y, t, button, *more = grid.values.T
+    # 2 and 4 are the side buttons held in the air.
+    ink = (button != 2) & (button != 4)
+    samples = Samples(x / 100, y / 100, t / 1000, ink, starts=button == 0, unit="mm")
+    if more:
+        samples.azimuth, samples.altitude, samples.pressure = more[0] / 10, more[1] / 10, more[2]
+    return samples
+
+
+def identify(name: str) -> Identity | None:
+    if not (match := _NAME(name)):
+        return None
+    writer, number = match[1] or match[3], int(match[2] or match[4])
+    session = None if number > 20 else "1" if number <= 10 else "2"
+    return Identity(f"U{writer}", session, number <= 20, number)
+
+
+LAYOUT = Layout("svc2004", "SVC2004", matches, read, identify)

@@ -1,0 +1,11 @@
+"""The largest input that is taken. docs/formats.md states the same figures."""
+
+MB = 1_000_000
+
+POINTS_PER_FILE = 250_000
+BYTES_PER_FILE = 32 * MB
+FILES_PER_UPLOAD = 250_000
+BYTES_PER_UPLOAD = 4_000 * MB  # once unpacked
+COLUMNS = 100
+SECONDS_PER_FILE = 4 * 3600
+ZIP_DEPTH = 3
