@@ -1,8 +1,8 @@
 """The sigma-lognormal model of Plamondon and Djioua: a movement is a vector sum of lognormal strokes.
 
-`strokes` is always (N, 6) with the columns of `COLUMNS`: t0 in seconds, D in the units of x and y, the start and end
-directions in radians (their difference is the stroke's whole turn, so it is not wrapped), and mu and sigma in
-log-seconds. `time` is (n,) seconds in rising order.
+`strokes` is always (N, 6) with the columns of `COLUMNS`: t0 in seconds, D in the units of x and y, the start
+and end directions in radians (their difference is the stroke's whole turn, so it is not wrapped), and mu and
+sigma in log-seconds. `time` is (n,) seconds in rising order.
 """
 
 from collections.abc import Iterator
