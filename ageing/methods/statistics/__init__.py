@@ -1,0 +1,1 @@
+"""Ageing statistics on a table of per-signature summaries. `analysis.analyse` runs them all."""

@@ -1,0 +1,68 @@
+"""From signatures to visits: one row for each session of each subject."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from ageing.methods.statistics.angles import means
+from ageing.methods.statistics.options import Options
+
+DAYS_PER_YEAR = 365.25
+
+
+def place_in_time(signatures: pd.DataFrame) -> pd.DataFrame:
+    """Add what filters must not change: `visit` (a number that rises with time within a subject), `wave` (the
+    ordered label under which subjects' sessions are compared), `years` since the subject's first session,
+    `first_age`, and `position` in the session from 1.
+    """
+    visits = signatures.drop_duplicates(["subject", "session"])[["subject", "session", "day", "age"]]
+    visits["years"] = (visits.day - visits.groupby("subject").day.transform("min")) / DAYS_PER_YEAR
+    visits["first_age"] = visits.groupby("subject").age.transform("min")
+    visits["wave"] = _waves(visits)
+    visits = visits.sort_values(["subject", "wave"]).assign(visit=np.arange(len(visits)))
+    placed = signatures.merge(visits.drop(columns=["day", "age"]), on=["subject", "session"])
+    placed = placed.sort_values(["visit", "order", "signature"], ignore_index=True)
+    return placed.assign(position=placed.groupby("visit").cumcount() + 1)
+
+
+def _waves(visits: pd.DataFrame) -> pd.Categorical:
+    labels = sorted(visits.session.unique(), key=_natural_key)
+    rank = visits.session.map({label: rank for rank, label in enumerate(labels)})
+    in_order = visits.assign(rank=rank).sort_values(["day", "rank"])
+    number = in_order.groupby("subject").cumcount().reindex(visits.index) + 1
+    if len(visits) and len(labels) > 2 * number.max():
+        # Labels such as dates are each subject's own, so only the order of visits can be compared.
+        names = [f"visit {n}" for n in range(1, number.max() + 1)]
+        return pd.Categorical.from_codes(number - 1, names, ordered=True)
+    if visits.groupby("session").day.count().all():
+        returning = visits[visits.groupby("subject").day.transform("count") > 1]
+        when = returning.groupby("session").years.median()
+        labels.sort(key=lambda label: when.get(label, np.inf))
+    return pd.Categorical(visits.session, labels, ordered=True)
+
+
+def _natural_key(label: str) -> list[str | int]:
+    """Sorts "S2" before "S10"."""
+    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+)", label.casefold()))]
+
+
+def matches_filters(placed: pd.DataFrame, options: Options) -> pd.Series:
+    keep = pd.Series(True, index=placed.index)
+    for column in ("sex", "hand", "device"):
+        if wanted := getattr(options, column):
+            keep &= placed[column] == wanted
+    if options.min_age is not None:
+        keep &= placed.first_age >= options.min_age
+    if options.max_age is not None:
+        keep &= placed.first_age < options.max_age + 1
+    return keep
+
+
+def summarise_visits(placed: pd.DataFrame) -> pd.DataFrame:
+    """Each visit's mean parameters, so that a visit counts once however many signatures it holds."""
+    described = ["subject", "session", "wave", "years", "age", "sex", "hand", "device", "unit"]
+    visits = placed.drop_duplicates("visit").set_index("visit")[described]
+    by_visit = placed.groupby("visit")
+    visits = visits.assign(rate_hz=by_visit.rate_hz.median(), signatures=by_visit.size())
+    return visits.join(means(placed, placed.visit.to_numpy()))

@@ -1,0 +1,123 @@
+"""How often the ageing analysis finds something in a study where nothing ages, and how often its intervals hold.
+
+    python benchmarks/calibration.py [--studies 500] [--seed 0]
+
+The simulated studies are awkward on purpose: parameters are skewed and correlated, angles lie across the
+circle's cut, writers differ in steadiness and have slopes of their own that average to zero, and sessions are
+irregular, unequal in size, missed and abandoned.
+"""
+
+import argparse
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ageing.methods.statistics.analysis import analyse
+from ageing.methods.statistics.angles import ANGLES, KEYS, wrap
+
+SKEWED = ["delta_t0", "n_strokes", "snr_per_stroke", "duration", "size", "in_air_time"]
+# Standard deviations, with that between subjects as 1.
+SLOPE_PER_YEAR, SESSION_NOISE, SIGNATURE_NOISE = 0.2, 0.3, 0.5
+
+
+@dataclass(frozen=True)
+class Design:
+    followed: int
+    months: tuple[float, ...]
+    young: int = 0
+    old: int = 0
+    signatures: tuple[int, int] = (3, 15)
+    missed: float = 0.1
+    dropout: float = 0.05
+
+
+DESIGNS = {
+    "the paper's: 29 followed, 28 young, 23 old": Design(29, (0, 2, 4, 6, 12, 15), 28, 23),
+    "two sessions, 40 subjects": Design(40, (0, 0.7)),
+    "small: 8 followed, 6 young, 6 old": Design(8, (0, 6, 12), 6, 6),
+    "lopsided: 15 followed, 50 young, 6 old": Design(15, (0, 3, 12, 24), 50, 6),
+}
+
+
+def null_study(design: Design, rng: np.random.Generator) -> pd.DataFrame:
+    """Per-signature summaries whose population means depend on neither time, age nor order of signing."""
+    ages = np.concatenate(
+        [
+            rng.uniform(23, 55, design.followed),
+            rng.uniform(18, 22, design.young),
+            rng.uniform(59, 73, design.old),
+        ]
+    )
+    gaps = np.diff(design.months) * 30.4 * rng.uniform(0.6, 1.4, (len(ages), len(design.months) - 1))
+    days = np.column_stack([np.zeros(len(ages)), gaps.cumsum(axis=1).round()])
+    came = (rng.random(days.shape) > design.missed) & (rng.random(days.shape) > design.dropout).cumprod(
+        axis=1
+    )
+    came[design.followed :] = np.arange(len(design.months)) == 0
+    subject, session = np.nonzero(came)
+    day = days[subject, session]
+    visit = np.repeat(np.arange(len(day)), rng.integers(*design.signatures, len(day), endpoint=True))
+
+    loading = np.linspace(0.95, 0.2, len(KEYS)) * (-1) ** np.arange(len(KEYS))
+
+    def correlated(rows: int) -> np.ndarray:
+        return loading * rng.normal(size=(rows, 1)) + np.sqrt(1 - loading**2) * rng.normal(
+            size=(rows, len(KEYS))
+        )
+
+    steadiness = rng.lognormal(-0.09, 0.3, (len(ages), 1))[subject[visit]]
+    noise = steadiness * (
+        SESSION_NOISE * correlated(len(day))[visit] + SIGNATURE_NOISE * correlated(len(visit))
+    )
+    values = pd.DataFrame(correlated(len(ages))[subject[visit]] + noise, columns=KEYS)
+    values[SKEWED] = np.exp(0.6 * values[SKEWED]) / 0.6
+    # Added after the skew, which would otherwise turn slopes that average to zero into a true mean change.
+    values += SLOPE_PER_YEAR * correlated(len(ages))[subject[visit]] * day[visit, None] / 365.25
+    values[ANGLES] = wrap(np.pi + values[ANGLES])
+    return values.assign(
+        subject=subject[visit].astype(str),
+        session=(session[visit] + 1).astype(str),
+        day=day[visit],
+        age=ages[subject[visit]] + day[visit] / 365.25,
+    )
+
+
+def calibrate(design: Design, studies: int, seed: int) -> dict[str, float]:
+    """The share of studies with any finding, and the share of each kind's 95% intervals that cover the truth."""
+    rng = np.random.default_rng(seed)
+    true_icc = 1 / (1 + SIGNATURE_NOISE**2 / (1 + SESSION_NOISE**2))
+    outcomes = defaultdict(list)
+    for _ in range(studies):
+        analysis = analyse(null_study(design, rng))
+        outcomes["some finding"].append(any(table.finding.any() for table in analysis.tests.values()))
+        for name, table in analysis.tests.items():
+            if name != "age_estimation":  # Its truth is not zero: fitting noise does worse than a guess.
+                outcomes[name] += _covers(table, 0)
+        single = analysis.reliability.query("between == 'signatures'")
+        outcomes["icc"] += _covers(single[~single.parameter.isin(SKEWED + ANGLES)], true_icc)
+    return {name: float(np.mean(values)) for name, values in outcomes.items() if values}
+
+
+def _covers(table: pd.DataFrame, truth: float) -> list[bool]:
+    table = table[table.ci_low.notna()]
+    return list((table.ci_low <= truth) & (truth <= table.ci_high))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--studies", type=int, default=500, help="null studies of each design")
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    results = {name: calibrate(design, arguments.studies, arguments.seed) for name, design in DESIGNS.items()}
+    print(
+        f"Of {arguments.studies} null studies a design: % with some finding, then % of intervals that cover"
+    )
+    print((100 * pd.DataFrame(results).T).to_string(float_format="%.1f", na_rep="–"))
+
+
+if __name__ == "__main__":
+    main()

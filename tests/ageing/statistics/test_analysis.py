@@ -1,0 +1,88 @@
+import numpy as np
+import pandas as pd
+import pytest
+from statsmodels.stats.multitest import multipletests
+
+from ageing.methods.statistics.analysis import analyse
+from ageing.methods.statistics.angles import KEYS
+from ageing.methods.statistics.options import Options
+from benchmarks.calibration import Design, calibrate
+from tests.ageing.statistics.tables import row, study
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def test_every_test_of_the_analysis_is_corrected_in_one_family():
+    table = study()
+    analysis = analyse(table.assign(mu=table.mu + table.day / 365))
+    tests = pd.concat(analysis.tests.values())
+    assert analysis.family_size == len(tests) == 15 * 6 + 1
+    assert tests.p_adjusted.tolist() == pytest.approx(multipletests(tests.p, method="holm-sidak")[1])
+    assert set(tests[tests.finding].parameter) == {"mu"}
+
+
+def test_the_order_of_the_rows_changes_no_number():
+    table = study().assign(signature=range(144))
+    one, other = analyse(table), analyse(table.sample(frac=1, random_state=0))
+    for name in one.tests:
+        pd.testing.assert_frame_equal(one.tests[name], other.tests[name], check_exact=True)
+
+
+def test_poor_and_failed_fits_are_left_out_by_name_and_only_poor_ones_can_be_let_in():
+    table = study().assign(fit="good")
+    table.loc[[0, 1], ["fit", "mu"]] = [["poor", 50.0], ["failed", 5000.0]]
+    strict, lenient = analyse(table), analyse(table, Options(include_poor_fits=True))
+    assert strict.signatures.left_out[:3].tolist() == ["poor fit", "failed fit", ""]
+    assert strict.visits.mu[0] == pytest.approx(table.mu[2:4].mean())
+    assert lenient.visits.mu[0] == pytest.approx(table.mu[[0, 2, 3]].mean())
+
+
+@pytest.mark.parametrize(
+    ("options", "subjects", "visits"),
+    [
+        (Options(sex="F"), 3, 9),
+        (Options(hand="left"), 1, 3),
+        (Options(max_age=20), 6, 18),  # their later sessions, at 21, stay in
+        (Options(min_age=21), 6, 18),
+        (Options(device="B"), 12, 24),
+        (Options(sex="M", hand="left", min_age=90), 0, 0),
+    ],
+)
+def test_filters(options, subjects, visits):
+    table = study(days=(0, 200, 400))
+    table["sex"] = np.where(table.subject.isin(["P0", "P1", "P2"]), "F", "M")
+    table["hand"] = np.where(table.subject == "P5", "left", "right")
+    table["device"] = np.where(table.session == "S1", "A", "B")
+    found = analyse(table, options).visits
+    assert (found.subject.nunique(), len(found)) == (subjects, visits)
+
+
+@pytest.mark.parametrize("subjects", [0, 1, 2, 3, 11])
+@pytest.mark.parametrize(("days", "signatures"), [((0,), 1), ((0, 0), 1), ((0, 30), 2)])
+def test_a_small_study_gets_a_number_or_a_sentence_for_every_result(subjects, days, signatures):
+    analysis = analyse(study(subjects, days, signatures))
+    for tests in analysis.tests.values():
+        assert (tests.p_adjusted.notna() != (tests.note != "")).all()
+    assert (analysis.reliability.icc.notna() != (analysis.reliability.note != "")).all()
+
+
+def test_too_few_subjects_are_counted_in_the_message():
+    found = row(analyse(study(subjects=2)).tests["drift"], parameter="mu", session="S2")
+    assert found.note == "Too few subjects: 2, and at least 3 are needed."
+
+
+def test_constant_and_missing_parameters_and_rounding_error_are_no_finding():
+    table = study(noise=0).assign(in_air_time=0.0, delta_t0=np.nan, size=0.1).sample(frac=0.8, random_state=0)
+    table[KEYS] *= 1 + 1e-15 * table.day.to_numpy()[:, None] / 365
+    analysis = analyse(table)
+    for name in ("drift", "slopes", "within_session"):
+        assert analysis.tests[name].p.isna().all()
+        assert (analysis.tests[name].note != "").all()
+
+
+def test_null_studies_seldom_show_a_finding_and_their_intervals_cover():
+    """A short run of benchmarks/calibration.py, with a limit that allows for its 60 studies."""
+    rates = calibrate(Design(29, (0, 4, 15), 14, 12), studies=60, seed=0)
+    assert rates.pop("some finding") <= 0.1
+    assert len(rates) == 6
+    assert all(0.92 <= coverage <= 0.98 for coverage in rates.values()), rates

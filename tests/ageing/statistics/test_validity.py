@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from ageing.methods.statistics.analysis import analyse
+from tests.ageing.statistics.tables import row, study
+
+
+def test_icc_and_smallest_detectable_change_follow_the_one_way_anova():
+    table = study()
+    reliability = analyse(table).reliability
+    first = table.query("session == 'S1'").pivot(index="subject", columns="order", values="mu")
+    retest = table.query("session != 'S3'").pivot_table("mu", "subject", "session")
+    for between, repeats in (("signatures", first), ("sessions", retest)):
+        f, k = stats.f_oneway(*repeats.to_numpy()).statistic, repeats.shape[1]
+        found = row(reliability, parameter="mu", between=between)
+        assert found.icc == pytest.approx((f - 1) / (f + k - 1))
+        assert found.ci_low < found.icc < found.ci_high < 1
+        assert found.sdc == pytest.approx(1.96 * np.sqrt(2 * repeats.var(axis=1).mean()))
+
+
+def test_practice_is_found_within_sessions_and_drift_is_not_mistaken_for_it():
+    table = study(noise=0.05).sample(frac=1, random_state=0)
+    table["duration"] -= 0.1 * table.order
+    table["mu"] += table.day / 100
+    analysis = analyse(table)
+    tests = analysis.tests["within_session"]
+    assert tests[tests.finding].parameter.tolist() == ["duration"]
+    assert row(tests, parameter="duration").estimate == pytest.approx(-0.1, abs=0.015)
+    curve = analysis.practice_curve.query("parameter == 'duration'")
+    assert curve.estimate.tolist() == pytest.approx([0.15, 0.05, -0.05, -0.15], abs=0.03)
+
+
+def test_a_new_tablet_is_stated_at_the_sessions_that_used_it():
+    table = study()
+    late = table.session == "S3"
+    confounds = analyse(table.assign(device=np.where(late, "B", "A"), rate_hz=100 + 100 * late)).confounds
+    assert confounds.statement.tolist() == [
+        "At session S3 the device differs from baseline for 12 of 12 subjects (A → B).",
+        "At session S3 the sampling rate differs from baseline for 12 of 12 subjects (100 Hz → 200 Hz).",
+    ]
+
+
+def test_a_tablet_for_each_age_group_is_stated_for_groups_and_for_age():
+    table = study()
+    confounds = analyse(table.assign(device=np.where(table.age > 40, "B", "A"))).confounds
+    assert confounds["with"].tolist() == ["group", "age"]
+    assert "A for 100% of ages 18–21 but 0% of ages 59–72" in confounds.statement[0]
+
+
+def test_balanced_tablets_jittery_clocks_and_unrecorded_devices_are_no_confound():
+    table = study()
+    device = np.where(table.subject.str[1:].astype(int) % 2, "A", "B")
+    jitter = np.random.default_rng(0).uniform(97, 103, len(table))
+    table = table.assign(device=np.where(table.session == "S2", "", device), rate_hz=jitter)
+    assert analyse(table).confounds.empty
