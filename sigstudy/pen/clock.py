@@ -10,7 +10,8 @@ from sigstudy.pen.signature import Floats
 
 _WRAP_S = 2**32 / 1000
 _LONGEST_STEP_BACK_S = 0.25
-# Phones skip frames, so that ordinary steps reach 48 ms, while the quickest real lifts take about 70 ms.
+# Phones skip frames, so that ordinary steps reach 48 ms, and a lift must be longer than that.
+# A fixed-rate tablet skips none, so half of this is enough there.
 _SHORTEST_LIFT_S = 0.06
 
 
@@ -35,6 +36,12 @@ def steps_of(t: Floats) -> Floats:
     return steps
 
 
+def seconds_per_tick(t: Floats) -> float:
+    """The unit of a clock that states none: only one of s, ms, µs and ns gives a pen's rate."""
+    tick = period_of(np.diff(t))
+    return next((unit for unit in (1.0, 1e-3, 1e-6) if tick * unit < 0.2), 1e-9)
+
+
 def period_of(steps: Floats) -> float:
     """The usual step. A mean, since a 133 Hz tablet with a millisecond clock alternates 7 and 8."""
     rising = np.sort(steps[steps > 1e-7])
@@ -50,23 +57,27 @@ def period_of(steps: Floats) -> float:
 
 def is_regular(steps: Floats, period: float) -> bool:
     """Whether a clock of unknown make is that of a fixed-rate device."""
-    return np.count_nonzero(abs(steps - period) < min(0.00101, 0.3 * period)) >= 0.9 * len(steps)
+    on_time = np.count_nonzero(abs(steps - period) < min(0.00101, 0.3 * period))
+    return bool(on_time >= 0.9 * np.count_nonzero(steps < 3.5 * period))
 
 
-def gaps(steps: Floats, period: float) -> NDArray[np.bool_]:
+def gaps(steps: Floats, period: float, regular: bool) -> NDArray[np.bool_]:
     """Steps so long that the pen must have been out of the sensor's reach."""
-    return steps > max(_SHORTEST_LIFT_S, 3.5 * period) - 1e-6
+    return steps > max(_SHORTEST_LIFT_S / 2 if regular else _SHORTEST_LIFT_S, 3.5 * period) - 1e-6
 
 
-def nominal(steps: Floats, period: float, joined: NDArray[np.bool_]) -> Clock:
+def nominal(steps: Floats, period: float, joined: NDArray[np.bool_], x: Floats, y: Floats) -> Clock:
     """A fixed-rate device: the nominal step between `joined` points, and the timestamps for the gaps.
 
-    Such clocks repeat a time and catch up later while the pen covers its usual distance, so only steps of
-    more than two periods are believed to be lost samples.
+    Such clocks stall and jump while the pen covers its usual distance. So a late step is believed to hold
+    lost samples only if the pen also went further than usual, or if it is too long for a stutter.
     """
-    skipped = np.rint(steps / period)
-    even = np.where(skipped > 2, skipped * period, period)
-    repaired = np.where(joined, even, np.maximum(steps, period))
+    repaired = np.where(joined, period, np.maximum(steps, period))
+    late = joined & (steps > 1.5 * period)
+    if late.any():
+        moved = np.pad(np.hypot(np.diff(x), np.diff(y)), 1, mode="edge")
+        late &= (moved[1:-1] >= 0.75 * (moved[:-2] + moved[2:])) | (steps > _SHORTEST_LIFT_S)
+        repaired[late] = np.rint(steps[late] / period) * period
     return Clock(repaired, period, int(np.count_nonzero(abs(repaired - steps) > 0.55 * period)))
 
 

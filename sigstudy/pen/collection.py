@@ -1,46 +1,69 @@
 """Read every signature in a file, folder or zip."""
 
 import os
-import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from sigstudy.pen.errors import ReadError
 from sigstudy.pen.identity import Identity
-from sigstudy.pen.layouts import all_layouts
+from sigstudy.pen.naming import Naming
+from sigstudy.pen.options import ReadOptions
 from sigstudy.pen.reading import read_bytes
 from sigstudy.pen.signature import Signature
+from sigstudy.pen.tables import read_table
+from sigstudy.pen.walking import Member, Walk
 
 
 @dataclass(frozen=True)
 class Entry:
+    """One file: its signature, or else why it has none."""
+
     name: str
     signature: Signature | None
     error: ReadError | None
     identity: Identity
 
 
-def read_collection(path: str | os.PathLike[str]) -> Iterator[Entry]:
-    for name, data in _files(Path(path)):
-        try:
-            signature = read_bytes(data, name)
-        except ReadError as error:
-            yield Entry(name, None, error, Identity())
-        else:
-            identity = all_layouts()[signature.recording.layout].identify(name)
-            yield Entry(name, signature, None, identity or Identity())
+def read_collection(
+    path: str | os.PathLike[str], options: ReadOptions | None = None, pattern: str = ""
+) -> Iterator[Entry]:
+    """One entry at a time, passing over clutter and side tables.
+
+    A table with `manifest` in its name assigns the files that it lists. A bad file is an entry with an
+    error; only a collection past the limits raises ReadError.
+    """
+    naming = _naming(Path(path), pattern)
+    for member in Walk().path(Path(path)):
+        if not member.is_clutter and (entry := _entry(member, naming, options)):
+            yield entry
 
 
-def _files(path: Path) -> Iterator[tuple[str, bytes]]:
-    if path.is_dir():
-        for file in sorted(path.rglob("*")):
-            if file.is_file():
-                yield file.relative_to(path).as_posix(), file.read_bytes()
-    elif path.suffix == ".zip":
-        with zipfile.ZipFile(path) as archive:
-            for member in archive.infolist():
-                if not member.is_dir():
-                    yield member.filename, archive.read(member)
-    else:
-        yield path.name, path.read_bytes()
+def _naming(path: Path, pattern: str) -> Naming:
+    manifest: dict[str, Identity] = {}
+    names = []
+    for member in Walk().path(path):
+        names.append(member.name)
+        if "manifest" in member.name.rpartition("/")[2].lower() and not member.is_clutter:
+            with suppress(ReadError):  # reported when the file's own turn comes
+                table = read_table(member.load(), member.name, "day")
+                manifest |= table.manifest if table else {}
+    return Naming(names, pattern, manifest)
+
+
+def _entry(member: Member, naming: Naming, options: ReadOptions | None) -> Entry | None:
+    data = b""
+    try:
+        data = member.load()
+        signature = read_bytes(data, member.name, options)
+    except ReadError as error:
+        return None if is_side_table(data) else Entry(member.name, None, error, Identity())
+    return Entry(member.name, signature, None, naming.identify(member.name, signature.recording.layout))
+
+
+def is_side_table(data: bytes) -> bool:
+    try:
+        return read_table(data, "", "day") is not None
+    except ReadError:
+        return False

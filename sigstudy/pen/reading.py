@@ -11,18 +11,23 @@ from sigstudy.pen.layouts import Layout, all_layouts
 from sigstudy.pen.options import ReadOptions
 from sigstudy.pen.samples import assemble
 from sigstudy.pen.signature import Signature
-from sigstudy.pen.source import Source, is_count
+from sigstudy.pen.source import Source
 
 
 def read(path: str | os.PathLike[str], options: ReadOptions | None = None) -> Signature:
     """Read one signature file of any known layout. Raises ReadError, and nothing else."""
-    path = Path(path)
+    name = Path(path).as_posix()
+    return read_bytes(read_file(name, name), name, options)
+
+
+def read_file(path: str, name: str) -> bytes:
     try:
-        with path.open("rb") as file:
-            data = file.read(min(path.stat().st_size, limits.BYTES_PER_FILE) + 1)
+        file = Path(path)
+        if file.stat().st_size > limits.BYTES_PER_FILE:
+            raise too_large(name)
+        return file.read_bytes()
     except OSError as error:
-        raise ReadError(error.strerror or "it can't be opened", name=str(path)) from error
-    return read_bytes(data, path.as_posix(), options)
+        raise ReadError(error.strerror or "it can't be opened", name=name) from error
 
 
 def read_bytes(data: bytes, name: str, options: ReadOptions | None = None) -> Signature:
@@ -30,7 +35,7 @@ def read_bytes(data: bytes, name: str, options: ReadOptions | None = None) -> Si
     source = Source(bytes(data), name, options or ReadOptions())
     try:
         if len(data) > limits.BYTES_PER_FILE:
-            raise too_large()
+            raise too_large(name)
         with np.errstate(all="ignore"):  # overflow ends as a value that `assemble` refuses
             layout = _recognise(source)
             return assemble(layout.read(source), layout.key, source.options)
@@ -39,8 +44,10 @@ def read_bytes(data: bytes, name: str, options: ReadOptions | None = None) -> Si
         raise
 
 
-def too_large() -> ReadError:
-    return ReadError(f"it is larger than the limit of {limits.BYTES_PER_FILE // limits.MB} MB a file")
+def too_large(name: str) -> ReadError:
+    return ReadError(
+        f"it is larger than the limit of {limits.BYTES_PER_FILE // limits.MB} MB a file", name=name
+    )
 
 
 def _recognise(source: Source) -> Layout:
@@ -61,9 +68,6 @@ def _recognise(source: Source) -> Layout:
             raise ReadError(f"it could be {labels}, and its name does not tell which; choose its layout")
         if possible:
             return possible[0]
-    content = source.text.strip()
-    if not source.data.strip() or is_count(content):
+    if source.text.strip() or not source.data.strip():
         raise ReadError("it holds no points", 1)
-    if not content:
-        raise ReadError("it is not pen data but a binary file, such as a picture or a scan")
-    raise ReadError("it is in no known layout, and holds no table of pen positions")
+    raise ReadError("it is not pen data but a binary file, such as a picture or a scan")

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from sigstudy.pen import clock, limits
 from sigstudy.pen.errors import ReadError
-from sigstudy.pen.options import ReadOptions
+from sigstudy.pen.options import DEGREES, ReadOptions
 from sigstudy.pen.signature import Floats, Recording, Signature
 from sigstudy.pen.source import too_many_points
 
@@ -35,6 +35,18 @@ class Samples:
     rate_stated: bool = False  # by the file itself, rather than assumed from its layout
     synthetic: bool = False
     device: str = ""
+
+
+def first_points(sizes: list[int]) -> NDArray[np.bool_]:
+    """`Samples.starts` for pen strokes of these sizes."""
+    return np.diff(np.repeat(np.arange(len(sizes)), sizes), prepend=-1) > 0
+
+
+def in_degrees(azimuth: Floats, altitude: Floats) -> tuple[Floats, Floats]:
+    """Angles of unstated unit. Altitude can't pass 90°, and nobody writes with a pen 2° off the surface."""
+    usual = abs(altitude).mean()
+    factor = DEGREES["0.1 deg" if usual > 90 else "rad" if abs(altitude).max() < 1.6 else "deg"]
+    return azimuth * factor, altitude * factor
 
 
 def assemble(samples: Samples, layout: str, options: ReadOptions) -> Signature:
@@ -97,12 +109,12 @@ def _timing(
         if rate and options.replace_clock:
             steps, period = steps / (period * _checked_rate(rate)), 1 / rate
         _checked_rate(1 / period)
-    breaks = clock.gaps(steps, period) if samples.starts is None else samples.starts[kept][1:]
-    regular = samples.fixed_rate
-    if regular is None:
-        regular = clock.is_regular(steps[~breaks], period)
-    repair = clock.nominal if regular else clock.irregular
-    return breaks & ink[1:] & ink[:-1], repair(steps, period, ~breaks)
+    regular = clock.is_regular(steps, period) if samples.fixed_rate is None else samples.fixed_rate
+    breaks = clock.gaps(steps, period, regular) if samples.starts is None else samples.starts[kept][1:]
+    lifts = breaks & ink[1:] & ink[:-1]
+    if regular:
+        return lifts, clock.nominal(steps, period, ~breaks, samples.x[kept], samples.y[kept])
+    return lifts, clock.irregular(steps, period, ~breaks)
 
 
 def _checked_rate(rate_hz: float) -> float:

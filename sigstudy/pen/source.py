@@ -13,19 +13,27 @@ from sigstudy.pen.signature import Floats
 
 _NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 _ROW = re.compile(rf"\s*{_NUMBER}(?:\s+{_NUMBER}){{2,11}}\s*")
+_MARKUP = re.compile(r"\s*(?:<|\{|\[\s*[\[\]{])")
+_LINE_ENDS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 _LONGEST_HEADER = 4
+_LONGEST_LINE = 20_000
 
 
-@dataclass(frozen=True)
+@dataclass
 class Grid:
     """Rows of numbers separated by spaces, under at most a few other lines."""
 
     header: list[str]
-    values: Floats
+    lines: list[str]
+    start: int
 
-    @property
+    @cached_property
+    def values(self) -> Floats:
+        return parse_numbers(self.lines[self.start :], self.start + 1)
+
+    @cached_property
     def width(self) -> int:
-        return self.values.shape[1]
+        return len(self.lines[self.start].split())
 
     @property
     def count(self) -> int | None:
@@ -51,19 +59,31 @@ class Source:
 
     @cached_property
     def lines(self) -> list[str]:
-        if max(self.text.count("\n"), self.text.count("\r")) > 2 * limits.POINTS_PER_FILE + 100:
+        if (
+            len(self.text) > limits.POINTS_PER_FILE
+            and sum(map(self.text.count, _LINE_ENDS)) > 3 * limits.POINTS_PER_FILE + 100
+        ):
             raise too_many_points()
-        return self.text.splitlines()
+        lines = self.text.splitlines()
+        if len(self.text) > _LONGEST_LINE and max(map(len, lines)) > _LONGEST_LINE:
+            number = next(i for i, line in enumerate(lines, 1) if len(line) > _LONGEST_LINE)
+            raise ReadError(f"it is longer than {_LONGEST_LINE:,} characters, so this is no table", number)
+        return lines
+
+    @cached_property
+    def is_markup(self) -> bool:
+        """Whether it opens as XML or JSON does."""
+        return bool(_MARKUP.match(self.text))
 
     @cached_property
     def grid(self) -> Grid | None:
         """The file as a grid, or None if it does not start like one."""
-        if self.text.lstrip()[:1] in "<[{":
+        if self.is_markup:
             return None
         header: list[str] = []
         for start, line in enumerate(self.lines):
             if len(line) < 500 and _ROW.fullmatch(line):
-                return Grid(header, parse_numbers(self.lines[start:], start + 1))
+                return Grid(header, self.lines, start)
             if line.strip():
                 header.append(line.strip())
             if len(header) > _LONGEST_HEADER or len(line) >= 500:

@@ -37,6 +37,10 @@ def file_name(pattern: str) -> Callable[[str], re.Match[str] | None]:
     return lambda path: compiled.fullmatch(path.rpartition("/")[2][:255])
 
 
+def folders_of(path: str) -> list[str]:
+    return path.lower().split("/")[:-1]
+
+
 def grid_of(source: Source, *widths: int) -> Grid:
     """The file's numbers, for a reader that may have been chosen by hand."""
     if source.grid is None or source.grid.width not in widths:

@@ -1,0 +1,180 @@
+"""The files inside a file, a folder or a zip, within the limits. Nothing is ever unpacked to disk."""
+
+import io
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+from sigstudy.pen import limits
+from sigstudy.pen.errors import LimitExceeded, ReadError
+from sigstudy.pen.reading import read_file, too_large
+
+_CLUTTER = re.compile(
+    r"(?:^|/)(?:__MACOSX/|\.[^/.]|~\$|(?:read[ _-]?me|licen[cs]e|copying|thumbs\.db|desktop\.ini)[^/]*$)"
+    r"|\.(?:md|rst|pdf|docx?|rtf|html?|png|jpe?g|gif|bmp|tiff?|svg|py|m)$",
+    re.IGNORECASE,
+)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError, OverflowError)
+_LARGEST_ZIP_INDEX = 32 * limits.MB
+_GREATEST_EXPANSION = 100  # pen data deflates 3 to 10 times
+
+
+@dataclass(frozen=True)
+class Member:
+    """`load` gives the bytes or raises ReadError, and works until the walk leaves the member's zip."""
+
+    name: str  # a label with `/` between folders, never used as a path
+    load: Callable[[], bytes]
+
+    @property
+    def is_clutter(self) -> bool:
+        """What archivers, file managers and authors leave beside the data."""
+        return bool(_CLUTTER.search(self.name))
+
+
+class Walk:
+    """Counts the files and bytes of one upload, and raises LimitExceeded as soon as they are too many."""
+
+    def __init__(self) -> None:
+        self.files = self.size = 0
+        self._expansion_left = 0
+
+    def path(self, path: Path) -> Iterator[Member]:
+        if path.is_dir():
+            yield from self._folder(str(path), "")
+        else:
+            yield from self._file(str(path), path.name, "")
+
+    def zip(self, file: IO[bytes], name: str, prefix: str = "", depth: int = 1) -> Iterator[Member]:
+        if depth > limits.ZIP_DEPTH:
+            raise LimitExceeded(f"zips are nested more than {limits.ZIP_DEPTH} deep", name=name)
+        try:
+            if depth == 1:
+                self._expansion_left = limits.BYTES_PER_FILE + _GREATEST_EXPANSION * file.seek(0, io.SEEK_END)
+            archive = zipfile.ZipFile(_ShortReads(file, name))  # type: ignore[call-overload]
+        except LimitExceeded:
+            raise
+        except _DAMAGE:
+            yield Member(name, partial(_refuse, "it is not a zip, or it is damaged or cut short", name))
+            return
+        entries = [entry for entry in archive.infolist() if not entry.filename.endswith(("/", "\\"))]
+        size = sum(entry.file_size for entry in entries)
+        self._expansion_left -= size
+        if self._expansion_left < 0:
+            cause = f"it expands more than {_GREATEST_EXPANSION} times, which no pen data does"
+            raise LimitExceeded(cause, name=name)
+        self.count(len(entries), size)
+        for entry in entries:
+            inner = tidy_name(prefix + entry.filename)
+            member = Member(inner, partial(_unzip, archive, entry, inner))
+            if is_zip(inner) and not member.is_clutter:
+                yield from self._inner_zip(archive, entry, inner, depth)
+            else:
+                yield member
+
+    def count(self, files: int, size: int) -> None:
+        self.files += files
+        self.size += size
+        if self.files > limits.FILES_PER_UPLOAD:
+            raise LimitExceeded(f"an upload holds at most {limits.FILES_PER_UPLOAD:,} files; split it")
+        if self.size > limits.BYTES_PER_UPLOAD:
+            largest = limits.BYTES_PER_UPLOAD // limits.MB // 1000
+            raise LimitExceeded(f"an upload holds at most {largest} GB once unpacked; split it")
+
+    def _inner_zip(
+        self, archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str, depth: int
+    ) -> Iterator[Member]:
+        try:
+            file = _open(archive, entry, name)
+        except ReadError as error:
+            yield Member(name, partial(_refuse, error.cause, name))
+        else:
+            yield from self.zip(file, name, zip_folder(name), depth + 1)
+
+    def _folder(self, folder: str, prefix: str) -> Iterator[Member]:
+        try:
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=lambda entry: natural_order(entry.name))
+        except OSError as error:
+            yield Member(prefix, partial(_refuse, error.strerror or "it can't be opened", prefix or folder))
+            return
+        for entry in entries:
+            name = tidy_name(prefix + entry.name)
+            if entry.is_dir(follow_symlinks=False):
+                yield from self._folder(entry.path, name + "/")
+            elif entry.is_file():
+                self.count(1, entry.stat().st_size)
+                yield from self._file(entry.path, name, zip_folder(name))
+
+    def _file(self, path: str, name: str, prefix: str) -> Iterator[Member]:
+        member = Member(name, partial(read_file, path, name))
+        if is_zip(name) and not member.is_clutter and os.access(path, os.R_OK):
+            with Path(path).open("rb") as file:
+                yield from self.zip(file, name, prefix)
+        else:
+            yield member
+
+
+def is_zip(name: str) -> bool:
+    return name.lower().endswith(".zip")
+
+
+def zip_folder(name: str) -> str:
+    """A zip among other files counts as a folder of its name."""
+    return name[: -len(".zip")] + "/"
+
+
+def tidy_name(name: str) -> str:
+    if not name.isprintable():
+        name = "".join(each if each.isprintable() else "?" for each in name)
+    return "/".join(part for part in name.replace("\\", "/").split("/") if part not in ("", ".", ".."))[-500:]
+
+
+def natural_order(name: str) -> str:
+    """A sort key that puts 2 before 10."""
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(12), name.lower())
+
+
+class _ShortReads:
+    """zipfile reads a zip's whole index at once, and builds every entry before any can be counted."""
+
+    def __init__(self, file: IO[bytes], name: str) -> None:
+        self._file, self._name = file, name
+        self.seek, self.tell, self.seekable = file.seek, file.tell, file.seekable
+
+    def read(self, size: int = -1) -> Any:
+        if size > _LARGEST_ZIP_INDEX:
+            raise LimitExceeded("its list of files is too long for one upload; split it", name=self._name)
+        return self._file.read(size)
+
+
+def _open(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -> IO[bytes]:
+    if entry.flag_bits & 1:
+        raise ReadError("it is locked with a password; zip it again without one", name=name)
+    # zipfile can't bound how far bzip2 and LZMA expand in one read.
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ReadError("it is packed by an unusual method; zip it again with Deflate", name=name)
+    try:
+        return archive.open(entry)
+    except _DAMAGE as error:
+        raise ReadError("it is damaged inside the zip", name=name) from error
+
+
+def _unzip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -> bytes:
+    if entry.file_size > limits.BYTES_PER_FILE:
+        raise too_large(name)
+    with _open(archive, entry, name) as file:
+        try:
+            return file.read(entry.file_size + 1)
+        except _DAMAGE as error:
+            raise ReadError("it is damaged inside the zip", name=name) from error
+
+
+def _refuse(cause: str, name: str) -> bytes:
+    raise ReadError(cause, name=name)
