@@ -1,0 +1,83 @@
+"""Names and descriptions of the matchers, protocols and their parts. Light enough for any page to import."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+# Raise this when a score or an alignment changes: stored ones are then made again.
+VERSION = 1
+
+SCORE_DIRECTION = "A higher score is more likely genuine; a signature is accepted at or above the threshold."
+
+
+class Described(NamedTuple):
+    label: str
+    description: str
+
+
+class Kind(IntEnum):
+    """What a questioned signature really is."""
+
+    GENUINE = 0
+    SKILLED = 1
+    RANDOM = 2
+
+
+DEFAULT_MATCHER = "fusion"
+MATCHERS = {
+    "fusion": Described(
+        "Fusion",
+        "Aligns the movement with each reference, then combines differences in shape, speed, acceleration, "
+        "pressure, duration and size, each relative to how much the references differ among themselves.",
+    ),
+    "dtw": Described(
+        "DTW",
+        "The cost of aligning the movement with the references by dynamic time warping, relative to the cost "
+        "of aligning the references with each other.",
+    ),
+    "eigenspace": Described(
+        "Eigenspace",
+        "Tanaka and Bargiela's method: distances within (error1) and from (error2) the references' principal "
+        "subspaces of global features, coordinates, pressure, pen angle and pen direction.",
+    ),
+}
+# For a study too small to give a threshold of its own.
+FALLBACK_THRESHOLDS = {"fusion": -0.35, "dtw": -0.35, "eigenspace": -0.9}
+
+PROTOCOLS = {
+    "cross-session": Described(
+        "Cross-session",
+        "References are drawn from each subject's first session and tested on the later sessions.",
+    ),
+    "mixed": Described(
+        "Mixed sessions",
+        "References are drawn from all of a subject's genuine signatures and tested on the rest. "
+        "This hides ageing, so it gives lower error rates than real use would.",
+    ),
+    "first": Described(
+        "First signatures",
+        "Each subject's first signatures are the references, tested on all later ones, in a single trial.",
+    ),
+}
+
+POLICIES = {
+    "fixed": Described("Fixed", "The references from enrolment are never changed."),
+    "growing": Described("Growing", "After each session its latest signatures are added to the references."),
+    "sliding": Described("Sliding", "After each session the latest signatures replace the references."),
+}
+
+SPACES = {
+    "global": Described("Global features", "Signing time, pen strokes, peaks, pen angles, width and height."),
+    "coordinates": Described("Coordinates", "The normalised path, point by point."),
+    "pressure": Described("Pressure", "The pressure along the path."),
+    "angle": Described("Pen angle", "The pen's altitude along the path."),
+    "direction": Described("Pen direction", "The pen's azimuth along the path."),
+}
+
+COMPONENTS = SPACES | {
+    "alignment": Described("Alignment cost", "The overall difference between the aligned movements."),
+    "acceleration": Described("Acceleration", "Where, and how hard, the pen speeds up, brakes and turns."),
+    "pressure_change": Described("Pressure changes", "Where the pressure rises and falls."),
+    "pressure_level": Described("Pressure level", "The mean pressure."),
+    "duration": Described("Duration", "The time taken to sign."),
+    "size": Described("Size", "The size of the signature."),
+}

@@ -1,0 +1,79 @@
+"""Why a questioned signature got its score."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sigstudy.pen.signature import Floats, Signature
+from verification.methods.alignment import Path
+from verification.methods.along_path import residuals, warp
+from verification.methods.catalogue import DEFAULT_MATCHER
+from verification.methods.matchers import get_matcher, total
+from verification.methods.movement import PRESSURE, SHAPE, SPEED, Movement
+from verification.methods.workspace import Workspace
+
+_ASPECTS = {"shape": SHAPE, "speed": [SPEED], "pressure": [PRESSURE]}
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """A signature's ink, centred and divided by its size, so that two can be overlaid."""
+
+    time: Floats  # seconds
+    x: Floats
+    y: Floats
+    pen_stroke: NDArray[np.int64]  # join neighbouring points only within a pen stroke
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """Deviations and profiles have one value for each point of `questioned`, in standard deviations of the
+    signature's own shape, speed or pressure. "pressure" is missing unless both signatures have it."""
+
+    score: float
+    components: dict[str, float]  # these sum to the score; a negative one speaks against the signature
+    nearest: int  # the place, among the references, of the one shown
+    reference: Trace
+    questioned: Trace
+    path: Path  # (k, 2) indices into `reference` and `questioned`
+    deviations: dict[str, Floats]  # "shape", "speed", "pressure": the distance from the matched points
+    profiles: dict[
+        str, tuple[Floats, Floats]
+    ]  # "speed", "pressure": the aligned reference's, the questioned's
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """Each component's size as a fraction of all their sizes."""
+        whole = sum(map(abs, self.components.values())) or 1.0
+        return {name: abs(part) / whole for name, part in self.components.items()}
+
+
+def explain(
+    references: Sequence[Signature], questioned: Signature, matcher: str = DEFAULT_MATCHER, **options: bool
+) -> Explanation:
+    """The options are `xy_only` and `fixed_frame`, as in `Design`."""
+    workspace, m = Workspace.holding(references, [questioned], **options), len(references)
+    components = get_matcher(matcher)(workspace, range(m), [m])
+    nearest = min(
+        range(m), key=lambda r: residuals(*workspace.functions(r, m), workspace.movement_path(r, m))[1].mean()
+    )
+    theirs, own = workspace.functions(nearest, m)
+    theirs = warp(theirs, workspace.movement_path(m, nearest))
+    aspects = {name: columns for name, columns in _ASPECTS.items() if columns[0] < own.shape[1]}
+    return Explanation(
+        score=float(total(components)[0]),
+        components={name: float(part[0]) for name, part in components.items() if np.isfinite(part[0])},
+        nearest=nearest,
+        reference=_trace(workspace[nearest]),
+        questioned=_trace(workspace[m]),
+        path=workspace.movement_path(nearest, m),
+        deviations={name: np.linalg.norm((own - theirs)[:, c], axis=1) for name, c in aspects.items()},
+        profiles={name: (theirs[:, c[0]], own[:, c[0]]) for name, c in aspects.items() if name != "shape"},
+    )
+
+
+def _trace(movement: Movement) -> Trace:
+    x, y = ((movement.position - movement.position.mean(axis=0)) / movement.size).T
+    return Trace(movement.time, x, y, movement.pen_stroke)

@@ -1,0 +1,194 @@
+"""Plan an evaluation from light metadata: who is enrolled with what, and what is tested against it."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from statistics import median_low
+from typing import NamedTuple
+
+import numpy as np
+
+from verification.methods.catalogue import POLICIES, PROTOCOLS, VERSION
+
+RANDOM_FORGERIES = 20
+MAX_REFERENCES = 50
+MAX_TRIALS = 100
+
+
+class Record(NamedTuple):
+    """What planning needs to know of a signature. A forgery belongs to the subject whom it imitates."""
+
+    id: int
+    subject: str
+    genuine: bool = True
+    session: int = 0  # the session's place in the study's order
+    number: int = 0  # the order of signing within the session
+    day: float | None = None  # of the session, from any origin that is the same for the subject
+
+
+@dataclass(frozen=True)
+class Design:
+    protocol: str = "cross-session"
+    references: int = 5
+    trials: int = 10
+    seed: int = 0
+    xy_only: bool = False  # ignore pressure and pen angles
+    fixed_frame: bool = True  # everyone signed in a frame of one size, so sizes may be compared
+    ageing: bool = False  # also score the templates that show template ageing
+
+    def __post_init__(self) -> None:
+        if self.protocol not in PROTOCOLS:
+            raise ValueError(f"Unknown protocol {self.protocol!r}: choose from {', '.join(PROTOCOLS)}.")
+        if not 1 <= self.references <= MAX_REFERENCES:
+            raise ValueError(f"The number of references must be from 1 to {MAX_REFERENCES}.")
+        if not 1 <= self.trials <= MAX_TRIALS:
+            raise ValueError(f"The number of trials must be from 1 to {MAX_TRIALS}.")
+        if self.seed < 0:
+            raise ValueError("The seed must not be negative.")
+
+
+class Template(NamedTuple):
+    """One set of references: a trial of the protocol or, with a `policy`, a step of template ageing."""
+
+    subject: str
+    references: tuple[int, ...]
+    trial: int = 0  # from 1
+    policy: str = ""
+    step: int = 0  # sessions from enrolment to the tested session
+    days: float | None = None  # likewise
+
+
+class Trial(NamedTuple):
+    template: Template
+    genuine: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Task:
+    """All the work on one subject. Every trial also faces all of the forgeries."""
+
+    subject: str
+    design: Design
+    trials: tuple[Trial, ...]
+    skilled: tuple[int, ...]
+    random: tuple[int, ...]
+
+    @property
+    def ids(self) -> set[int]:
+        """The signatures that the task reads."""
+        own = (trial.template.references + trial.genuine for trial in self.trials)
+        return set(self.skilled + self.random).union(*own)
+
+    @property
+    def key(self) -> str:
+        """Tasks with equal keys give equal scores, so a stored result can stand in for the work."""
+        return hashlib.sha256(f"{VERSION}{self!r}".encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Plan:
+    design: Design
+    tasks: list[Task]
+    not_enrolled: dict[str, str]  # subject -> why
+
+
+class NotEnrolled(Exception):
+    pass
+
+
+def plan(records: Iterable[Record], design: Design) -> Plan:
+    """Draws depend on the seed and the subject's code, so new data leaves most other tasks as they were."""
+    genuine, skilled = _by_subject(records)
+    ring = sorted((s for s in genuine if genuine[s]), key=lambda subject: _hash(design.seed, subject))
+    places = {subject: place for place, subject in enumerate(ring)}
+    tasks, not_enrolled = [], {}
+    for subject, own in genuine.items():
+        try:
+            trials = list(_protocol_trials(subject, own, design))
+        except NotEnrolled as reason:
+            not_enrolled[subject] = str(reason)
+            continue
+        if design.ageing:
+            trials += _ageing_trials(subject, own, design.references)
+        following = range(places[subject] + 1, places[subject] + min(len(ring), RANDOM_FORGERIES + 1))
+        others = [genuine[ring[place % len(ring)]] for place in following]
+        random = _random_forgeries(subject, others, design.seed)
+        tasks.append(Task(subject, design, tuple(trials), _ids(skilled[subject]), random))
+    return Plan(design, tasks, not_enrolled)
+
+
+def default_design(records: Iterable[Record]) -> Design:
+    """Cross-session where the study allows it, with up to five references: as many as most subjects have."""
+    subjects = [own for own in _by_subject(records)[0].values() if len(own) > 1]
+    returning = [own for own in subjects if own[0].session != own[-1].session]
+    if returning and 3 * len(returning) >= len(subjects):
+        protocol, available = "cross-session", [len(_first_session(own)) for own in returning]
+    else:
+        protocol, available = "mixed", [len(own) - 1 for own in subjects] or [1]
+    return replace(Design(), protocol=protocol, references=min(5, median_low(available)), ageing=True)
+
+
+def _by_subject(records: Iterable[Record]) -> tuple[dict[str, list[Record]], dict[str, list[Record]]]:
+    """Each subject's genuine signatures and skilled forgeries, in the order of signing."""
+    genuine: dict[str, list[Record]] = {}
+    skilled: dict[str, list[Record]] = defaultdict(list)
+    for record in sorted(records, key=lambda r: (r.subject, r.session, r.number, r.id)):
+        own = genuine.setdefault(record.subject, [])
+        (own if record.genuine else skilled[record.subject]).append(record)
+    return genuine, skilled
+
+
+def _protocol_trials(subject: str, own: list[Record], design: Design) -> Iterator[Trial]:
+    wanted, across = design.references, design.protocol == "cross-session"
+    if len(own) <= wanted:
+        raise NotEnrolled(
+            f"needs {wanted + 1} genuine signatures ({wanted} to enrol, 1 to test) and has {len(own)}"
+        )
+    pool = _first_session(own) if across else own[:wanted] if design.protocol == "first" else own
+    if across and len(pool) == len(own):
+        raise NotEnrolled("has genuine signatures from only one session")
+    if len(pool) < wanted:
+        raise NotEnrolled(f"needs {wanted} genuine signatures in the first session and has {len(pool)}")
+    trials = 1 if design.protocol == "first" else design.trials
+    for trial in range(1, trials + 1):
+        lots = np.random.default_rng(_hash(design.seed, subject, trial)).random(len(pool))
+        references = _ids(pool[place] for place in sorted(lots.argsort()[:wanted]))
+        tested = _ids(own[len(pool) :] if across else (r for r in own if r.id not in references))
+        yield Trial(Template(subject, references, trial), tested)
+
+
+def _ageing_trials(subject: str, own: list[Record], wanted: int) -> Iterator[Trial]:
+    """Enrol on the first signatures, then test session by session. Updates come from earlier sessions."""
+    enrolment = own[wanted - 1]
+    references = dict.fromkeys(POLICIES, _ids(own[:wanted]))
+    for session in sorted({record.session for record in own[wanted:]}):
+        tested = [record for record in own[wanted:] if record.session == session]
+        day = tested[0].day
+        days = None if day is None or enrolment.day is None else day - enrolment.day
+        step = session - enrolment.session
+        for policy, ids in references.items():
+            yield Trial(Template(subject, ids, 0, policy, step, days), _ids(tested))
+        references["sliding"] = (references["sliding"] + _ids(tested))[-wanted:]
+        references["growing"] += _ids(tested[-wanted:])
+
+
+def _random_forgeries(subject: str, others: list[list[Record]], seed: int) -> tuple[int, ...]:
+    """One genuine signature of each other writer or, where there are few writers, several."""
+    chosen = []
+    for other in others:
+        lots = np.random.default_rng(_hash(seed, subject, other[0].subject)).random(len(other))
+        chosen += [other[place] for place in lots.argsort()[: RANDOM_FORGERIES // len(others)]]
+    return _ids(chosen)
+
+
+def _first_session(own: list[Record]) -> list[Record]:
+    return [record for record in own if record.session == own[0].session]
+
+
+def _ids(records: Iterable[Record]) -> tuple[int, ...]:
+    return tuple(record.id for record in records)
+
+
+def _hash(*parts: object) -> int:
+    return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=8).digest())

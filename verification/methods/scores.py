@@ -1,0 +1,98 @@
+"""The scores of one matcher, each with its questioned signature and its references."""
+
+import io
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sigstudy.pen.signature import Floats
+from verification.methods.catalogue import Kind
+from verification.methods.protocols import Template
+
+ROW = np.dtype([("template", "<i4"), ("questioned", "<i8"), ("kind", "u1"), ("score", "<f8")])
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    templates: list[Template]
+    rows: NDArray[np.void]  # of dtype ROW; `template` is a place in `templates`
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __iter__(self) -> Iterator[tuple[Template, int, Kind, float]]:
+        for start in range(0, len(self), 10_000):
+            for template, questioned, kind, score in self.rows[start : start + 10_000].tolist():
+                yield self.templates[template], questioned, Kind(kind), score
+
+    def of(self, kind: Kind) -> Floats:
+        return self.rows["score"][self.rows["kind"] == kind]
+
+    @property
+    def hardest_forgeries(self) -> Kind | None:
+        """Skilled where there are any, else random, else None."""
+        return next((kind for kind in (Kind.SKILLED, Kind.RANDOM) if (self.rows["kind"] == kind).any()), None)
+
+    def select(self, policy: str = "", step: int | None = None) -> "Scores":
+        """The protocol's own trials or, given a policy, those of template ageing."""
+        return self._keep([t.policy == policy and step in (None, t.step) for t in self.templates])
+
+    def without_subject(self, subject: str) -> "Scores":
+        """For a threshold that has not seen the subject whom it judges."""
+        return self._keep([template.subject != subject for template in self.templates])
+
+    def without_signatures(self, ids: Iterable[int]) -> "Scores":
+        """Drop every score in which one of these signatures took part, as a reference or as questioned."""
+        gone = set(ids)
+        kept = self._keep([gone.isdisjoint(template.references) for template in self.templates])
+        return Scores(kept.templates, kept.rows[~np.isin(kept.rows["questioned"], list(gone))])
+
+    @cached_property
+    def by_subject(self) -> dict[str, "Scores"]:
+        """Each subject's rows. They still point into the whole list of templates."""
+        subjects = list(dict.fromkeys(template.subject for template in self.templates))
+        places = {subject: place for place, subject in enumerate(subjects)}
+        owners = np.array([places[t.subject] for t in self.templates], dtype=np.int32)[self.rows["template"]]
+        ends = np.bincount(owners, minlength=len(subjects)).cumsum()
+        parts = np.split(self.rows[owners.argsort(kind="stable")], ends)
+        return {
+            s: Scores(self.templates, rows) for s, rows in zip(subjects, parts, strict=False) if len(rows)
+        }
+
+    def worst(self, kind: Kind, count: int = 5) -> list[tuple[Template, int, Kind, float]]:
+        """The lowest genuine scores or the highest forgery scores, each signature once."""
+        rows = self.rows[self.rows["kind"] == kind]
+        rows = rows[np.argsort(rows["score"] if kind == Kind.GENUINE else -rows["score"], kind="stable")]
+        firsts = np.sort(np.unique(rows["questioned"], return_index=True)[1])
+        return list(Scores(self.templates, rows[firsts[:count]]))
+
+    def to_bytes(self) -> bytes:
+        return json.dumps(self.templates).encode() + b"\n" + self.rows.tobytes()
+
+    @classmethod
+    def from_bytes(cls, stored: bytes | memoryview) -> "Scores":
+        stream = io.BytesIO(stored)
+        templates = [
+            Template(subject, tuple(ids), *rest) for subject, ids, *rest in json.loads(stream.readline())
+        ]
+        return cls(templates, np.frombuffer(stream.read(), dtype=ROW))
+
+    @classmethod
+    def combine(cls, parts: Iterable["Scores"]) -> "Scores":
+        templates: list[Template] = []
+        rows = [np.empty(0, ROW)]
+        for part in parts:
+            rows.append(part.rows.copy())
+            rows[-1]["template"] += len(templates)
+            templates += part.templates
+        return cls(templates, np.concatenate(rows))
+
+    def _keep(self, wanted: list[bool]) -> "Scores":
+        keep = np.array(wanted, dtype=bool)
+        rows = self.rows[keep[self.rows["template"]]]
+        rows["template"] = (keep.cumsum() - 1)[rows["template"]]
+        return Scores([template for template, kept in zip(self.templates, wanted, strict=True) if kept], rows)
