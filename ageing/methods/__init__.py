@@ -7,13 +7,14 @@ from ageing.methods.parameters import PARAMETERS
 from ageing.methods.settings import FitError, FitSettings
 
 if TYPE_CHECKING:
-    from ageing.methods.extraction import FitResult, fit
+    from ageing.methods.extraction import fit
+    from ageing.methods.result import FitResult
     from ageing.methods.summary import normalise, summarise
 
 __all__ = ["PARAMETERS", "FitError", "FitResult", "FitSettings", "fit", "normalise", "summarise"]
 
 # These need numba or SciPy, which the web process must not load at start-up.
-_LAZY = {"FitResult": "extraction", "fit": "extraction", "normalise": "summary", "summarise": "summary"}
+_LAZY = {"FitResult": "result", "fit": "extraction", "normalise": "summary", "summarise": "summary"}
 
 
 def __getattr__(name: str) -> Any:

@@ -24,8 +24,8 @@ class Signal(NamedTuple):
     bounds: Indices
 
 
-def clean(signature: Signature, cutoff_hz: float) -> Signal:
-    """Resample and filter each pen stroke alone, so that nothing bridges a lift. A dot is one still sample."""
+def resample(signature: Signature) -> Signal:
+    """The velocity of each pen stroke alone, so that nothing bridges a lift. A dot is one still sample."""
     t = signature.t[signature.pen_down]
     ink = (signature.x + 1j * signature.y)[signature.pen_down]
     points = np.array([piece.stop - piece.start for piece in signature.pen_strokes], dtype=np.int64)
@@ -37,15 +37,49 @@ def clean(signature: Signature, cutoff_hz: float) -> Signal:
 
     counts = (spans * RATE_HZ + 1e-6).astype(np.int64) + 1
     bounds = np.concatenate([[0], np.cumsum(counts)])
-    owner = np.repeat(np.arange(len(counts)), counts)
-    time = t[first][owner] + (np.arange(bounds[-1]) - bounds[owner]) / RATE_HZ
+    owner, place = _enumerate(counts)
+    time = t[first][owner] + place / RATE_HZ
 
     # Displacement over each sample's own 5 ms, so that faster devices are averaged and not aliased.
     ends = np.clip(time + np.array([[-0.5], [0.5]]) / RATE_HZ, t[first][owner], t[last][owner])
     before, after = _interpolate(t, ink, first, last, ends)
-    raw = (after - before) / np.maximum(ends[1] - ends[0], 1e-9)
-    velocity = np.concatenate([_low_pass(raw[a:b], cutoff_hz) for a, b in pairwise(bounds.tolist())])
-    return Signal(time, velocity, bounds)
+    return Signal(time, (after - before) / np.maximum(ends[1] - ends[0], 1e-9), bounds)
+
+
+def low_pass(signal: Signal, *cutoffs_hz: float) -> list[Signal]:
+    """At each cut-off, a third-order Butterworth filter run forward and backward over each pen stroke.
+
+    It is applied as its exact gain to the endlessly mirrored velocity, so it has no start-up transient
+    and works on pen strokes of any length.
+    """
+    filtered = np.empty((len(cutoffs_hz), len(signal.time)), dtype=complex)
+    corners = np.tan(np.pi * np.array(cutoffs_hz)[:, None] / RATE_HZ) ** -6
+    for start, stop in pairwise(signal.bounds.tolist()):
+        piece = signal.velocity[start:stop]
+        mirrored = np.concatenate([piece, piece[-2:0:-1]])
+        squared = np.tan(np.arange(len(mirrored)) * (np.pi / len(mirrored))) ** 2
+        spectra = np.fft.fft(mirrored) / (1 + corners * (squared * squared * squared))
+        filtered[:, start:stop] = np.fft.ifft(spectra)[:, : stop - start]
+    return [signal._replace(velocity=velocity) for velocity in filtered]
+
+
+def thin(signal: Signal, cutoff_hz: float) -> tuple[Floats, Floats, Floats]:
+    """About five samples a cycle of the cut-off, which hold all of a filtered signal for a fraction of the work.
+
+    Returns their times, the roots of the seconds that each stands for, and x and y velocities interleaved.
+    """
+    samples = np.diff(signal.bounds)
+    kept = -(-samples // min(max(round(RATE_HZ / (5 * cutoff_hz)), 1), 4))
+    owner, place = _enumerate(kept)
+    stride = (samples / kept)[owner]
+    at = signal.bounds[owner] + ((place + 0.5) * stride).astype(np.int64)
+    return signal.time[at], np.sqrt(stride / RATE_HZ), signal.velocity[at].view(float)
+
+
+def _enumerate(counts: Indices) -> tuple[Indices, Indices]:
+    """For groups of these sizes laid end to end, each member's group and its place in the group."""
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
 
 
 def _interpolate(t: Floats, ink: Complexes, first: Indices, last: Indices, at: Floats) -> Complexes:
@@ -59,14 +93,3 @@ def _interpolate(t: Floats, ink: Complexes, first: Indices, last: Indices, at: F
     u = (at - t[left]) / np.maximum(step, 1e-9)
     bend = (1 - u) * (step * slope[left] - rise) - u * (step * slope[right] - rise)
     return ink[left] + u * (rise + (1 - u) * bend)
-
-
-def _low_pass(velocity: Complexes, cutoff_hz: float) -> Complexes:
-    """A third-order Butterworth filter run forward and backward over the endlessly mirrored signal.
-
-    Applied as its exact gain, it has no start-up transient and works on pen strokes of any length.
-    """
-    mirrored = np.concatenate([velocity, velocity[-2:0:-1]])
-    warped = np.tan(np.arange(len(mirrored)) * (np.pi / len(mirrored))) / np.tan(np.pi * cutoff_hz / RATE_HZ)
-    squared = warped * warped
-    return np.fft.ifft(np.fft.fft(mirrored) / (1 + squared * squared * squared))[: len(velocity)]

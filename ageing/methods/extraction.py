@@ -1,65 +1,148 @@
-"""Find the lognormal strokes of a signature."""
+"""Find the lognormal strokes of a signature: seed, measure their skew, refine, then add or remove strokes."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from ageing.methods import solver
-from ageing.methods.cleaning import RATE_HZ, Indices, Signal, clean
+from ageing.methods.cleaning import RATE_HZ, Signal, low_pass, resample, thin
+from ageing.methods.model import peak_times
+from ageing.methods.result import FitResult
 from ageing.methods.seeding import humps
 from ageing.methods.settings import FitError, FitSettings
+from ageing.methods.skew import SKEW_CENTRE, measure_skew, wide_cutoff
+from ageing.methods.solver import LOG_LENGTH, LOG_WIDTH, MEDIAN, SKEW, Priors, linearise, refine
 from sigstudy.pen.signature import Floats, Signature
 
+_PRIORS = Priors(width=2e-3, skew=1.5e-4, mean_skew=1e-2, skew_centre=SKEW_CENTRE, turn=1e-4, length=6e-3)
+_PRIORS_SNR_DB = 25.0  # the misfit that those weights suit; a higher target weakens them in proportion
+_RELAXATION = 0.9  # of the priors at each round of growth, so that they can't hold a fit under its target
 
-@dataclass(frozen=True, eq=False)
-class FitResult:
-    strokes: Floats
-    time: Floats
-    velocity: Floats
-    bounds: Indices
-    snr_db: float
-    snr_budget_db: float
-    settings: FitSettings
+_MIN_PEAK = 0.1  # of the RMS speed; lower humps are not counted as speed peaks
+_MIN_ENERGY = 1e-4  # seconds at the RMS speed; a weaker stroke has died
+_GROWTH_ROUNDS, _PRUNING_ROUNDS = 30, 8
+_GROWTH_SHARE = 0.6  # of the missing energy is seeded in a round; refining the neighbours finds the rest
+_PRUNING_LOSS = (
+    0.2  # the share of a removed stroke's energy that its neighbours are expected not to take over
+)
 
-    @property
-    def poor(self) -> bool:
-        return self.snr_db < self.settings.target_snr_db
+
+class _Trial(NamedTuple):
+    shapes: Floats
+    priors: Priors
+    residual: Signal
+    misfit: float  # seconds at the RMS speed
 
 
 def fit(signature: Signature, settings: FitSettings | None = None) -> FitResult:
+    """Describe the pen-down velocity with as few strokes as reach the target SNR.
+
+    Raises `FitError` if the pen never moves on the surface, or stays on it for more than an hour.
+    """
     settings = settings or FitSettings()
-    time, velocity, bounds = clean(signature, settings.cutoff_hz)
-    rms = math.sqrt(np.vdot(velocity, velocity).real / len(time))
-    if not rms > 0:
-        raise FitError("The pen does not move while it is down.")
-    v = velocity / rms
-    n = np.diff(bounds)
-    k = -(-n // max(int(RATE_HZ / 5 / settings.cutoff_hz), 1))
-    own = np.repeat(np.arange(len(n)), k)
-    at = bounds[own] + ((np.arange(k.sum()) - (np.cumsum(k) - k)[own] + 0.5) * (n / k)[own]).astype(int)
-    coarse = time[at], np.sqrt((n / k)[own] / RATE_HZ), v[at].view(float)
-    priors = solver.Priors(
-        1e-3, 0.0, 0.0, 1e-4, 0.005, math.log(0.25), -1.7, math.log(0.012), 0.01, 0.02, 1e-3, 0.0, 0.01, 1e-4
+    raw = resample(signature)
+    recorded, wide = low_pass(raw, settings.cutoff_hz, wide_cutoff(settings.cutoff_hz))
+    rms = math.sqrt(np.vdot(recorded.velocity, recorded.velocity).real / len(raw.time))
+    if not 0 < rms < math.inf:
+        raise FitError("The pen does not move while it is down, so there is nothing to fit.")
+    search = _Search(recorded._replace(velocity=recorded.velocity / rms), settings)
+
+    seeds = humps(search.signal, SKEW_CENTRE, widening=1.3)
+    shapes = measure_skew(
+        seeds.shapes[seeds.peak > _MIN_PEAK],
+        *thin(wide._replace(velocity=wide.velocity / rms), wide_cutoff(settings.cutoff_hz)),
     )
-    seeds = humps(Signal(time, v, bounds), math.log(0.25), 1.3)
-    shapes, snrs = seeds.shapes[seeds.peak > 0.1], []
-    for _ in range(30):
-        shapes = solver.refine(shapes, *coarse, priors, 12)[0]
-        residual = solver.linearise(shapes, time, np.ones(len(time)), v.view(float), 6.0)[0]
-        snrs.append(10 * math.log10(len(time) / (residual @ residual)))
-        if snrs[-1] >= settings.target_snr_db:
-            break
-        extra = humps(Signal(time, residual.view(complex), bounds), math.log(0.25), 1.0)
-        order = np.argsort(-extra.energy)
-        deficit = (residual @ residual - len(time) * 10 ** (-settings.target_snr_db / 10)) / RATE_HZ
-        wanted = np.searchsorted(np.cumsum(extra.energy[order]), 0.6 * deficit) + 1
-        shapes = np.concatenate([shapes, extra.shapes[order[:wanted]]])
-        shapes = shapes[np.argsort(shapes[:, 0])]
-    median, log_width, log_sigma, log_length, direction, turn = shapes.T
-    mu, sigma = log_width - log_sigma, np.exp(log_sigma)
+    budget = search.attempt(shapes, _PRIORS._replace(skew_centre=float(shapes[:, SKEW].mean())))
+    best = search.prune(search.grow(budget))
+    return FitResult(
+        strokes=_strokes(best.shapes, rms),
+        time=raw.time,
+        velocity=recorded.velocity.view(float).reshape(-1, 2),
+        bounds=raw.bounds,
+        snr_db=search.snr_db(best),
+        snr_budget_db=search.snr_db(budget),
+        settings=settings,
+    )
+
+
+class _Search:
+    """Adds and removes strokes in batches, so that the number of rounds does not grow with the signal's length."""
+
+    def __init__(self, signal: Signal, settings: FitSettings) -> None:
+        self.signal, self.settings = signal, settings
+        self.thinned = thin(signal, settings.cutoff_hz)
+        self.seconds = len(signal.time) / RATE_HZ  # also the signal's energy, at an RMS speed of 1
+        self.allowed = self.seconds * 10 ** (-settings.target_snr_db / 10)
+
+    def snr_db(self, trial: _Trial) -> float:
+        return 10 * math.log10(self.seconds / trial.misfit)
+
+    def attempt(self, shapes: Floats, priors: Priors) -> _Trial:
+        """Refine on the thinned signal, and score on all of it."""
+        shapes = refine(shapes[np.argsort(shapes[:, MEDIAN])], *self.thinned, priors, 10, 0.02)
+        energy = _energy(shapes)
+        shapes = shapes[energy >= min(_MIN_ENERGY, energy.max())]
+        time, velocity, _ = self.signal
+        residual = linearise(shapes, time, np.ones(len(time)), velocity.view(float), 6.0, False)[0]
+        misfit = max(float(residual @ residual), 1e-12) / RATE_HZ
+        return _Trial(shapes, priors, self.signal._replace(velocity=residual.view(complex)), misfit)
+
+    def grow(self, trial: _Trial) -> _Trial:
+        """Seed the largest humps of the residual until the target is reached."""
+        priors = trial.priors.scaled(min(10 ** ((_PRIORS_SNR_DB - self.settings.target_snr_db) / 10), 1))
+        # More than this would give the strokes more numbers than the filtered signal holds.
+        most = len(trial.shapes) + len(self.signal.bounds) + self.seconds * self.settings.cutoff_hz * 2
+        for _ in range(_GROWTH_ROUNDS):
+            if trial.misfit <= self.allowed or len(trial.shapes) >= most:
+                break
+            extra = humps(trial.residual, priors.skew_centre, widening=1.0)
+            order = np.argsort(-extra.energy)
+            wanted = np.searchsorted(
+                np.cumsum(extra.energy[order]), _GROWTH_SHARE * (trial.misfit - self.allowed)
+            )
+            priors = priors.scaled(_RELAXATION)
+            trial = self.attempt(np.concatenate([trial.shapes, extra.shapes[order[: wanted + 1]]]), priors)
+        return trial
+
+    def prune(self, trial: _Trial) -> _Trial:
+        """Remove the weakest strokes for as long as the target is still met."""
+        batch = len(trial.shapes)
+        for _ in range(_PRUNING_ROUNDS):
+            spare = (self.allowed - trial.misfit) / _PRUNING_LOSS
+            energy = _energy(trial.shapes)
+            if energy.min() > spare:
+                break
+            energy[self._mainstays(trial.shapes, energy)] = math.inf
+            order = np.argsort(energy)
+            batch = min(batch, int(np.searchsorted(np.cumsum(energy[order]), spare)))
+            if not batch:
+                break
+            leaner = self.attempt(trial.shapes[order[batch:]], trial.priors)
+            if leaner.misfit <= self.allowed:
+                trial = leaner
+            else:
+                batch //= 2
+        return trial
+
+    def _mainstays(self, shapes: Floats, energy: Floats) -> np.ndarray:
+        """The strongest stroke of each pen stroke. It stays, however little a small mark adds to the SNR."""
+        time, _, bounds = self.signal
+        mid_air = (time[bounds[1:-1] - 1] + time[bounds[1:-1]]) / 2
+        order = np.argsort(-energy)
+        return order[np.unique(np.searchsorted(mid_air, shapes[order, MEDIAN]), return_index=True)[1]]
+
+
+def _energy(shapes: Floats) -> Floats:
+    """Each stroke's time integral of squared speed, taking its profile as Gaussian."""
+    return np.exp(2 * shapes[:, LOG_LENGTH] - shapes[:, LOG_WIDTH]) / (2 * math.sqrt(math.pi))
+
+
+def _strokes(shapes: Floats, rms_speed: float) -> Floats:
+    """From the solver's form to the model's."""
+    median, log_width, skew, log_length, direction, turn = shapes.T
+    mu, sigma = (log_width - skew) / 2, np.exp((log_width + skew) / 2)
+    theta_s = np.angle(np.exp(1j * (direction - turn / 2)))
     strokes = np.column_stack(
-        [median - np.exp(mu), np.exp(log_length) * rms, direction - turn / 2, direction + turn / 2, mu, sigma]
+        [median - np.exp(mu), np.exp(log_length) * rms_speed, theta_s, theta_s + turn, mu, sigma]
     )
-    strokes = strokes[np.argsort(strokes[:, 0] + np.exp(mu - sigma**2))]
-    return FitResult(strokes, time, velocity.view(float).reshape(-1, 2), bounds, snrs[-1], snrs[0], settings)
+    return strokes[np.argsort(peak_times(strokes))]

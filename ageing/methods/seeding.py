@@ -8,7 +8,9 @@ from ageing.methods.cleaning import RATE_HZ, Signal
 from sigstudy.pen.signature import Floats
 
 _FLAT = 1e-9  # speeds this close are equal, so that rounding can't cut a steady movement into humps
-_TURN_PER_SD = 1.75  # half of the turn of a stroke whose direction changes by 1 rad per standard deviation
+_TURN_PER_SD = (
+    1.75  # a stroke lasts about 3.5 deviations; half of the turn seen is put down to its neighbours
+)
 
 
 class Humps(NamedTuple):
@@ -17,8 +19,11 @@ class Humps(NamedTuple):
     peak: Floats
 
 
-def humps(signal: Signal, log_sigma: float, widening: float) -> Humps:
-    """Cut the signal at pen lifts and minima of speed, and match a stroke to the moments of each piece."""
+def humps(signal: Signal, skew: float, widening: float) -> Humps:
+    """Cut the signal at pen lifts and minima of speed, and match a stroke to the moments of each piece.
+
+    `widening` makes up for the tails that a stroke's neighbours hide.
+    """
     time, velocity, bounds = signal
     speed = np.abs(velocity) + _FLAT
     rise = np.diff(speed)
@@ -37,7 +42,7 @@ def humps(signal: Signal, log_sigma: float, widening: float) -> Humps:
     columns = [
         centre,
         np.log(np.clip(spread * widening, 0.018, 0.4)),
-        np.full(len(starts), log_sigma),
+        np.full(len(starts), skew),
         np.log(length / RATE_HZ),
         np.angle(chord),
         swerve * _TURN_PER_SD,

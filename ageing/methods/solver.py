@@ -1,7 +1,8 @@
 """Levenberg-Marquardt refinement of all strokes at once, in time and memory linear in their number.
 
-t0, mu and sigma trade off almost freely, so a stroke is held here as a row of better-determined `shapes`:
-median time, ln width (width = sigma e^mu), ln sigma, ln D, middle direction and turn.
+t0, mu and sigma trade off almost freely, so a stroke is held here as a row of `shapes`: median time,
+ln width = ln sigma + mu, skew = ln sigma - mu, ln D, middle direction and turn. Only the skew is weakly
+determined. Velocities are flat arrays with x and y interleaved, in units of the signature's RMS speed.
 """
 
 import math
@@ -10,73 +11,63 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from ageing.methods.cleaning import Complexes, Indices
+from ageing.methods.cleaning import Indices
 from sigstudy.pen.signature import Floats
 
-MEDIAN, LOG_WIDTH, LOG_SIGMA, LOG_LENGTH, DIRECTION, TURN = range(6)
+MEDIAN, LOG_WIDTH, SKEW, LOG_LENGTH, DIRECTION, TURN = range(6)
 
 _kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+# Helpers that Python never calls need no wrappers, which would take a third of the time to compile.
+_helper = njit(fastmath=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 _REACH = 3.3  # standard deviations of log time over which a stroke counts while it is refined
-_LOG_SIGMA_RANGE = (math.log(0.05), math.log(0.7))
-_MAX_LOG_WIDTH = math.log(0.5)
-_MAX_STEP = (1.0, 0.5, 0.5, 1.0, 0.7, 1.5)  # that of the median is in widths
+_MAX_STEP = (1.0, 0.5, 1.0, 1.0, 0.7, 1.5)  # the median's is in widths
+_LOG_WIDTH_RANGE = (math.log(0.008), math.log(0.5))
+_LOG_SIGMA_RANGE = (math.log(0.04), math.log(0.7))
 
 
 class Priors(NamedTuple):
-    """Weights of the penalties, in the units of the misfit: seconds at the signature's mean square speed."""
+    """Weights of the penalties that are added to the time integral of the squared misfit."""
 
-    sigma: float
-    pooling: float
-    mu: float
-    turn: float
-    length: float
-    log_sigma_centre: float
-    mu_centre: float
-    min_log_width: float
-    damping: float
-    tolerance: float
-    width: float
-    energy: float
-    floor: float
-    min_damping: float
+    width: float  # on each (ln width - the signature's mean)²
+    skew: float  # on each (skew - the signature's mean)²
+    mean_skew: float  # on (that mean - skew_centre)², once for each stroke
+    skew_centre: float
+    turn: float  # on each turn²
+    length: float  # on each 2 D
 
-
-@_kernel
-def _supports(shapes: Floats, time: Floats, reach: float, start: Indices, offset: Indices) -> None:
-    """Stroke i moves during `offset[i + 1] - offset[i]` samples from `start[i]` on."""
-    k = 0
-    offset[0] = 0
-    for i in range(len(shapes)):
-        sigma = math.exp(shapes[i, LOG_SIGMA])
-        delay = math.exp(shapes[i, LOG_WIDTH]) / sigma
-        spread = math.exp(reach * sigma)
-        begin, end = shapes[i, MEDIAN] + delay * (1 / spread - 1), shapes[i, MEDIAN] + delay * (spread - 1)
-        while k > 0 and time[k - 1] > begin:
-            k -= 1
-        while k < len(time) and time[k] <= begin:
-            k += 1
-        stop = k
-        while stop < len(time) and time[stop] < end:
-            stop += 1
-        start[i], offset[i + 1] = k, offset[i] + stop - k
+    def scaled(self, factor: float) -> "Priors":
+        return Priors(*(weight * factor for weight in self))._replace(skew_centre=self.skew_centre)
 
 
 @_kernel
 def linearise(
-    shapes: Floats, time: Floats, weight: Floats, signal: Floats, reach: float
+    shapes: Floats, time: Floats, weight: Floats, velocity: Floats, reach: float, derive: bool
 ) -> tuple[Floats, Floats, Indices, Indices]:
-    """The weighted residual, (2n,) with x and y interleaved like `signal`, and the model's Jacobian.
+    """The weighted residual and, if `derive`, the model's Jacobian.
 
     Stroke i's rows of the Jacobian, `2 offset[i]:2 offset[i + 1]`, belong to the samples from `start[i]` on.
     """
     start, offset = np.empty(len(shapes), np.int64), np.empty(len(shapes) + 1, np.int64)
-    _supports(shapes, time, reach, start, offset)
-    residual, jacobian = np.empty(len(signal)), np.empty((2 * offset[-1], 6))
-    for k in range(len(signal)):
-        residual[k] = signal[k] * weight[k // 2]
+    offset[0] = k = 0
     for i in range(len(shapes)):
-        rate, sigma = math.exp(-shapes[i, LOG_WIDTH]), math.exp(shapes[i, LOG_SIGMA])
+        delay = math.exp((shapes[i, LOG_WIDTH] - shapes[i, SKEW]) / 2)
+        spread = math.exp(reach * math.exp(shapes[i, LOG_WIDTH]) / delay)
+        t0 = shapes[i, MEDIAN] - delay
+        while k > 0 and time[k - 1] > t0 + delay / spread:
+            k -= 1
+        while k < len(time) and time[k] <= t0 + delay / spread:
+            k += 1
+        stop = k
+        while stop < len(time) and time[stop] < t0 + delay * spread:
+            stop += 1
+        start[i], offset[i + 1] = k, offset[i] + stop - k
+
+    residual, jacobian = np.empty(len(velocity)), np.empty((2 * offset[-1] if derive else 0, 6))
+    for k in range(len(velocity)):
+        residual[k] = velocity[k] * weight[k // 2]
+    for i in range(len(shapes)):
+        rate, sigma = math.exp(-shapes[i, LOG_WIDTH]), math.exp((shapes[i, LOG_WIDTH] + shapes[i, SKEW]) / 2)
         height, turn = math.exp(shapes[i, LOG_LENGTH]) * rate, shapes[i, TURN]
         for n in range(offset[i + 1] - offset[i]):
             k, row = start[i] + n, 2 * (offset[i] + n)
@@ -88,20 +79,22 @@ def linearise(
             angle = shapes[i, DIRECTION] + turn * progress
             speed = weight[k] * height * density * shrink
             vx, vy = speed * math.cos(angle), speed * math.sin(angle)
-            for axis in range(2):
+            residual[2 * k] -= vx
+            residual[2 * k + 1] -= vy
+            for axis in range(2 if derive else 0):
                 along, across = (vy, vx) if axis else (vx, -vy)
                 by_z = across * turn * density - along * (z + sigma)
-                residual[2 * k + axis] -= along
+                by_skew = (by_z * (lag * shrink - z) - along * sigma * z) / 2
                 jacobian[row + axis, MEDIAN] = -by_z * rate * shrink
-                jacobian[row + axis, LOG_WIDTH] = -by_z * lag * shrink - along
-                jacobian[row + axis, LOG_SIGMA] = by_z * (lag * shrink - z) - along * sigma * z
+                jacobian[row + axis, LOG_WIDTH] = by_skew - by_z * lag * shrink - along
+                jacobian[row + axis, SKEW] = by_skew
                 jacobian[row + axis, LOG_LENGTH] = along
                 jacobian[row + axis, DIRECTION] = across
                 jacobian[row + axis, TURN] = across * progress
     return residual, jacobian, start, offset
 
 
-@_kernel
+@_helper
 def _normal_equations(
     residual: Floats, jacobian: Floats, start: Indices, offset: Indices
 ) -> tuple[Floats, Indices, Indices, Floats]:
@@ -146,7 +139,7 @@ def _normal_equations(
     return band, base, first, gradient
 
 
-@_kernel
+@_helper
 def _solve(band: Floats, base: Indices, first: Indices, a: Floats, b: Floats) -> None:
     """Solve for two right-hand sides in place, by a Cholesky factorisation that overwrites the band."""
     for r in range(len(a)):
@@ -171,100 +164,90 @@ def _solve(band: Floats, base: Indices, first: Indices, a: Floats, b: Floats) ->
             b[c] -= band[base[r] + c] * b[r]
 
 
-@_kernel
-def _centres(shapes: Floats, priors: Priors) -> tuple[float, float]:
-    log_sigma = log_width = 0.0
-    for i in range(len(shapes)):
-        log_sigma += shapes[i, LOG_SIGMA] / len(shapes)
-        log_width += shapes[i, LOG_WIDTH] / len(shapes)
-    return priors.pooling * log_sigma + (1 - priors.pooling) * priors.log_sigma_centre, log_width
-
-
-@_kernel
-def _cost(shapes: Floats, residual: Floats, priors: Priors) -> float:
-    total = 0.0
+@_helper
+def _cost(shapes: Floats, residual: Floats, priors: Priors) -> tuple[float, float, float]:
+    """The misfit plus the penalties, and the values that the widths and the skews are pulled toward."""
+    total = log_width = skew = 0.0
     for k in range(len(residual)):
         total += residual[k] * residual[k]
-    log_sigma, log_width = _centres(shapes, priors)
     for i in range(len(shapes)):
-        own = shapes[i, LOG_SIGMA]
-        mu = shapes[i, LOG_WIDTH] - own - priors.mu_centre
-        width = shapes[i, LOG_WIDTH] - log_width
-        total += priors.sigma * (own - log_sigma) * (own - priors.log_sigma_centre)
-        total += (
-            priors.mu * mu * mu
-            + priors.width * width * width
-            + priors.turn * shapes[i, TURN] * shapes[i, TURN]
+        log_width += shapes[i, LOG_WIDTH] / len(shapes)
+        skew += shapes[i, SKEW] / len(shapes)
+    for i in range(len(shapes)):
+        wider, skewer, off = (
+            shapes[i, LOG_WIDTH] - log_width,
+            shapes[i, SKEW] - skew,
+            skew - priors.skew_centre,
         )
+        total += priors.width * wider * wider + priors.skew * skewer * skewer + priors.mean_skew * off * off
+        total += priors.turn * shapes[i, TURN] * shapes[i, TURN]
         total += 2 * priors.length * math.exp(shapes[i, LOG_LENGTH])
-        total += priors.energy * math.exp(2 * shapes[i, LOG_LENGTH] - shapes[i, LOG_WIDTH])
-    return total
-
-
-@_kernel
-def _step(
-    shapes: Floats, band: Floats, base: Indices, first: Indices, step: Floats, priors: Priors, damping: float
-) -> Floats:
-    log_sigma, log_width = _centres(shapes, priors)
-    shared = np.empty(len(step))
-    for i in range(len(shapes)):
-        r = 6 * i
-        length, rate = math.exp(shapes[i, LOG_LENGTH]), math.exp(-shapes[i, LOG_WIDTH])
-        mu = shapes[i, LOG_WIDTH] - shapes[i, LOG_SIGMA] - priors.mu_centre
-        energy = priors.energy * length * length * rate
-        step[r + LOG_WIDTH] -= priors.mu * mu + priors.width * (shapes[i, LOG_WIDTH] - log_width) - energy / 2
-        step[r + LOG_SIGMA] -= priors.sigma * (shapes[i, LOG_SIGMA] - log_sigma) - priors.mu * mu
-        step[r + LOG_LENGTH] -= priors.length * length + energy
-        step[r + TURN] -= priors.turn * shapes[i, TURN]
-        band[base[r + LOG_SIGMA] + r + LOG_WIDTH] -= priors.mu
-        curvature = (
-            0.0,
-            priors.mu + priors.width + energy / 2,
-            priors.mu + priors.sigma,
-            priors.length * length + 2 * energy,
-            0.0,
-            priors.turn,
-        )
-        for p in range(6):
-            unit = (rate if p == MEDIAN else 1.0) / _MAX_STEP[p]
-            band[base[r + p] + r + p] += curvature[p] + damping * unit * unit * (
-                length * length * rate + priors.floor
-            )
-            shared[r + p] = p == LOG_SIGMA
-    _solve(band, base, first, step, shared)
-    along = norm = 0.0
-    for r in range(LOG_SIGMA, len(step), 6):
-        along += step[r]
-        norm += shared[r]
-    coupling = priors.sigma * priors.pooling / len(shapes)
-    gain = coupling * along / (1 - coupling * norm)
-    moved = np.empty((len(shapes), 6))
-    for i in range(len(shapes)):
-        for p in range(6):
-            limit = _MAX_STEP[p] * (math.exp(shapes[i, LOG_WIDTH]) if p == MEDIAN else 1.0)
-            moved[i, p] = shapes[i, p] + min(max(step[6 * i + p] + gain * shared[6 * i + p], -limit), limit)
-        moved[i, LOG_WIDTH] = min(max(moved[i, LOG_WIDTH], priors.min_log_width), _MAX_LOG_WIDTH)
-        moved[i, LOG_SIGMA] = min(max(moved[i, LOG_SIGMA], _LOG_SIGMA_RANGE[0]), _LOG_SIGMA_RANGE[1])
-    return moved
+    return total, log_width, skew - priors.mean_skew / priors.skew * (skew - priors.skew_centre)
 
 
 @_kernel
 def refine(
-    shapes: Floats, time: Floats, weight: Floats, signal: Floats, priors: Priors, iterations: int
-) -> tuple[Floats, int]:
-    """Lower the misfit plus the penalties. `shapes` should be in order of time, or the band is wide."""
-    residual, jacobian, start, offset = linearise(shapes, time, weight, signal, _REACH)
-    cost, damping = _cost(shapes, residual, priors), priors.damping
-    for it in range(iterations):
-        band, base, first, gradient = _normal_equations(residual, jacobian, start, offset)
-        moved = _step(shapes, band, base, first, gradient, priors, damping)
-        trial = linearise(moved, time, weight, signal, _REACH)
-        gain = cost - _cost(moved, trial[0], priors)
-        if gain > 0:
-            shapes, cost, damping = moved, cost - gain, max(damping / 3, priors.min_damping)
-            residual, jacobian, start, offset = trial
-            if gain < priors.tolerance * cost:
+    shapes: Floats,
+    time: Floats,
+    weight: Floats,
+    velocity: Floats,
+    priors: Priors,
+    steps: int,
+    tolerance: float,
+) -> Floats:
+    """Lower the cost until a step gains less than `tolerance` of it. Shapes in order of time keep the band narrow."""
+    count, damping = len(shapes), 0.01
+    linear = linearise(shapes, time, weight, velocity, _REACH, np.bool_(True))
+    cost, log_width, skew = _cost(shapes, linear[0], priors)
+    for _ in range(steps):
+        band, base, first, step = _normal_equations(linear[0], linear[1], linear[2], linear[3])
+        shared, limit = np.empty(6 * count), np.empty(6 * count)
+        for i in range(count):
+            r, length, width = 6 * i, math.exp(shapes[i, LOG_LENGTH]), math.exp(shapes[i, LOG_WIDTH])
+            weights = (0.0, priors.width, priors.skew, priors.length * length, 0.0, priors.turn)
+            excess = (
+                0.0,
+                shapes[i, LOG_WIDTH] - log_width,
+                shapes[i, SKEW] - skew,
+                1.0,
+                0.0,
+                shapes[i, TURN],
+            )
+            stiffness = damping * (length * length / width + 0.01)
+            for p in range(6):
+                limit[r + p], shared[r + p] = _MAX_STEP[p] * (width if p == MEDIAN else 1.0), p == SKEW
+                band[base[r + p] + r + p] += weights[p] + stiffness / (limit[r + p] * limit[r + p])
+                step[r + p] -= weights[p] * excess[p]
+        _solve(band, base, first, step, shared)
+
+        # The mean skew couples all strokes: a rank-one term that Sherman-Morrison adds to the banded solution.
+        coupling, along, norm = (priors.skew - priors.mean_skew) / count, 0.0, 0.0
+        for i in range(count):
+            along += coupling * step[6 * i + SKEW]
+            norm += coupling * shared[6 * i + SKEW]
+        moved = np.empty((count, 6))
+        for i in range(count):
+            for p in range(6):
+                r = 6 * i + p
+                moved[i, p] = shapes[i, p] + _clip(
+                    step[r] + shared[r] * along / (1 - norm), -limit[r], limit[r]
+                )
+            moved[i, LOG_WIDTH] = own = _clip(moved[i, LOG_WIDTH], *_LOG_WIDTH_RANGE)
+            moved[i, SKEW] = 2 * _clip((moved[i, SKEW] + own) / 2, *_LOG_SIGMA_RANGE) - own
+
+        trial = linearise(moved, time, weight, velocity, _REACH, np.bool_(True))
+        outcome = _cost(moved, trial[0], priors)
+        if outcome[0] < cost:
+            settled = cost - outcome[0] < tolerance * cost
+            shapes, linear, damping = moved, trial, max(damping / 3, 1e-4)
+            cost, log_width, skew = outcome
+            if settled:
                 break
         else:
             damping *= 5
-    return shapes, it + 1
+    return shapes
+
+
+@_helper
+def _clip(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)

@@ -1,15 +1,12 @@
 """One number per parameter for each signature, normalised as in section 3.2 of Gomez-Barrero et al. (2013)."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ageing.methods.model import peak_times
+from ageing.methods.result import FitResult
 from sigstudy.pen.signature import Floats, Signature
-
-if TYPE_CHECKING:
-    from ageing.methods.extraction import FitResult
 
 PAUSE_S = 0.5
 
@@ -20,7 +17,7 @@ def normalise(strokes: Floats) -> Floats:
     return (strokes - [t0, 0, theta_s, theta_s, 0, 0]) / [1, strokes[:, 1].max(), 1, 1, 1, 1]
 
 
-def summarise(signature: Signature, result: "FitResult") -> dict[str, float]:
+def summarise(signature: Signature, result: FitResult) -> dict[str, float]:
     """The value of each of `PARAMETERS`. Intervals between strokes are NaN where there is none to average."""
     count, normalised = len(result.strokes), normalise(result.strokes)
     _, d_norm, _, _, mu, sigma = normalised.mean(axis=0).tolist()
