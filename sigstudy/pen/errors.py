@@ -9,7 +9,7 @@ class ReadError(ValueError):
         self.cause, self.line, self.name = cause, line, name
 
     def __str__(self) -> str:
-        place = ", ".join(filter(None, [self.name, self.line and f"line {self.line}"]))
+        place = ", ".join(filter(None, [self.name, f"line {self.line}" if self.line else ""]))
         return f"{place}: {self.cause}" if place else self.cause
 
 

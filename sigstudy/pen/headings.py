@@ -36,6 +36,11 @@ def plain(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
+def is_units_row(cells: list[str]) -> bool:
+    """Whether the row under a header is like `s, mm, mm, -`."""
+    return any(cells) and not any(each.isdigit() for cell in cells for each in cell)
+
+
 def _name_and_unit(heading: str) -> tuple[str, str]:
     heading = unicodedata.normalize("NFKC", heading[:100]).lower()
     match = re.fullmatch(r"(.+?)\s*[(\[](.*)[)\]]", heading)

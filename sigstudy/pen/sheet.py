@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _TOP_LINES = 30
 _FLAGS = {"true": 1.0, "false": 0.0, "down": 1.0, "up": 0.0, "yes": 1.0, "no": 0.0}
-_MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+")
+_MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:[.,]\d{3})+")
 
 
 class Sheet:
@@ -44,6 +44,9 @@ class Sheet:
         except csv.Error as error:
             raise ReadError("a quotation mark is never closed", line + 1) from error
 
+    def is_empty(self, start: int, column: int) -> bool:
+        return not any(any(cells[column : column + 1]) for _, cells in self.rows(start))
+
     def numbers(self, start: int, columns: list[int]) -> Floats:
         """Those columns from the `start`-th line on, shape (rows, columns), with either decimal mark."""
         body = self.lines[start:]
@@ -63,26 +66,31 @@ class Sheet:
         width, last = len(self.top[max(start - 1, 0)]), max(columns)
         values: list[float] = []
         comma: tuple[int, str] | None = None
-        has_point, comma_is_decimal = False, self.separator == ";"
+        point_groups, comma_is_decimal = False, self.separator == ";"
         for line, cells in self.rows(start):
-            if not any(cells) or cells[0].startswith("#"):
+            if is_blank(cells):
                 continue
             if len(cells) <= last or (start and any(cells[width:])):
                 raise ReadError(f"it has {len(cells)} values where the header has {width}", line)
             for column in columns:
                 cell = cells[column]
-                has_point |= "." in cell
+                point_groups |= "." in cell and _MAYBE_THOUSANDS.fullmatch(cell) is not None
                 if "," in cell:
                     comma = comma or (line, cell)
                     comma_is_decimal |= not _MAYBE_THOUSANDS.fullmatch(cell)
                     cell = cell.replace(",", ".") if cell.count(",") == 1 and "." not in cell else cell
                 values.append(_FLAGS[cell.lower()] if cell.lower() in _FLAGS else to_number(cell, line))
-        if comma and (has_point or not comma_is_decimal):
+        if comma and (point_groups or not comma_is_decimal):
             cause = f"the comma in “{comma[1]}” could mark decimals or thousands"
             raise ReadError(f"{cause}; save the table with one decimal mark and no thousands marks", comma[0])
         if not values:
             raise ReadError("it has a header but no points", start)
         return np.reshape(values, (-1, len(columns)))
+
+
+def is_blank(cells: list[str]) -> bool:
+    """An empty row or a comment; not a spreadsheet's #N/A."""
+    return not any(cells) or cells[0].startswith(("# ", "```")) or cells[0] == "#"
 
 
 def _reader(lines: list[str], separator: str) -> "Reader":

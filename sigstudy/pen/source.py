@@ -82,7 +82,8 @@ class Source:
             return None
         header: list[str] = []
         for start, line in enumerate(self.lines):
-            if len(line) < 500 and _ROW.fullmatch(line):
+            counted = len(header) == 1 and is_count(header[0]) and line.lstrip()[:1].isdigit()
+            if counted or (len(line) < 500 and _ROW.fullmatch(line)):
                 return Grid(header, self.lines, start)
             if line.strip():
                 header.append(line.strip())

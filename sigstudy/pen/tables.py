@@ -12,7 +12,7 @@ from sigstudy.pen.headings import columns_named, plain
 from sigstudy.pen.identity import Identity
 from sigstudy.pen.naming import is_genuine
 from sigstudy.pen.options import ReadOptions
-from sigstudy.pen.sheet import Sheet
+from sigstudy.pen.sheet import Sheet, is_blank
 from sigstudy.pen.source import Source, to_number
 from sigstudy.pen.walking import tidy_name
 
@@ -112,9 +112,9 @@ def _read(sheet: Sheet, header: int, columns: dict[str, int], name: str, order: 
     table = Table(ignored=[text for i, text in enumerate(headings) if text and i not in columns.values()])
     typed = []
     for line, cells in sheet.rows(header + 1):
-        if any(cells[len(headings) :]):
+        if any(cells[len(headings) :]) and not is_blank(cells):
             table.refused.append(ReadError("it has more values than the header has columns", line, name))
-        elif any(cells) and not cells[0].startswith("#") and cells != headings:
+        elif not is_blank(cells) and cells != headings:
             typed.append((line, {key: cells[i] for key, i in columns.items() if i < len(cells) and cells[i]}))
     order = _date_order(typed, order)
     seen: dict[tuple[object, ...], tuple[object, int]] = {}
@@ -143,7 +143,11 @@ def _date_order(typed: list[tuple[int, dict[str, str]]], told: dates.Order) -> d
 def _row(line: int, values: dict[str, str], order: dates.Order, needs_subject: bool) -> Row:
     if needs_subject and "subject" not in values:
         raise ValueError("the subject's code is missing")
-    found: dict[str, Any] = {key: values.get(key) for key in ("subject", "session", "device")}
+    if plain(values.get("subject", "")) in ("total", "sum", "mean", "average"):
+        raise ValueError("it is a summary row, not a subject")
+    # A spreadsheet or a script may have turned the label 2 into 2.0.
+    labels = (key for key in ("subject", "session", "device") if key in values)
+    found: dict[str, Any] = {key: re.sub(r"^(\d+)\.0$", r"\1", values[key]) for key in labels}
     given = {key: text for key, text in values.items() if plain(text) not in _BLANK}
     parsers: dict[str, tuple[str, Callable[[str], object]]] = {
         "file": ("file", tidy_name),

@@ -57,7 +57,7 @@ class Walk:
         try:
             if depth == 1:
                 self._expansion_left = limits.BYTES_PER_FILE + _GREATEST_EXPANSION * file.seek(0, io.SEEK_END)
-            archive = zipfile.ZipFile(_ShortReads(file, name))  # type: ignore[call-overload]
+            archive = zipfile.ZipFile(_ShortReads(file, name))
         except LimitExceeded:
             raise
         except _DAMAGE:

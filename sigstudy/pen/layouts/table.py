@@ -6,7 +6,7 @@ import numpy as np
 
 from sigstudy.pen.clock import seconds_per_tick
 from sigstudy.pen.errors import ReadError, UnknownColumns
-from sigstudy.pen.headings import columns_named, plain
+from sigstudy.pen.headings import columns_named, is_units_row, plain
 from sigstudy.pen.layouts import Layout, svc2004
 from sigstudy.pen.options import DEGREES, MILLIMETRES, SECONDS, Columns
 from sigstudy.pen.samples import Samples, in_degrees
@@ -27,6 +27,10 @@ def read(source: Source) -> Samples:
     sheet = Sheet(source)
     start, columns = _find_columns(sheet, source.options.columns)
     used = {name: index for name in _CHANNELS if (index := getattr(columns, name)) is not None}
+    if (
+        start < len(sheet.top) and "" in sheet.top[start]
+    ):  # a device without the sensor leaves its column empty
+        used = {name: i for name, i in used.items() if name in ("x", "y") or not sheet.is_empty(start, i)}
     found = dict(zip(used, sheet.numbers(start, [*used.values()]).T, strict=True))
 
     synthetic = "".join(sheet.top[0]).lower().startswith("# synthetic")
@@ -89,6 +93,12 @@ def _find_columns(sheet: Sheet, mapped: dict[str, Columns]) -> tuple[int, Column
         if mapped and (columns := mapped.get(headings_key(_trimmed(cells)))):
             return row + 1, columns
         if columns := columns_named(tuple(cells)):
+            below = sheet.top[row + 1] if row + 1 < len(sheet.top) else []
+            if len(below) == len(cells) and is_units_row(below):
+                merged = tuple(
+                    f"{cell} ({unit.strip('()[]')})" for cell, unit in zip(cells, below, strict=True)
+                )
+                return row + 2, columns_named(merged) or columns
             _check_nothing_missed(sheet, row + 1, columns)
             return row + 1, columns
     else:
