@@ -1,0 +1,2 @@
+app_name = "ageing"
+urlpatterns: list = []

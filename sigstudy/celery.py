@@ -1,0 +1,39 @@
+"""The Celery app: Redis if REDIS_URL is set, else a folder of message files."""
+
+import os
+
+from celery import Celery
+from django.conf import settings
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "sigstudy.settings")
+
+app = Celery("sigstudy")
+app.conf.update(
+    task_default_queue="sigstudy",
+    task_ignore_result=True,
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+)
+if settings.REDIS_URL:
+    app.conf.broker_url = settings.REDIS_URL
+    app.conf.broker_transport_options = {"socket_connect_timeout": 1, "max_retries": 0}
+else:
+    queue = str(settings.DATA_DIR / "queue")
+    app.conf.broker_url = "filesystem://"
+    app.conf.broker_transport = "sigstudy.runs.transport:Transport"
+    app.conf.broker_transport_options = {
+        "data_folder_in": queue,
+        "data_folder_out": queue,
+        "control_folder": queue,
+        "polling_interval": 0.05,
+    }
+
+
+@app.task(name="sigstudy.work")
+def work() -> None:
+    from sigstudy.runs.workers import this_worker
+
+    this_worker.drain()

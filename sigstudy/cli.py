@@ -1,0 +1,45 @@
+"""The `sigstudy` command, which is also `manage.py`."""
+
+import os
+import sys
+
+from sigstudy import __version__
+
+# Written out, because asking each command for its help would import the numerical libraries.
+USAGE = """\
+usage: sigstudy COMMAND [options]
+
+Studies
+  serve        run the web server and workers; --demo adds a synthetic study
+  import       import a file, folder or zip into a study and analyse it
+  export       write a study's results as CSV files, with a codebook and a report
+
+Without a study
+  fit          fit the sigma-lognormal model to signature files
+  evaluate     measure a matcher's error rates on signature files
+  synthesize   write a synthetic cohort as files to upload
+
+Looking after an installation
+  backup       write all studies and users to one file; safe while running
+  restore      load a backup into an empty installation
+  web, worker  the parts of `serve`, for a lab server
+
+`sigstudy COMMAND --help` gives a command's options, and `sigstudy help` lists Django's own commands too.
+SIGSTUDY_DATA_DIR names the data folder."""
+
+
+def main() -> None:
+    if sys.argv[1:] in ([], ["-h"], ["--help"]):
+        print(USAGE)
+        return
+    if sys.argv[1:] == ["--version"]:
+        print(__version__)
+        return
+    os.umask(0o077)  # the database, exports and backups all hold biometric data
+    for threads in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ.setdefault(threads, "1")  # the cores are shared out by process
+    os.environ["DJANGO_SETTINGS_MODULE"] = "sigstudy.settings"
+
+    from django.core.management import execute_from_command_line
+
+    execute_from_command_line(["sigstudy", *sys.argv[1:]])
