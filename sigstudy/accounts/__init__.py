@@ -1,0 +1,1 @@
+"""Logging in, the first administrator, and user management."""

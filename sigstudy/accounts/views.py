@@ -1,0 +1,94 @@
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from axes.utils import reset as lift_lockout
+from django import forms
+from django.contrib import messages
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.models import User
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.crypto import constant_time_compare
+from django.views.decorators.http import require_POST
+
+from sigstudy.accounts.forms import UserForm
+from sigstudy.accounts.links import PASSWORD_BACKEND, password_path, setup_token
+from sigstudy.accounts.users import remove_user, save_user
+from sigstudy.middleware import error_page
+from sigstudy.pages import form_page, paginate, posted, search
+from sigstudy.studies.access import current_user
+
+
+def site_admin_view(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    @wraps(view)
+    def guarded(request: HttpRequest, **url_arguments: Any) -> HttpResponse:
+        if not current_user(request).is_superuser:
+            raise Http404
+        return view(request, **url_arguments)
+
+    return guarded
+
+
+@login_not_required
+def setup(request: HttpRequest, token: str) -> HttpResponse:
+    expected = setup_token()
+    if expected is None or not constant_time_compare(token, expected):
+        return error_page(
+            404, "This link is no longer valid", "It works once, to create the first administrator."
+        )
+    form = UserCreationForm(posted(request), instance=User(is_superuser=True, is_staff=True))
+    if form.is_valid():
+        login(request, form.save(), PASSWORD_BACKEND)
+        return redirect("studies:list")
+    text = "This account manages users and sees every study."
+    return form_page(request, form, "Create the administrator", text=text, submit="Create account")
+
+
+@site_admin_view
+def user_list(request: HttpRequest) -> HttpResponse:
+    users = User.objects.prefetch_related("memberships__study").order_by("username")
+    return render(
+        request, "accounts/users.html", {"page": paginate(request, search(request, users, "username"))}
+    )
+
+
+@site_admin_view
+def edit_user(request: HttpRequest, user_id: int | None = None) -> HttpResponse:
+    user = get_object_or_404(User, pk=user_id) if user_id else User()
+    title = f"Edit user {user}" if user_id else "New user"
+    form = UserForm(posted(request), instance=user)
+    if user == request.user:  # so that there is always an administrator
+        form.fields["is_active"].disabled = form.fields["is_superuser"].disabled = True
+    if form.is_valid():
+        save_user(form, current_user(request))
+        return redirect("accounts:users") if user_id else _show_password_link(request, user)
+    return form_page(request, form, title, back=reverse("accounts:users"))
+
+
+@site_admin_view
+@require_POST
+def password_link(request: HttpRequest, user_id: int) -> HttpResponse:
+    user = get_object_or_404(User, pk=user_id)
+    lift_lockout(username=user.username)
+    return _show_password_link(request, user)
+
+
+@site_admin_view
+def remove(request: HttpRequest, user_id: int) -> HttpResponse:
+    user = get_object_or_404(User.objects.exclude(pk=current_user(request).pk), pk=user_id)
+    form, back = forms.Form(posted(request)), reverse("accounts:users")
+    if form.is_valid():
+        remove_user(user, current_user(request))
+        messages.success(request, f"{user} was removed.")
+        return redirect(back)
+    text = "What they uploaded stays, and so do their entries in the audit logs."
+    return form_page(request, form, f"Remove user {user}", text=text, back=back, submit="Remove", danger=True)
+
+
+def _show_password_link(request: HttpRequest, user: User) -> HttpResponse:
+    link = request.build_absolute_uri(password_path(user))
+    return render(request, "accounts/password_link.html", {"account": user, "link": link})

@@ -1,0 +1,173 @@
+from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from sigstudy.pen import Signature
+from sigstudy.studies.roles import Role
+
+USER = settings.AUTH_USER_MODEL
+
+
+class Study(models.Model):
+    name = models.CharField(max_length=120, unique=True)
+    description = models.TextField(blank=True, max_length=4000)
+    start_date = models.DateField(
+        null=True, blank=True, help_text="Gives ages at sessions that have a nominal offset but no date."
+    )
+    synthetic = models.BooleanField(default=False)
+    settings = models.JSONField(default=dict)  # by topic, such as "fit"
+    revision = models.PositiveIntegerField(default=0)  # rises whenever the input of analyses changes
+    erasures = models.PositiveIntegerField(default=0)  # work begun before the latest one may not be saved
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("studies:overview", args=[self.pk])
+
+
+class Grant(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="%(class)ss")
+    role = models.CharField(max_length=10, choices=Role, default=Role.UPLOADER)
+    sees_ink = models.BooleanField(
+        "may see ink", default=False, help_text="Drawn signatures, original files and stroke-level data."
+    )
+    last_day = models.DateField("last day of access", null=True, blank=True, help_text="Empty for no expiry.")
+
+    class Meta:
+        abstract = True
+
+
+class Membership(Grant):
+    user = models.ForeignKey(USER, models.CASCADE, related_name="memberships")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "user"], name="one_membership_each")]
+
+    def __str__(self) -> str:
+        return f"{self.user} as {self.role}"
+
+
+class Invitation(Grant):
+    note = models.CharField("for whom", max_length=120, blank=True)
+    token_hash = models.CharField(max_length=64, unique=True)
+    link_expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"invitation as {self.role}"
+
+
+class Subject(models.Model):
+    class Sex(models.TextChoices):
+        FEMALE = "female"
+        MALE = "male"
+        OTHER = "other"
+
+    class Hand(models.TextChoices):
+        RIGHT = "right"
+        LEFT = "left"
+        BOTH = "both"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="subjects")
+    code = models.CharField(max_length=64, help_text="A pseudonym, never a name.")
+    birth_date = models.DateField(null=True, blank=True)
+    birth_year = models.PositiveSmallIntegerField(
+        null=True, blank=True, validators=[MinValueValidator(1850)], help_text="If the date is not known."
+    )
+    sex = models.CharField(max_length=6, choices=Sex, blank=True)
+    hand = models.CharField(max_length=5, choices=Hand, blank=True)
+    withdrawn_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "code"], name="one_subject_per_code")]
+
+    def __str__(self) -> str:
+        return self.code
+
+    def get_absolute_url(self) -> str:
+        return reverse("studies:subject", args=[self.study_id, self.pk])
+
+
+class Session(models.Model):
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="sessions")
+    label = models.CharField(max_length=64, help_text="Sessions with one label are compared across subjects.")
+    date = models.DateField(null=True, blank=True)
+    offset_days = models.FloatField(
+        "nominal offset (days)",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0), MaxValueValidator(36525)],
+        help_text="Days from the start of the study, if the date is not known. A month is 30.44 days.",
+    )
+    device = models.CharField(max_length=120, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["subject", "label"], name="one_session_per_label")]
+
+    def __str__(self) -> str:
+        return self.label
+
+    def get_absolute_url(self) -> str:
+        return reverse("studies:session", args=[self.subject.study_id, self.pk])
+
+
+class StoredSignature(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="signatures")
+    session = models.ForeignKey(Session, models.CASCADE, related_name="signatures")
+    file = models.CharField(max_length=500)  # its name in the upload
+    genuine = models.BooleanField(default=True)  # else a skilled forgery of the session's subject
+    number = models.PositiveIntegerField(default=0)  # order of signing
+    digest = models.CharField(max_length=64)  # equal for the same recording
+    layout = models.CharField(max_length=40)
+    rate_hz = models.FloatField()
+    unit = models.CharField(max_length=10)
+    duration = models.FloatField()
+    flags = models.TextField(blank=True)  # quality-control findings, a sentence on each line
+    excluded_reason = models.CharField(max_length=300, blank=True)  # empty: takes part in analyses
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["session", "digest"], name="one_copy_per_session")]
+        indexes = [models.Index(fields=["study", "digest"])]
+
+    def __str__(self) -> str:
+        return self.file
+
+    def get_absolute_url(self) -> str:
+        return reverse("studies:signature", args=[self.study_id, self.pk])
+
+    @property
+    def short_name(self) -> str:
+        return self.file.rpartition("/")[2]
+
+    @property
+    def kind(self) -> str:
+        return "genuine" if self.genuine else "skilled forgery"
+
+
+class Ink(models.Model):
+    """A signature's bytes, kept apart so that listing signatures does not read them."""
+
+    signature = models.OneToOneField(StoredSignature, models.CASCADE, primary_key=True, related_name="ink")
+    points = models.BinaryField()  # as read at upload, so that a later reader cannot change a result
+    original = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"ink of signature {self.pk}"
+
+    def load(self) -> Signature:
+        return Signature.from_bytes(self.points)
+
+
+class AuditEntry(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="audit_entries")
+    at = models.DateTimeField(default=timezone.now)
+    actor = models.CharField(max_length=150)  # a name, so that the entry outlives the account
+    action = models.CharField(max_length=40)
+    subject = models.ForeignKey(Subject, models.SET_NULL, null=True, related_name="+")
+    detail = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"{self.action} by {self.actor}"

@@ -1,0 +1,116 @@
+from collections.abc import Iterable
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count, Min, Q, QuerySet
+from django.db.models.functions import Length
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+
+from sigstudy.extensions import SUBJECT_PANELS, call_each
+from sigstudy.pages import form_page, paginate, posted, search
+from sigstudy.studies.access import Access, study_view
+from sigstudy.studies.consent import erase_subject, set_withdrawn
+from sigstudy.studies.editing import save_record
+from sigstudy.studies.forms import SubjectForm, TypeToConfirmForm
+from sigstudy.studies.models import Session, Study, Subject
+from sigstudy.studies.roles import Right
+from sigstudy.studies.signatures import load_signatures, with_drawings
+from sigstudy.studies.timeline import visits
+
+THUMBNAILS_PER_SESSION = 6
+
+
+def subjects_in_order(study: Study) -> QuerySet[Subject]:
+    return study.subjects.order_by(Length("code"), "code")  # U2 before U10
+
+
+def subject_rows(subjects: Iterable[Subject], access: Access) -> list[dict[str, Any]]:
+    """Each subject with their counts and, for those who may see it, their first signature."""
+    listed = list(subjects)
+    genuine = Q(signatures__genuine=True)
+    totals = Session.objects.filter(subject__in=listed).values("subject")
+    counts = {
+        row["subject"]: row
+        for row in totals.annotate(
+            sessions=Count("pk", distinct=True),
+            genuine=Count("signatures", filter=genuine),
+            forgeries=Count("signatures", filter=~genuine),
+            first=Min("signatures", filter=genuine),
+        )
+    }
+    drawings = load_signatures(row["first"] for row in counts.values() if row["first"] and access.sees_ink)
+    rows: list[dict[str, Any]] = [{**counts.get(subject.pk, {}), "subject": subject} for subject in listed]
+    return [row | {"drawing": drawings.get(row.get("first", 0))} for row in rows]
+
+
+@study_view(Right.UPLOAD)
+def subject_list(request: HttpRequest, access: Access) -> HttpResponse:
+    page = paginate(request, search(request, subjects_in_order(access.study), "code"))
+    return render(request, "studies/subjects.html", {"page": page, "rows": subject_rows(page, access)})
+
+
+@study_view(Right.UPLOAD)
+def detail(request: HttpRequest, access: Access, subject_id: int) -> HttpResponse:
+    subject = get_object_or_404(access.study.subjects, pk=subject_id)
+    sessions = []
+    for visit in visits(
+        subject, subject.sessions.annotate(total=Count("signatures")), access.study.start_date
+    ):
+        first = visit.session.signatures.order_by("-genuine", "number", "file")[:THUMBNAILS_PER_SESSION]
+        sessions.append((visit, with_drawings(first, access.sees_ink)))
+    panels = call_each(SUBJECT_PANELS, request, access, subject)
+    return render(
+        request, "studies/subject.html", {"subject": subject, "sessions": sessions, "panels": panels}
+    )
+
+
+@study_view(Right.MANAGE)
+def edit(request: HttpRequest, access: Access, subject_id: int | None = None) -> HttpResponse:
+    study = access.study
+    subject = get_object_or_404(study.subjects, pk=subject_id) if subject_id else Subject(study=study)
+    title = f"Edit subject {subject}" if subject_id else "New subject"
+    form = SubjectForm(posted(request), instance=subject)
+    if form.is_valid():
+        return redirect(save_record(access, form))
+    back = subject.get_absolute_url() if subject_id else reverse("studies:subjects", args=[study.pk])
+    return form_page(request, form, title, back=back)
+
+
+@study_view(Right.MANAGE)
+def consent(request: HttpRequest, access: Access, subject_id: int, withdrawn: bool) -> HttpResponse:
+    subject = get_object_or_404(access.study.subjects, pk=subject_id)
+    form = forms.Form(posted(request))
+    if form.is_valid():
+        set_withdrawn(subject, withdrawn, access.user)
+        return redirect(subject)
+    action = "Withdraw consent" if withdrawn else "Restore consent"
+    text = (
+        "The subject leaves all new analyses and exports at once. Their data stays until you erase it."
+        if withdrawn
+        else "The subject takes part in new analyses again."
+    )
+    return form_page(
+        request, form, f"{action}: {subject}", text=text, submit=action, back=subject.get_absolute_url()
+    )
+
+
+@study_view(Right.MANAGE)
+def erase(request: HttpRequest, access: Access, subject_id: int) -> HttpResponse:
+    subject = get_object_or_404(access.study.subjects, pk=subject_id)
+    form = TypeToConfirmForm(posted(request), subject.code)
+    if form.is_valid():
+        receipt = erase_subject(subject, access.user)
+        messages.success(request, f"The subject was erased. Entry {receipt.pk} below is the receipt.")
+        return redirect("studies:audit", access.study.pk)
+    text = (
+        "This removes the subject with their sessions, original files, staged uploads, fits, templates and "
+        "every score they took part in. Analyses that included them keep only their summary, and are marked. "
+        "It cannot be undone. Exports and backups that you have taken elsewhere are yours to destroy."
+    )
+    back = subject.get_absolute_url()
+    return form_page(
+        request, form, f"Erase subject {subject}", text=text, back=back, submit="Erase", danger=True
+    )
