@@ -1,0 +1,84 @@
+import json
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from sigstudy.pages import paginate
+from sigstudy.results.tables import csv_text
+from sigstudy.runs.artifacts import INPUTS, load_json
+from sigstudy.runs.lifecycle import cancel_run, retry_run
+from sigstudy.runs.models import Artifact, Run
+from sigstudy.runs.workers import live_workers
+from sigstudy.studies.access import Access, study_view
+from sigstudy.studies.changes import audit
+from sigstudy.studies.roles import Right
+
+
+@study_view(Right.ANALYSE)
+def run_list(request: HttpRequest, access: Access) -> HttpResponse:
+    page = paginate(
+        request, access.study.runs.select_related("requested_by").defer("summary").order_by("-pk")
+    )
+    return render(request, "runs/list.html", {"page": page, "workers": live_workers().count()})
+
+
+@study_view(Right.ANALYSE)
+def detail(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
+    run = get_object_or_404(access.study.runs, pk=run_id)
+    context = {
+        "run": run,
+        "settings": json.dumps(run.settings, indent=2, ensure_ascii=False),
+        "summary": json.dumps(run.summary, indent=2, ensure_ascii=False)
+        if run.erased and run.summary
+        else "",
+    }
+    return render(request, "runs/detail.html", context)
+
+
+@study_view(Right.ANALYSE)
+def inputs(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
+    run = get_object_or_404(access.study.runs, pk=run_id)
+    try:
+        columns = load_json(run, INPUTS)
+    except Artifact.DoesNotExist:
+        raise Http404 from None
+    audit(access.study, access.user, "export", f"inputs of run {run.pk}")
+    disposition = f'attachment; filename="run-{run.pk}-inputs.csv"'
+    return HttpResponse(
+        csv_text(list(columns), zip(*columns.values(), strict=True)),
+        "text/csv; charset=utf-8",
+        headers={"Content-Disposition": disposition},
+    )
+
+
+@study_view(Right.UPLOAD)
+def progress(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
+    run = access.study.runs.filter(pk=run_id, state=Run.State.ACTIVE).first()
+    return render(request, "runs/poll.html", {"run": run}) if run else HttpResponseClientRefresh()
+
+
+@study_view(Right.UPLOAD)
+@require_POST
+def cancel(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
+    run = _controllable_run(access, run_id)
+    cancel_run(run)
+    return _back_to(run, access)
+
+
+@study_view(Right.UPLOAD)
+@require_POST
+def retry(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
+    return _back_to(retry_run(_controllable_run(access, run_id), access.user), access)
+
+
+def _controllable_run(access: Access, run_id: int) -> Run:
+    run = get_object_or_404(access.study.runs, pk=run_id)
+    if run.is_analysis or run.requested_by != access.user:
+        access.require(Right.ANALYSE)
+    return run
+
+
+def _back_to(run: Run, access: Access) -> HttpResponse:
+    return redirect(run if Right.ANALYSE in access.rights else access.study)

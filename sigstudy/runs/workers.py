@@ -1,0 +1,91 @@
+"""A worker process: its heartbeat, and its care for work that others abandoned."""
+
+import logging
+import os
+import socket
+import threading
+import time
+import uuid
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import DatabaseError, InterfaceError, close_old_connections
+from django.db.models import QuerySet
+from django.db.models.functions import Now
+
+from sigstudy.runs.broker import send_wake_ups
+from sigstudy.runs.jobs import release, run_next_job
+from sigstudy.runs.models import Job, Worker
+
+JOB_TIME_LIMIT = timedelta(minutes=30)
+
+logger = logging.getLogger(__name__)
+
+
+def live_workers() -> QuerySet[Worker]:
+    # The database's clock, because workers may be on machines whose clocks disagree.
+    return Worker.objects.filter(seen_at__gt=Now() - settings.WORKER_TIMEOUT)
+
+
+def recover_abandoned_jobs() -> None:
+    running = Job.objects.filter(state=Job.State.RUNNING).select_related("run__study")
+    for job in running.exclude(worker__in=live_workers().values("name")):
+        release(job, "The worker stopped while it was doing this.")
+    Worker.objects.filter(seen_at__lt=Now() - timedelta(days=1)).delete()
+
+
+class LocalWorker:
+    def __init__(self) -> None:
+        self.name = uuid.uuid4().hex
+        self.stopping = threading.Event()
+        self._busy = threading.Lock()
+        self._job_began = 0.0
+
+    def start(self) -> None:
+        self._report_alive()
+        threading.Thread(target=self._keep_watch, daemon=True).start()
+
+    def leave(self) -> None:
+        self.stopping.set()
+        Worker.objects.filter(name=self.name).delete()
+
+    def drain(self) -> None:
+        """Runs jobs until none is queued."""
+        self._job_began = time.monotonic()
+        with self._busy:
+            while not self.stopping.is_set() and run_next_job(self.name):
+                self._job_began = time.monotonic()
+
+    def _report_alive(self) -> None:
+        if not Worker.objects.filter(name=self.name).update(seen_at=Now()):
+            Worker.objects.create(name=self.name, host=socket.gethostname(), seen_at=Now())
+
+    def _keep_watch(self) -> None:
+        while True:
+            try:
+                close_old_connections()
+                self._report_alive()
+                recover_abandoned_jobs()
+                self._check_own_work()
+            except (DatabaseError, InterfaceError) as error:
+                logger.warning("The database is out of reach: %s", error)
+            if self.stopping.wait(settings.WORKER_TIMEOUT.total_seconds() / 7):
+                return
+
+    def _check_own_work(self) -> None:
+        if not self._busy.acquire(blocking=False):
+            if time.monotonic() - self._job_began > JOB_TIME_LIMIT.total_seconds():
+                logger.error("A job has passed the time limit, so this worker stops")
+                os._exit(1)  # a compiled kernel cannot be interrupted
+            return
+        try:
+            # Left over if the disk was too full even to record the failure.
+            for job in Job.objects.filter(state=Job.State.RUNNING, worker=self.name):
+                release(job, "The disk is full or the database is out of reach.", blame_items=False)
+        finally:
+            self._busy.release()
+        if Job.objects.filter(state=Job.State.QUEUED).exists():
+            send_wake_ups(1)  # idle beside queued work: its message was lost
+
+
+this_worker = LocalWorker()

@@ -1,0 +1,27 @@
+"""The base of commands that use the database."""
+
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+from django.db import OperationalError
+
+from sigstudy.server.database import migrate
+
+
+class DatabaseCommand(BaseCommand):
+    """Migrates first, so that any command can be the first one run, and names storage faults plainly."""
+
+    requires_system_checks: list[str] = []
+    migrates = True
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            if self.migrates and (copy := migrate()):
+                self.stdout.write(f"The database was upgraded. Its earlier state is in {copy}")
+            return super().execute(*args, **options)
+        except OperationalError as error:
+            raise CommandError(
+                f"The disk is full, or the database is busy or out of reach: {error}"
+            ) from error
+        except OSError as error:
+            raise CommandError(str(error)) from error

@@ -1,0 +1,60 @@
+"""Keeping the database itself in order: migrating it safely, and clearing out what was erased."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.base import CommandError
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
+from filelock import FileLock
+
+_OWN_APPS = {"studies", "runs", "uploads", "ageing", "verification"}
+
+
+def automatic_backups() -> Path:
+    return Path(settings.DATA_DIR) / "backups"
+
+
+def migrate() -> Path | None:
+    """Brings the database up to date. Returns the copy made first, if a SQLite database had to change."""
+    with FileLock(settings.DATA_DIR / "migrate.lock"):
+        executor = MigrationExecutor(connection)
+        refuse_unknown_migrations(executor, set(executor.loader.applied_migrations))
+        if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            return None
+        copy = (
+            _copy_sqlite() if connection.vendor == "sqlite" and executor.loader.applied_migrations else None
+        )
+        call_command("migrate", verbosity=0, skip_checks=True)
+        return copy
+
+
+def refuse_unknown_migrations(executor: MigrationExecutor, applied: set[tuple[str, str]]) -> None:
+    if any(app in _OWN_APPS for app, _ in applied - set(executor.loader.disk_migrations)):
+        raise CommandError("This data was written by a newer sigstudy. Upgrade sigstudy to open it.")
+
+
+def scrub_deleted_data() -> None:
+    """Leaves no copy of deleted rows in the data folder."""
+    shutil.rmtree(automatic_backups(), ignore_errors=True)
+    if connection.in_atomic_block:  # neither database can vacuum there
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM")
+        if connection.vendor == "sqlite":
+            busy, _, _ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            if busy:
+                raise OperationalError("a reader keeps the write-ahead log from being cleared")
+
+
+def _copy_sqlite() -> Path:
+    automatic_backups().mkdir(exist_ok=True)
+    path = automatic_backups() / f"before-migration-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
+    with closing(sqlite3.connect(path)) as copy:
+        connection.connection.backup(copy)
+    return path

@@ -1,0 +1,37 @@
+import contextlib
+import signal
+import time
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.db import connections
+
+from sigstudy.server.address import add_address_arguments, require_free_port
+from sigstudy.server.commands import DatabaseCommand
+from sigstudy.server.processes import Child, stop_all
+
+
+class Command(DatabaseCommand):
+    help = "Migrate, then run the web server and workers until interrupted."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--demo", action="store_true", help="add a synthetic study to explore")
+        add_address_arguments(parser)
+
+    def handle(self, demo: bool, host: str, port: int, **options: Any) -> None:
+        require_free_port(host, port)
+        connections.close_all()
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        children = [Child("web", "--host", host, "--port", str(port))]
+        try:
+            with contextlib.suppress(KeyboardInterrupt):
+                if demo:
+                    children.append(Child("demo", restart=False))
+                children += [Child("worker") for _ in range(settings.WORKERS)]
+                while True:
+                    time.sleep(0.5)
+                    for child in children:
+                        child.keep_alive()
+        finally:
+            stop_all(children)

@@ -1,0 +1,46 @@
+import os
+import socket
+from argparse import ArgumentParser
+from typing import Any
+
+from celery.signals import worker_shutting_down
+from django.core.management.base import CommandError
+
+from sigstudy.celery import app
+from sigstudy.runs.workers import live_workers, this_worker
+from sigstudy.server.commands import DatabaseCommand
+from sigstudy.server.processes import stop_with_parent
+
+
+class Command(DatabaseCommand):
+    help = "Run one Celery worker, on one core. Start as many as you have cores, on any machines."
+    migrates = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--check", action="store_true", help="only check that a worker is alive on this host"
+        )
+
+    def handle(self, check: bool, **options: Any) -> None:
+        if check:
+            if not live_workers().filter(host=socket.gethostname()).exists():
+                raise CommandError("No worker is alive on this host.")
+            return
+        stop_with_parent()
+        if hasattr(os, "nice"):
+            os.nice(10)  # pages come first
+        os.environ["CELERY_SKIP_CHECKS"] = "1"
+        worker_shutting_down.connect(lambda **_: this_worker.stopping.set(), weak=False)
+        this_worker.start()
+        try:
+            # A process each, rather than a forking pool: it is the same on every system, and can be killed alone.
+            app.Worker(
+                pool_cls="solo",
+                quiet=True,
+                redirect_stdouts=False,
+                without_gossip=True,
+                without_mingle=True,
+                without_heartbeat=True,
+            ).start()
+        finally:
+            this_worker.leave()
