@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.browsing import page  # noqa: F401
 from tests.needs import need
 
 

@@ -1,0 +1,1 @@
+"""How results leave a page: charts, exports and the report."""

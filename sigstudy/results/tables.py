@@ -1,0 +1,53 @@
+"""Exported files, and the one CSV writer. Needs no Django."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TextIO
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    description: str
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """A CSV file and its part of the codebook. `rows` is read once, so it may be a generator."""
+
+    file: str
+    description: str
+    columns: Sequence[Column]
+    rows: Iterable[Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class TextFile:
+    file: str
+    description: str
+    lines: Iterable[str]
+
+
+def write_csv(stream: TextIO, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """None and NaN are empty cells. Open a file for it with `newline=""`."""
+    writer = csv.writer(stream)
+    writer.writerow(map(_cell, columns))
+    writer.writerows(map(_cell, row) for row in rows)
+
+
+def csv_text(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+    stream = io.StringIO()
+    write_csv(stream, columns, rows)
+    return stream.getvalue()
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, str):
+        # A spreadsheet would run this text as a formula.
+        return f"'{value}" if value.lstrip().startswith(_FORMULA_STARTS) else value
+    return None if value != value else value

@@ -1,0 +1,55 @@
+"""Fixtures and helpers for tests in a real browser."""
+
+import os
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.factories import PASSWORD
+from tests.needs import need
+
+LOOPBACK = ("localhost", "127.0.0.1")
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+def find_chromium():
+    names = (os.environ.get("SIGSTUDY_TEST_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+@pytest.fixture
+def page(monkeypatch):
+    """A browser tab. Its test fails on a script error, a breach of the CSP, or a request to another host."""
+    need(find_chromium(), "a browser: install Chromium or set SIGSTUDY_TEST_CHROMIUM")
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright runs an event loop in this thread
+    faults = []
+
+    def check_host(request):
+        if urlsplit(request.url).scheme.startswith("http") and urlsplit(request.url).hostname not in LOOPBACK:
+            faults.append(f"request to {request.url}")
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
+        tab = browser.new_page(viewport={"width": 1366, "height": 900})
+        tab.on("pageerror", lambda error: faults.append(str(error)))
+        tab.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        tab.on("request", check_host)
+        yield tab
+        browser.close()
+    assert not faults
+
+
+def log_in(page, url, username):
+    page.goto(f"{url}/accounts/login/")
+    page.get_by_label("Username").fill(str(username))
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Log in").click()
+    page.get_by_role("button", name="Log out").wait_for()
+
+
+def wait_for_charts(page):
+    """Returns how many there are."""
+    page.locator("figure.chart:not([data-state=drawn])").last.wait_for(state="detached")
+    return page.locator("figure.chart").count()
