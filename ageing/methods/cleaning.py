@@ -68,12 +68,14 @@ def thin(signal: Signal, cutoff_hz: float) -> tuple[Floats, Floats, Floats]:
 
     Returns their times, the roots of the seconds that each stands for, and x and y velocities interleaved.
     """
-    samples = np.diff(signal.bounds)
-    kept = -(-samples // min(max(round(RATE_HZ / (5 * cutoff_hz)), 1), 4))
-    owner, place = _enumerate(kept)
-    stride = (samples / kept)[owner]
-    at = signal.bounds[owner] + ((place + 0.5) * stride).astype(np.int64)
-    return signal.time[at], np.sqrt(stride / RATE_HZ), signal.velocity[at].view(float)
+    spans = np.diff(signal.bounds) - 1
+    steps = -(-spans // min(max(round(RATE_HZ / (5 * cutoff_hz)), 1), 4))
+    owner, place = _enumerate(steps + 1)
+    stride = (np.maximum(spans, 1) / np.maximum(steps, 1))[owner]
+    # Both ends of a pen stroke are kept, or a stroke could run wild just outside the samples that are seen.
+    covered = np.where((place == 0) | (place == steps[owner]), (stride + 1) / 2, stride)
+    at = signal.bounds[owner] + (place * stride + 0.5).astype(np.int64)
+    return signal.time[at], np.sqrt(covered / RATE_HZ), signal.velocity[at].view(float)
 
 
 def _enumerate(counts: Indices) -> tuple[Indices, Indices]:

@@ -14,7 +14,7 @@ from ageing.methods.skew import SKEW_CENTRE, measure_skew, wide_cutoff
 from ageing.methods.solver import LOG_LENGTH, LOG_WIDTH, MEDIAN, SKEW, Priors, linearise, refine
 from sigstudy.pen.signature import Floats, Signature
 
-_PRIORS = Priors(width=2e-3, skew=1.5e-4, mean_skew=1e-2, skew_centre=SKEW_CENTRE, turn=1e-4, length=6e-3)
+_PRIORS = Priors(width=3e-3, skew=1.5e-4, mean_skew=1e-2, turn=1e-4, length=5e-3)
 _PRIORS_SNR_DB = 25.0  # the misfit that those weights suit; a higher target weakens them in proportion
 _RELAXATION = 0.9  # of the priors at each round of growth, so that they can't hold a fit under its target
 
@@ -52,7 +52,10 @@ def fit(signature: Signature, settings: FitSettings | None = None) -> FitResult:
         seeds.shapes[seeds.peak > _MIN_PEAK],
         *thin(wide._replace(velocity=wide.velocity / rms), wide_cutoff(settings.cutoff_hz)),
     )
-    budget = search.attempt(shapes, _PRIORS._replace(skew_centre=float(shapes[:, SKEW].mean())))
+    measured = shapes.mean(axis=0).tolist()
+    budget = search.attempt(
+        shapes, _PRIORS._replace(width_centre=measured[LOG_WIDTH], skew_centre=measured[SKEW])
+    )
     best = search.prune(search.grow(budget))
     return FitResult(
         strokes=_strokes(best.shapes, rms),
@@ -79,7 +82,9 @@ class _Search:
 
     def attempt(self, shapes: Floats, priors: Priors) -> _Trial:
         """Refine on the thinned signal, and score on all of it."""
-        shapes = refine(shapes[np.argsort(shapes[:, MEDIAN])], *self.thinned, priors, 10, 0.02)
+        shapes = refine(
+            shapes[np.argsort(shapes[:, MEDIAN])], *self.thinned, priors, steps=10, tolerance=0.02
+        )
         energy = _energy(shapes)
         shapes = shapes[energy >= min(_MIN_ENERGY, energy.max())]
         time, velocity, _ = self.signal

@@ -29,15 +29,17 @@ _LOG_SIGMA_RANGE = (math.log(0.04), math.log(0.7))
 class Priors(NamedTuple):
     """Weights of the penalties that are added to the time integral of the squared misfit."""
 
-    width: float  # on each (ln width - the signature's mean)²
-    skew: float  # on each (skew - the signature's mean)²
+    width: float  # on each (ln width - width_centre)²
+    skew: float  # on each (skew - the signature's mean skew)²
     mean_skew: float  # on (that mean - skew_centre)², once for each stroke
-    skew_centre: float
     turn: float  # on each turn²
     length: float  # on each 2 D
+    width_centre: float = 0.0
+    skew_centre: float = 0.0
 
     def scaled(self, factor: float) -> "Priors":
-        return Priors(*(weight * factor for weight in self))._replace(skew_centre=self.skew_centre)
+        *weights, width_centre, skew_centre = self
+        return Priors._make([*(weight * factor for weight in weights), width_centre, skew_centre])
 
 
 @_kernel
@@ -165,24 +167,20 @@ def _solve(band: Floats, base: Indices, first: Indices, a: Floats, b: Floats) ->
 
 
 @_helper
-def _cost(shapes: Floats, residual: Floats, priors: Priors) -> tuple[float, float, float]:
-    """The misfit plus the penalties, and the values that the widths and the skews are pulled toward."""
-    total = log_width = skew = 0.0
+def _cost(shapes: Floats, residual: Floats, priors: Priors) -> tuple[float, float]:
+    """The misfit plus the penalties, and the one value that both skew penalties pull each stroke toward."""
+    total = mean_skew = 0.0
     for k in range(len(residual)):
         total += residual[k] * residual[k]
     for i in range(len(shapes)):
-        log_width += shapes[i, LOG_WIDTH] / len(shapes)
-        skew += shapes[i, SKEW] / len(shapes)
+        mean_skew += shapes[i, SKEW] / len(shapes)
+    off_centre = mean_skew - priors.skew_centre
     for i in range(len(shapes)):
-        wider, skewer, off = (
-            shapes[i, LOG_WIDTH] - log_width,
-            shapes[i, SKEW] - skew,
-            skew - priors.skew_centre,
-        )
-        total += priors.width * wider * wider + priors.skew * skewer * skewer + priors.mean_skew * off * off
-        total += priors.turn * shapes[i, TURN] * shapes[i, TURN]
+        width, skew = shapes[i, LOG_WIDTH] - priors.width_centre, shapes[i, SKEW] - mean_skew
+        total += priors.width * width * width + priors.turn * shapes[i, TURN] * shapes[i, TURN]
+        total += priors.skew * skew * skew + priors.mean_skew * off_centre * off_centre
         total += 2 * priors.length * math.exp(shapes[i, LOG_LENGTH])
-    return total, log_width, skew - priors.mean_skew / priors.skew * (skew - priors.skew_centre)
+    return total, mean_skew - priors.mean_skew / priors.skew * off_centre
 
 
 @_kernel
@@ -198,7 +196,7 @@ def refine(
     """Lower the cost until a step gains less than `tolerance` of it. Shapes in order of time keep the band narrow."""
     count, damping = len(shapes), 0.01
     linear = linearise(shapes, time, weight, velocity, _REACH, np.bool_(True))
-    cost, log_width, skew = _cost(shapes, linear[0], priors)
+    cost, skew = _cost(shapes, linear[0], priors)
     for _ in range(steps):
         band, base, first, step = _normal_equations(linear[0], linear[1], linear[2], linear[3])
         shared, limit = np.empty(6 * count), np.empty(6 * count)
@@ -207,7 +205,7 @@ def refine(
             weights = (0.0, priors.width, priors.skew, priors.length * length, 0.0, priors.turn)
             excess = (
                 0.0,
-                shapes[i, LOG_WIDTH] - log_width,
+                shapes[i, LOG_WIDTH] - priors.width_centre,
                 shapes[i, SKEW] - skew,
                 1.0,
                 0.0,
@@ -240,7 +238,7 @@ def refine(
         if outcome[0] < cost:
             settled = cost - outcome[0] < tolerance * cost
             shapes, linear, damping = moved, trial, max(damping / 3, 1e-4)
-            cost, log_width, skew = outcome
+            cost, skew = outcome
             if settled:
                 break
         else:

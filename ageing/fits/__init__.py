@@ -1,0 +1,1 @@
+"""Stored sigma-lognormal fits: making them, their settings, the inspector and their exports."""

@@ -1,0 +1,5 @@
+"""Where fits plug into the shared pages and the export."""
+
+
+def register() -> None:
+    pass

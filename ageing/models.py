@@ -1,0 +1,44 @@
+from django.db import models
+
+from ageing.methods.settings import EXTRACTOR_VERSION, FitSettings
+from sigstudy.studies.models import StoredSignature
+
+
+class FitQuerySet(models.QuerySet["Fit"]):
+    def made_with(self, settings: FitSettings) -> "FitQuerySet":
+        """Every reading of fits goes through this, so that different settings or extractors never mix."""
+        return self.filter(
+            cutoff_hz=settings.cutoff_hz, target_snr_db=settings.target_snr_db, version=EXTRACTOR_VERSION
+        )
+
+
+class Fit(models.Model):
+    """One signature's strokes at one choice of settings. It is never edited."""
+
+    class Quality(models.TextChoices):
+        GOOD = "good"
+        POOR = "poor"
+        FAILED = "failed"
+
+    signature = models.ForeignKey(StoredSignature, models.CASCADE, related_name="fits", db_index=False)
+    cutoff_hz = models.FloatField()
+    target_snr_db = models.FloatField()
+    version = models.PositiveSmallIntegerField()
+
+    quality = models.CharField(max_length=6, choices=Quality)
+    note = models.TextField(blank=True)  # why it is poor or failed
+    # Little-endian doubles, which a whole study's worth of can be read at once.
+    summary = models.BinaryField()  # in the order of PARAMETERS; NaN where there is no value
+    strokes = models.BinaryField()  # (N, 6)
+
+    objects = FitQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["signature", "cutoff_hz", "target_snr_db", "version"], name="one_fit_per_settings"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"fit of signature {self.signature_id}"
