@@ -15,6 +15,7 @@ from sigstudy.pen.options import ReadOptions
 from sigstudy.pen.sheet import Sheet, is_blank
 from sigstudy.pen.source import Source, to_number
 from sigstudy.pen.walking import tidy_name
+from sigstudy.pen.workbook import is_workbook
 
 OLDEST, YOUNGEST = 120, 3  # years, at a session
 
@@ -34,6 +35,8 @@ _HEADINGS = {
     "forged": "forged|forgery|isforgery",
     "number": "number|order|repetition|trial",
 }
+_KEY_HEADING = re.compile("|".join(_HEADINGS[key] for key in ("subject", "session", "file")))
+_NOT_LETTERS = bytes(code for code in range(256) if not ord("a") <= code <= ord("z"))
 _BLANK = {"", "na", "nan", "none", "null", "unknown"}
 _SEXES = {"female": "f female w woman", "male": "m male man", "other": "o other x d diverse nonbinary"}
 _HANDS = {
@@ -85,12 +88,18 @@ class AmbiguousDates(ReadError):
 
 def read_table(data: bytes, name: str, order: dates.Order = "") -> Table | None:
     """None if the file is not such a table. A bad row is refused alone; anything worse raises ReadError."""
+    # Most files of an upload are numbers under few letters, and are turned away here in microseconds.
+    letters = data[:8000].lower().translate(None, _NOT_LETTERS).decode()
+    if not _KEY_HEADING.search(letters) and not is_workbook(data):
+        return None
     try:
         sheet = Sheet(Source(data, name, ReadOptions()), separators="\t;|,")
         for index, headings in enumerate(sheet.top):
+            if columns_named(tuple(headings)):  # a signature
+                break
             columns = _columns(headings)
             if len(columns) > 1 and columns.keys() & {"subject", "file", "session"}:
-                return None if columns_named(tuple(headings)) else _read(sheet, index, columns, name, order)
+                return _read(sheet, index, columns, name, order)
     except ReadError as error:
         error.name = name
         raise
@@ -155,7 +164,7 @@ def _row(line: int, values: dict[str, str], order: dates.Order, needs_subject: b
         "sex": ("sex", lambda text: _choice(text, _SEXES)),
         "hand": ("hand", lambda text: _choice(text, _HANDS)),
         "date": ("date", lambda text: _past_date(text, order)),
-        "month": ("month", lambda text: _number(text, "an offset in months", -1200, 1200)),
+        "month": ("month", lambda text: _number(text, "an offset in months", 0, 1200)),
         "kind": ("genuine", _kind),
         "genuine": ("genuine", lambda text: _choice(text, _YES_NO) == "yes"),
         "forged": ("genuine", lambda text: _choice(text, _YES_NO) == "no"),
