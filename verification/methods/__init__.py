@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from verification.methods.catalogue import Kind
-from verification.methods.paths import Paths
+from verification.methods.pairs import Pairs
 from verification.methods.protocols import Design, Record, default_design, plan
 from verification.methods.rates import calibrate, curve
 from verification.methods.scores import Scores
@@ -19,10 +19,12 @@ if TYPE_CHECKING:
     from verification.methods.paper_figures import average_signature, error_planes
 
 __all__ = [
-    "Design", "Kind", "Paths", "Record", "Scores", "align", "average_signature", "calibrate", "curve",
+    "Design", "Kind", "Pairs", "Record", "Scores", "align", "average_signature", "calibrate", "curve",
     "default_design", "distance", "error_planes", "error_rates", "explain", "plan", "score", "score_task",
     "template_ageing",
 ]  # fmt: skip
+
+Paths = Pairs
 
 # These need numba, which the web process must not load at start-up.
 _LAZY = {

@@ -8,15 +8,19 @@ from verification.methods.alignment import Path
 
 
 @njit(cache=True, nogil=True)
-def residuals(a: Floats, b: Floats, path: Path) -> tuple[float, Floats]:
-    """The path's cost, and each channel's mean absolute difference along it."""
-    cost, sums = 0.0, np.zeros(a.shape[1])
+def residuals(a: Floats, b: Floats, path: Path) -> Floats:
+    """Each channel's mean absolute difference. Every point counts once, however many it is matched to."""
+    matches_a, matches_b = np.zeros(len(a)), np.zeros(len(b))
     for k in range(len(path)):
-        for c in range(len(sums)):
-            difference = a[path[k, 0], c] - b[path[k, 1], c]
-            cost += difference * difference
-            sums[c] += abs(difference) / len(path)
-    return cost, sums
+        matches_a[path[k, 0]] += 1
+        matches_b[path[k, 1]] += 1
+    means = np.zeros(a.shape[1])
+    for k in range(len(path)):
+        i, j = path[k, 0], path[k, 1]
+        weight = (1 / matches_a[i] + 1 / matches_b[j]) / (len(a) + len(b))
+        for c in range(len(means)):
+            means[c] += weight * abs(a[i, c] - b[j, c])
+    return means
 
 
 @njit(cache=True, nogil=True)

@@ -4,7 +4,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 # Raise this when a score or an alignment changes: stored ones are then made again.
-VERSION = 1
+VERSION = 2
 
 SCORE_DIRECTION = "A higher score is more likely genuine; a signature is accepted at or above the threshold."
 
@@ -27,7 +27,7 @@ MATCHERS = {
     "fusion": Described(
         "Fusion",
         "Aligns the movement with each reference, then combines differences in shape, speed, acceleration, "
-        "pressure, duration and size, each relative to how much the references differ among themselves.",
+        "pressure, duration and tilt, each relative to how much the references differ among themselves.",
     ),
     "dtw": Described(
         "DTW",
@@ -41,7 +41,7 @@ MATCHERS = {
     ),
 }
 # For a study too small to give a threshold of its own.
-FALLBACK_THRESHOLDS = {"fusion": -0.35, "dtw": -0.35, "eigenspace": -0.9}
+FALLBACK_THRESHOLDS = {"fusion": -0.3, "dtw": -0.3, "eigenspace": -1.0}
 
 PROTOCOLS = {
     "cross-session": Described(
@@ -75,9 +75,12 @@ SPACES = {
 
 COMPONENTS = SPACES | {
     "alignment": Described("Alignment cost", "The overall difference between the aligned movements."),
+    "trajectory": Described("Shape and speed", "The pen's position, heading and speed along the path."),
     "acceleration": Described("Acceleration", "Where, and how hard, the pen speeds up, brakes and turns."),
+    "jerk": Described("Fluency", "Where the acceleration changes abruptly (the size of the jerk)."),
+    "jerk_direction": Described("Fine movement", "Which way the acceleration changes (the jerk in x and y)."),
     "pressure_change": Described("Pressure changes", "Where the pressure rises and falls."),
+    "duration": Described("Duration", "How much longer the signing took. Being quicker costs nothing."),
     "pressure_level": Described("Pressure level", "The mean pressure."),
-    "duration": Described("Duration", "The time taken to sign."),
-    "size": Described("Size", "The size of the signature."),
+    "tilt": Described("Pen tilt", "How the pen was held, on average."),
 }

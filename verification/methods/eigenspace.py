@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sigstudy.pen.signature import Floats
+from verification.methods.alignment import Path, align
 from verification.methods.along_path import warp
 from verification.methods.global_features import comparable_features
 from verification.methods.workspace import Workspace
@@ -17,6 +18,7 @@ _TYPICAL = {"global": 0.01, "coordinates": 0.001, "pressure": 0.01, "angle": 0.0
 _VOTES = {"global": 1.0, "coordinates": 1.0, "pressure": 1.0, "angle": 0.5, "direction": 0.5}
 # error1 rests on two variances from a handful of references, so it counts for little.
 _ERROR1_WEIGHT = 0.05
+_MOVES = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
 _LOCAL_COLUMNS = {"coordinates": [0, 1], "pressure": [2], "angle": [3], "direction": [4]}
 
 
@@ -49,12 +51,23 @@ def model_signature(workspace: Workspace, references: Sequence[int]) -> int:
     return sorted(references, key=lambda id: len(workspace[id].time))[len(references) // 2]
 
 
+def _shape_path(workspace: Workspace, a: int, b: int) -> Path:
+    """DP matching on the normalised coordinates (section 4.2). It is kept as one byte a step."""
+    key = ("shape", min(a, b), max(a, b))
+    if key not in workspace.pairs:
+        path = align(*(workspace[id].local_features[:, :2] for id in key[1:])).path
+        travelled = path[:, 0] + 2 * path[:, 1]
+        workspace.pairs[key] = b"\0" + (travelled[1:] - travelled[:-1]).astype(np.uint8).tobytes()
+    moves = _MOVES if a < b else _MOVES[:, ::-1]
+    return moves.take(np.frombuffer(workspace.pairs[key], np.uint8), axis=0).cumsum(axis=0)
+
+
 def local_features(workspace: Workspace, model: int, ids: Sequence[int]) -> Floats:
     """(signatures, n, 5) x, y, pressure, angle and direction at the model's n points; NaN where absent."""
     own = workspace[model].local_features
     matched = np.array(
         [
-            own if id == model else warp(workspace[id].local_features, workspace.shape_path(model, id))
+            own if id == model else warp(workspace[id].local_features, _shape_path(workspace, model, id))
             for id in ids
         ]
     )
@@ -72,7 +85,7 @@ def feature_vectors(
     """
     ids, m = [*references, *questioned], len(references)
     local = local_features(workspace, model_signature(workspace, references), ids)
-    spaces = {"global": comparable_features([workspace[id] for id in ids], m)}
+    spaces = {"global": comparable_features(workspace, references, questioned)}
     spaces |= {space: local[..., columns].reshape(len(ids), -1) for space, columns in _LOCAL_COLUMNS.items()}
     return {
         space: rows / np.sqrt(rows.shape[1]) for space, rows in spaces.items() if np.isfinite(rows[:m]).all()

@@ -1,13 +1,14 @@
 """Carry out a plan. Each subject's task is independent of the others, so workers can share them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
 from sigstudy.pen.signature import Signature
 from verification.methods.catalogue import DEFAULT_MATCHER, Kind
 from verification.methods.matchers import Matcher, get_matcher, total
-from verification.methods.paths import Paths
+from verification.methods.pairs import Pairs
 from verification.methods.protocols import Task
 from verification.methods.scores import ROW, Scores
 from verification.methods.workspace import Workspace
@@ -17,27 +18,35 @@ def score_task(
     task: Task,
     load: Callable[[int], Signature],
     matchers: Iterable[str] = (DEFAULT_MATCHER,),
-    paths: Paths | None = None,
+    pairs: Pairs | None = None,
+    known: Mapping[str, Scores] | None = None,
 ) -> dict[str, Scores]:
-    """Each matcher's scores. `load` is called once for each of `task.ids`; `paths` gains new pairs."""
-    workspace = Workspace(load, paths, xy_only=task.design.xy_only, fixed_frame=task.design.fixed_frame)
-    templates = [trial.template for trial in task.trials]
-    return {
-        name: Scores(templates, np.concatenate(list(_rows(task, workspace, get_matcher(name)))))
-        for name in matchers
-    }
+    """Each matcher's scores. `load` is called at most once an id, and only where something new needs it.
+
+    `pairs` gains the newly aligned pairs. Scores in `known` are taken over, so they must come from the same
+    VERSION, `xy_only` and `fixed_frame`.
+    """
+    workspace = Workspace(load, pairs, xy_only=task.design.xy_only, fixed_frame=task.design.fixed_frame)
+    return {name: _scores(task, workspace, get_matcher(name), (known or {}).get(name)) for name in matchers}
 
 
-def _rows(task: Task, workspace: Workspace, matcher: Matcher) -> Iterator[np.ndarray]:
-    # Trials with the same references, as a fixed template's are, share one enrolment.
-    wanted: dict[tuple[int, ...], set[int]] = {}
+def _scores(task: Task, workspace: Workspace, matcher: Matcher, known: Scores | None) -> Scores:
+    # Trials with the same references, as a fixed template's are, share one enrolment and its scores.
+    wanted: dict[tuple[int, ...], set[int]] = defaultdict(set)
+    scores: dict[tuple[int, ...], dict[int, float]] = defaultdict(dict)
     for template, genuine in task.trials:
-        wanted.setdefault(template.references, {*task.skilled, *task.random}).update(genuine)
-    scores = {}
+        wanted[template.references].update(genuine, task.skilled, task.random)
+    for template, id, _, score in known or ():
+        scores[template.references][id] = score
     for references, questioned in wanted.items():
-        ids = sorted(questioned)
-        scores[references] = dict(zip(ids, total(matcher(workspace, references, ids)).tolist(), strict=True))
-    for place, (template, genuine) in enumerate(task.trials):
-        known = scores[template.references]
-        groups = {Kind.GENUINE: genuine, Kind.SKILLED: task.skilled, Kind.RANDOM: task.random}
-        yield np.array([(place, id, kind, known[id]) for kind, ids in groups.items() for id in ids], ROW)
+        if ids := sorted(questioned - scores[references].keys()):
+            scores[references].update(
+                zip(ids, total(matcher(workspace, references, ids)).tolist(), strict=True)
+            )
+    rows = [
+        (place, id, kind, scores[template.references][id])
+        for place, (template, genuine) in enumerate(task.trials)
+        for kind, group in zip(Kind, (genuine, task.skilled, task.random), strict=True)
+        for id in group
+    ]
+    return Scores([trial.template for trial in task.trials], np.array(rows, ROW))

@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sigstudy.pen.signature import Floats, Signature
 from verification.methods.alignment import Path
-from verification.methods.along_path import residuals, warp
+from verification.methods.along_path import warp
 from verification.methods.catalogue import DEFAULT_MATCHER
+from verification.methods.differences import align_movements, differences
 from verification.methods.matchers import get_matcher, total
-from verification.methods.movement import PRESSURE, SHAPE, SPEED, Movement
+from verification.methods.movement import COLUMNS, Movement
 from verification.methods.workspace import Workspace
-
-_ASPECTS = {"shape": SHAPE, "speed": [SPEED], "pressure": [PRESSURE]}
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,26 +54,27 @@ def explain(
     references: Sequence[Signature], questioned: Signature, matcher: str = DEFAULT_MATCHER, **options: bool
 ) -> Explanation:
     """The options are `xy_only` and `fixed_frame`, as in `Design`."""
-    workspace, m = Workspace.holding(references, [questioned], **options), len(references)
+    workspace, m = Workspace.holding(references, questioned, **options), len(references)
     components = get_matcher(matcher)(workspace, range(m), [m])
-    nearest = min(
-        range(m), key=lambda r: residuals(*workspace.functions(r, m), workspace.movement_path(r, m))[1].mean()
-    )
-    theirs, own = workspace.functions(nearest, m)
-    theirs = warp(theirs, workspace.movement_path(m, nearest))
-    aspects = {name: columns for name, columns in _ASPECTS.items() if columns[0] < own.shape[1]}
+    nearest = int(differences(workspace, product(range(m), [m]))["alignment"].argmin())
+    path = align_movements(workspace[nearest], workspace[m]).path
+    own, theirs = workspace[m].functions, warp(workspace[nearest].functions, path[:, ::-1].copy())
+    gaps = {name: abs(own - theirs)[:, COLUMNS[name]].mean(axis=1) for name in ("shape", "speed", "pressure")}
+    deviations = {name: gap for name, gap in gaps.items() if np.isfinite(gap).all()}
+    profiled = {name: COLUMNS[name].start for name in deviations if name != "shape"}
     return Explanation(
         score=float(total(components)[0]),
         components={name: float(part[0]) for name, part in components.items() if np.isfinite(part[0])},
         nearest=nearest,
         reference=_trace(workspace[nearest]),
         questioned=_trace(workspace[m]),
-        path=workspace.movement_path(nearest, m),
-        deviations={name: np.linalg.norm((own - theirs)[:, c], axis=1) for name, c in aspects.items()},
-        profiles={name: (theirs[:, c[0]], own[:, c[0]]) for name, c in aspects.items() if name != "shape"},
+        path=path,
+        deviations=deviations,
+        profiles={name: (theirs[:, column], own[:, column]) for name, column in profiled.items()},
     )
 
 
 def _trace(movement: Movement) -> Trace:
-    x, y = ((movement.position - movement.position.mean(axis=0)) / movement.size).T
+    size = np.sqrt(movement.position.var(axis=0).sum()) or 1
+    x, y = ((movement.position - movement.position.mean(axis=0)) / size).T
     return Trace(movement.time, x, y, movement.pen_stroke)

@@ -1,53 +1,75 @@
-"""The `dtw` and `fusion` matchers: differences between aligned movements."""
+"""The `dtw` and `fusion` matchers. Neither has learned weights: every component counts the same."""
 
-from collections.abc import Sequence
-from itertools import combinations
+from collections.abc import Callable, Sequence
+from itertools import permutations, product
 
 import numpy as np
 
 from sigstudy.pen.signature import Floats
-from verification.methods.along_path import residuals
-from verification.methods.movement import ACCELERATION, PRESSURE_CHANGE, Movement
+from verification.methods.differences import differences
 from verification.methods.workspace import Workspace
 
-TYPICAL = {
-    "alignment": 1.3,
-    "acceleration": 0.4,
+# A component's value between two genuine signatures, to one digit. It stands in for the spread of a single
+# reference and puts genuine scores near 0. It moves all scores alike, so it changes no error rate.
+_TYPICAL_LOCAL = {
+    "trajectory": 0.2,
+    "acceleration": 0.5,
+    "jerk": 0.6,
+    "jerk_direction": 0.5,
+    "pressure": 0.4,
     "pressure_change": 0.4,
-    "pressure_level": 2.2,
-    "duration": 2.2,
-    "size": 2.2,
 }
+_TYPICAL_LEVEL = 0.05
+_TYPICAL_COST = 0.7
+# Overall levels shift with a new pen, tablet or posture, so no one of them may cost more than a doubling.
+_LEVEL_LIMIT = np.log(2)
+# Signatures this close are copies of one recording, and say nothing of how their writer varies.
+_COPY = 0.02
 
-
-def fusion(workspace: Workspace, references: Sequence[int], questioned: Sequence[int]) -> dict[str, Floats]:
-    logs = np.array([[_log_differences(workspace, r, q) for r in references] for q in questioned]).mean(
-        axis=1
-    )
-    typical = np.log(list(TYPICAL.values()))
-    pairs = [_log_differences(workspace, a, b) for a, b in combinations(references, 2)]
-    spread = np.mean(pairs, axis=0) if pairs else typical
-    excess = logs - (spread + typical) / 2
-    excess /= np.isfinite(excess[:, :3]).sum(axis=1, keepdims=True)
-    return dict(zip(TYPICAL, -excess.T, strict=True))
+Distances = Callable[[dict[str, Floats]], list[Floats]]
 
 
 def dtw(workspace: Workspace, references: Sequence[int], questioned: Sequence[int]) -> dict[str, Floats]:
-    return {"alignment": 3 * fusion(workspace, references, questioned)["alignment"]}
+    excess = _excess(workspace, references, questioned, lambda d: [_log(d["alignment"] / _TYPICAL_COST)])
+    return {"alignment": -excess[0]}
 
 
-def _log_differences(workspace: Workspace, a: int, b: int) -> Floats:
-    key = (min(a, b), max(a, b))
-    if key not in workspace.differences:
-        first, second = workspace.functions(*key)
-        cost, means = residuals(first, second, workspace.movement_path(*key))
-        pressure = means[PRESSURE_CHANGE] if len(means) > PRESSURE_CHANGE else np.nan
-        levels = 2 + abs(_levels(workspace[a]) - _levels(workspace[b]))
-        values = [np.sqrt(cost / (len(first) + len(second))), means[ACCELERATION], pressure, *levels]
-        workspace.differences[key] = np.log(np.add(values, 0.01))
-    return workspace.differences[key]
+def fusion(workspace: Workspace, references: Sequence[int], questioned: Sequence[int]) -> dict[str, Floats]:
+    excess = _excess(workspace, references, questioned, _fusion_distances)
+    votes = np.isfinite(excess[: len(_TYPICAL_LOCAL)]).sum(axis=0)
+    return dict(zip([*_TYPICAL_LOCAL, "duration", "pressure_level", "tilt"], -excess / votes, strict=True))
 
 
-def _levels(movement: Movement) -> Floats:
-    pressure = np.nan if movement.pressure is None else movement.pressure.mean()
-    return np.log([pressure, movement.signature.duration, movement.size])
+def _fusion_distances(found: dict[str, Floats]) -> list[Floats]:
+    found = found | {"trajectory": (4 * found["shape"] + found["speed"]) / 5}
+    local = [_log(found[name] / typical) for name, typical in _TYPICAL_LOCAL.items()]
+    # Forgers are slow, while a practised owner speeds up, so only taking longer counts.
+    levels = np.maximum(found["duration"], 0), abs(found["pressure_level"]), found["tilt"] / np.radians(30)
+    return local + [np.minimum(level, _LEVEL_LIMIT) - _TYPICAL_LEVEL for level in levels]
+
+
+def _excess(
+    workspace: Workspace, references: Sequence[int], questioned: Sequence[int], distances: Distances
+) -> Floats:
+    """(components, questioned): the distance to the references, less half of the mean distance among them.
+
+    The first is midway between the mean distance and that to the nearest reference. Only half of the second
+    is taken off, because a few references show their writer's variation only roughly.
+    """
+    found = np.array(distances(differences(workspace, product(references, questioned))))
+    found = found.reshape(-1, len(references), len(questioned))
+    mean = _mean(found, axis=1)
+    nearest = found[:, _mean(found, axis=0).argmin(axis=0), np.arange(len(questioned))]
+    among = differences(workspace, permutations(references, 2))
+    spread = _mean(np.array(distances(among))[:, among["alignment"] > _COPY], axis=1)
+    return (mean + np.where(np.isnan(nearest), mean, nearest) - np.nan_to_num(spread)[:, None]) / 2
+
+
+def _log(ratio: Floats) -> Floats:
+    return np.log(np.maximum(ratio, 0.01))
+
+
+def _mean(values: Floats, axis: int) -> Floats:
+    """`np.nanmean`, without its warning where nothing is known."""
+    counts = np.isfinite(values).sum(axis=axis)
+    return np.nansum(values, axis=axis) / np.where(counts, counts, np.nan)

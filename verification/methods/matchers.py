@@ -30,5 +30,5 @@ def score(
     references: Sequence[Signature], questioned: Signature, matcher: str = DEFAULT_MATCHER, **options: bool
 ) -> float:
     """Higher is more likely genuine. The options are `xy_only` and `fixed_frame`, as in `Design`."""
-    workspace, m = Workspace.holding(references, [questioned], **options), len(references)
+    workspace, m = Workspace.holding(references, questioned, **options), len(references)
     return float(total(get_matcher(matcher)(workspace, range(m), [m]))[0])

@@ -26,7 +26,7 @@ def error_planes(
     references: Sequence[Signature], questioned: Sequence[Signature], **options: bool
 ) -> dict[str, Floats]:
     """Figures 1 and 4: for each space that the references have, (questioned, 2) of error1 and error2."""
-    workspace, m = Workspace.holding(references, questioned, **options), len(references)
+    workspace, m = Workspace.holding(references, *questioned, **options), len(references)
     spaces = feature_vectors(workspace, range(m), range(m, m + len(questioned)))
     return {space: errors(rows[:m], rows[m:]) for space, rows in spaces.items()}
 

@@ -13,6 +13,7 @@ from sigstudy.pen.signature import Floats
 from verification.methods.catalogue import Kind
 from verification.methods.protocols import Template
 
+_KINDS = list(Kind)
 ROW = np.dtype([("template", "<i4"), ("questioned", "<i8"), ("kind", "u1"), ("score", "<f8")])
 
 
@@ -27,7 +28,7 @@ class Scores:
     def __iter__(self) -> Iterator[tuple[Template, int, Kind, float]]:
         for start in range(0, len(self), 10_000):
             for template, questioned, kind, score in self.rows[start : start + 10_000].tolist():
-                yield self.templates[template], questioned, Kind(kind), score
+                yield self.templates[template], questioned, _KINDS[kind], score
 
     def of(self, kind: Kind) -> Floats:
         return self.rows["score"][self.rows["kind"] == kind]
