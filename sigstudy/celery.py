@@ -22,7 +22,7 @@ if settings.REDIS_URL:
     app.conf.broker_transport_options = {"socket_connect_timeout": 1, "max_retries": 0}
 else:
     queue = str(settings.DATA_DIR / "queue")
-    app.conf.broker_url = "filesystem://"
+    app.conf.broker_url = "filesystem://localhost"
     app.conf.broker_transport = "sigstudy.runs.transport:Transport"
     app.conf.broker_transport_options = {
         "data_folder_in": queue,

@@ -98,7 +98,7 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON; PRAGMA journal_size_limit=67108864",
+        "init_command": "PRAGMA journal_mode=WAL;PRAGMA secure_delete=ON;PRAGMA journal_size_limit=67108864",
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

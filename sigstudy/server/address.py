@@ -15,13 +15,16 @@ def add_address_arguments(parser: ArgumentParser) -> None:
 
 
 def require_free_port(host: str, port: int) -> None:
-    """Granian would quietly share a port with another Granian."""
-    try:
-        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
-    except (OSError, OverflowError) as error:
-        raise CommandError(
-            f"Cannot listen on {host}, port {port}: {error}. Choose another with --port."
-        ) from None
+    """Granian would quietly share a port with another Granian. One that is just stopping gets a moment."""
+    deadline = time.monotonic() + 3
+    while True:
+        try:
+            family = socket.AF_INET6 if ":" in host else socket.AF_INET
+            return socket.create_server((host, port), family=family).close()
+        except (OSError, OverflowError) as error:
+            if time.monotonic() > deadline:
+                raise CommandError(f"Cannot listen there: {error}. Choose another with --port.") from None
+            time.sleep(0.1)
 
 
 def when_listening(host: str, port: int, action: Callable[[], None]) -> None:

@@ -13,7 +13,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 from filelock import FileLock
 
-_OWN_APPS = {"studies", "runs", "uploads", "ageing", "verification"}
+OWN_APPS = {"studies", "runs", "uploads", "ageing", "verification"}
 
 
 def automatic_backups() -> Path:
@@ -35,7 +35,7 @@ def migrate() -> Path | None:
 
 
 def refuse_unknown_migrations(executor: MigrationExecutor, applied: set[tuple[str, str]]) -> None:
-    if any(app in _OWN_APPS for app, _ in applied - set(executor.loader.disk_migrations)):
+    if any(app in OWN_APPS for app, _ in applied - set(executor.loader.disk_migrations)):
         raise CommandError("This data was written by a newer sigstudy. Upgrade sigstudy to open it.")
 
 

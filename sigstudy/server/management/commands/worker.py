@@ -1,8 +1,10 @@
 import os
 import socket
+import warnings
 from argparse import ArgumentParser
 from typing import Any
 
+from celery.exceptions import SecurityWarning
 from celery.signals import worker_shutting_down
 from django.core.management.base import CommandError
 
@@ -30,10 +32,11 @@ class Command(DatabaseCommand):
         if hasattr(os, "nice"):
             os.nice(10)  # pages come first
         os.environ["CELERY_SKIP_CHECKS"] = "1"
+        warnings.filterwarnings("ignore", category=SecurityWarning)  # it advises an option that we don't have
         worker_shutting_down.connect(lambda **_: this_worker.stopping.set(), weak=False)
         this_worker.start()
         try:
-            # A process each, rather than a forking pool: it is the same on every system, and can be killed alone.
+            # A process each, not a forking pool: the same on every system, and each can be killed alone.
             app.Worker(
                 pool_cls="solo",
                 quiet=True,

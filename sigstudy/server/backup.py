@@ -1,0 +1,169 @@
+"""Backups that move between SQLite and PostgreSQL, and between releases.
+
+A backup is a zip: `manifest.json`, and a file of JSON lines for each table. The manifest names the migrations
+that the database had. A restore builds that very schema, loads the rows, and then migrates like any upgrade.
+"""
+
+import base64
+import io
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError
+from django.db import connection, models, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
+
+from sigstudy import __version__
+from sigstudy.server.database import OWN_APPS, migrate, refuse_unknown_migrations
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+_ROWS_AT_ONCE = 200
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError)
+
+Migrations = set[tuple[str, str]]
+Table = type[models.Model]
+
+
+def write_backup(path: Path) -> dict[str, int]:
+    """Returns the rows written, by table. The file gets its name only once it is whole."""
+    draft = path.with_name(f"{path.name}.partial")
+    try:
+        with _snapshot(), zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            applied = set(MigrationExecutor(connection).loader.applied_migrations)
+            tables = {table._meta.label_lower: _write_table(archive, table) for table in _tables(applied)}
+            manifest = {
+                "format": FORMAT,
+                "version": __version__,
+                "written": timezone.now().isoformat(),
+                "migrations": sorted(migration for migration in applied if migration[0] in OWN_APPS),
+                "tables": tables,
+            }
+            archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    return {name: table["rows"] for name, table in tables.items()}
+
+
+def restore_backup(path: Path) -> dict[str, int]:
+    """Into an up-to-date database without users or studies. All rows are loaded, or none."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            manifest = json.loads(archive.read(MANIFEST))
+            if manifest["format"] != FORMAT:
+                raise CommandError(
+                    "This backup was written by a newer sigstudy. Upgrade sigstudy to open it."
+                )
+            applied = _migrate_back_to({(app, name) for app, name in manifest["migrations"]})
+            with transaction.atomic():
+                for table in _tables(applied):
+                    _load_table(archive, table, manifest["tables"][table._meta.label_lower])
+    except _DAMAGE as error:
+        raise CommandError(f"{path} is damaged, or is not a sigstudy backup ({error}).") from error
+    finally:
+        migrate()
+    return {name: table["rows"] for name, table in manifest["tables"].items()}
+
+
+def describe_counts(rows: dict[str, int]) -> str:
+    named = {"users": "auth.user", "studies": "studies.study", "signatures": "studies.storedsignature"}
+    return ", ".join(f"{noun} ({rows[table]:,})" for noun, table in named.items())
+
+
+def _migrate_back_to(wanted: Migrations) -> Migrations:
+    executor = MigrationExecutor(connection)
+    refuse_unknown_migrations(executor, wanted)
+    latest = {app: max((name for owner, name in wanted if owner == app), default=None) for app in OWN_APPS}
+    executor.migrate([(app, name) for app, name in latest.items() if app in executor.loader.migrated_apps])
+    return set(MigrationExecutor(connection).loader.applied_migrations)
+
+
+def _tables(applied: Migrations) -> list[Table]:
+    """The models as those migrations left them. Logins, lockouts and heartbeats are not worth keeping."""
+    loader = MigrationExecutor(connection).loader
+    state = loader.project_state([node for node in applied if node in loader.graph.nodes])
+    return [
+        table
+        for table in state.apps.get_models()
+        if table._meta.label_lower == "auth.user"
+        or (table._meta.app_label in OWN_APPS and table._meta.label_lower != "runs.worker")
+    ]
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """One consistent view of the database, which does not hold up writers."""
+    if connection.vendor == "postgresql":
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN DEFERRED")  # `atomic` would take the write lock
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def _write_table(archive: zipfile.ZipFile, table: Table) -> dict[str, Any]:
+    columns = [field.attname for field in table._meta.concrete_fields]
+    rows = 0
+    with archive.open(f"{table._meta.label_lower}.jsonl", "w", force_zip64=True) as stream:
+        for row in table._default_manager.order_by("pk").values_list(*columns).iterator(_ROWS_AT_ONCE):
+            stream.write(json.dumps(row, default=_as_text).encode() + b"\n")
+            rows += 1
+    return {"columns": columns, "rows": rows, "last_id": _last_id(table)}
+
+
+def _as_text(value: Any) -> str:
+    """In the forms that each field's `to_python` reads back."""
+    return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
+
+
+def _load_table(archive: zipfile.ZipFile, table: Table, described: dict[str, Any]) -> None:
+    by_column = {field.attname: field for field in table._meta.concrete_fields}
+    fields = [by_column[column] for column in described["columns"]]
+    with io.TextIOWrapper(archive.open(f"{table._meta.label_lower}.jsonl"), "utf-8") as lines:
+        while rows := [json.loads(line) for line in islice(lines, _ROWS_AT_ONCE)]:
+            table._default_manager.bulk_create(
+                table(**{f.attname: f.to_python(value) for f, value in zip(fields, row, strict=True)})
+                for row in rows
+            )
+    if described["last_id"]:
+        _set_last_id(table, described["last_id"])
+
+
+# Stored results name signatures by id, so the id of one that was deleted must never be given out again.
+def _last_id(table: Table) -> int | None:
+    if table._meta.auto_field is None:
+        return None
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", [table._meta.db_table])
+        else:
+            cursor.execute(
+                "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, 'id'))", [table._meta.db_table]
+            )
+        return cursor.fetchone()[0]
+
+
+def _set_last_id(table: Table, last_id: int) -> None:
+    name = table._meta.db_table
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [name])
+            cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [name, last_id])
+        else:
+            cursor.execute("SELECT setval(pg_get_serial_sequence(%s, 'id'), %s)", [name, last_id])

@@ -1,0 +1,25 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.management.base import CommandError
+
+from sigstudy.server.backup import describe_counts, restore_backup
+from sigstudy.server.commands import DatabaseCommand
+from sigstudy.studies.models import Study
+
+
+class Command(DatabaseCommand):
+    help = "Load a backup into an installation that has no users or studies, on SQLite or PostgreSQL."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("path", type=Path, metavar="FILE", help="a file written by `sigstudy backup`")
+
+    def handle(self, path: Path, **options: Any) -> None:
+        if User.objects.exists() or Study.objects.exists():
+            raise CommandError(
+                "This installation already has users or studies, and a restore never overwrites. "
+                "Point SIGSTUDY_DATA_DIR or DATABASE_URL at an empty one."
+            )
+        self.stdout.write(f"Restored {describe_counts(restore_backup(path))}.")
