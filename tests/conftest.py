@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.browsing import page  # noqa: F401
+from tests.installation import SETUPS, Installation
 from tests.needs import need
 
 
@@ -17,3 +18,10 @@ def test_data():
 @pytest.fixture(scope="session")
 def svc2004_zip(test_data):
     return test_data / "SVC2004-Task2.zip"
+
+
+@pytest.fixture(params=SETUPS)
+def installation(request, tmp_path):
+    """Once on SQLite with message files, and once on PostgreSQL with Redis."""
+    with Installation(tmp_path / "installation", request.param) as made:
+        yield made

@@ -40,7 +40,9 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
         return error_page(
             404, "This link is no longer valid", "It works once, to create the first administrator."
         )
-    form = UserCreationForm(posted(request), instance=User(is_superuser=True, is_staff=True))
+    form: UserCreationForm[User] = UserCreationForm(
+        posted(request), instance=User(is_superuser=True, is_staff=True)
+    )
     if form.is_valid():
         login(request, form.save(), PASSWORD_BACKEND)
         return redirect("studies:list")

@@ -22,7 +22,7 @@ def audit(
 
 
 def data_changed(study: Study) -> None:
-    """Marks finished analyses as outdated and starts the default ones. Call it in the changing transaction."""
+    """Outdates finished analyses and starts the default ones. Call it in the changing transaction."""
     Study.objects.filter(pk=study.pk).update(revision=F("revision") + 1)
     study.refresh_from_db(fields=["revision", "settings"])
     restart_default_analyses(study)

@@ -68,7 +68,7 @@ class SignatureForm(forms.ModelForm):
     genuine = forms.TypedChoiceField(
         label="Kind",
         choices=[(True, "Genuine"), (False, "Skilled forgery")],
-        coerce=lambda text: text == "True",
+        coerce=lambda choice: str(choice) == "True",
     )
 
     class Meta:

@@ -6,8 +6,9 @@ from statistics import median, mode
 
 from django.db.models import Count, Q
 
+from sigstudy.pen.walking import natural_order
 from sigstudy.studies.models import Session, Study, Subject
-from sigstudy.studies.timeline import natural_order, visits
+from sigstudy.studies.timeline import visits
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,10 @@
 """When sessions took place: their order, the time between them, and the subject's age at each."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from sigstudy.pen.walking import natural_order
 from sigstudy.studies.models import Session, Subject
 
 DAYS_PER_YEAR = 365.25
@@ -16,13 +16,6 @@ class Visit:
     session: Session
     elapsed_days: float | None  # since the subject's first session
     age: float | None  # years
-
-
-def natural_order(text: str) -> list[str | int]:
-    """A sort key that puts U2 before U10."""
-    return [
-        int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", text.casefold()))
-    ]
 
 
 def age_on(subject: Subject, day: date) -> float | None:

@@ -1,0 +1,148 @@
+"""A real installation: `sigstudy` processes with a data folder, database and broker of their own."""
+
+import os
+import re
+import shutil
+import socket
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import psutil
+import psycopg
+import redis
+
+from tests.needs import need
+
+SETUPS = ["sqlite", "postgres"]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_for(condition, seconds=240):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+    return result
+
+
+def postgres_admin():
+    url = os.environ.get("SIGSTUDY_TEST_POSTGRES")
+    need(url, "PostgreSQL: set SIGSTUDY_TEST_POSTGRES to the URL of a superuser")
+    return psycopg.connect(url, autocommit=True)
+
+
+@contextmanager
+def postgres_database(options=""):
+    """Yields the URL of a new, empty database."""
+    name = f"sigstudy_test_{uuid.uuid4().hex}"
+    with postgres_admin() as admin:
+        admin.execute(f"CREATE DATABASE {name} {options}")
+        try:
+            yield urlsplit(os.environ["SIGSTUDY_TEST_POSTGRES"])._replace(path=f"/{name}").geturl()
+        finally:
+            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+class Redis:
+    """A server of the test's own, so that it may be killed."""
+
+    def __init__(self):
+        need(shutil.which("redis-server"), "Redis: put redis-server on the PATH")
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+        self.start()
+
+    def start(self):
+        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        wait_for(self._answers)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def _answers(self):
+        with suppress(redis.ConnectionError):
+            return redis.Redis.from_url(self.url).ping()
+
+
+class Installation(ExitStack):
+    def __init__(self, folder, setup="sqlite", database_options=""):
+        super().__init__()
+        self.folder, self.data = folder, folder / "data"
+        folder.mkdir(exist_ok=True)
+        self.environment = {"SIGSTUDY_DATA_DIR": str(self.data), "SIGSTUDY_WORKER_TIMEOUT": "2"}
+        self.environment["SIGSTUDY_WORKERS"] = "2"
+        self.redis = self.database_url = None
+        if setup == "postgres":
+            with ExitStack() as started:
+                self.redis = Redis()
+                started.callback(self.redis.kill)
+                self.database_url = started.enter_context(postgres_database(database_options))
+                self.push(started.pop_all())
+            self.environment |= {"DATABASE_URL": self.database_url, "REDIS_URL": self.redis.url}
+
+    def start(self, *arguments, **environment):
+        """The process's `.output()` is what it has printed so far."""
+        log = self.enter_context(tempfile.NamedTemporaryFile("a"))  # noqa: SIM115
+        process = psutil.Popen(
+            [sys.executable, "-m", "sigstudy", *map(str, arguments)],
+            env=os.environ | self.environment | environment,
+            stdout=log,
+            stderr=log,
+        )
+        process.output = Path(log.name).read_text
+        self.callback(kill_with_children, process)
+        return process
+
+    def run(self, *arguments, status=0, **environment):
+        process = self.start(*arguments, **environment)
+        assert process.wait(300) == status, process.output()
+        return process.output()
+
+    def serve(self, *arguments):
+        """Returns the process once it listens, and sets `url` and, on a first run, `setup_link`."""
+        process = self.start("serve", "--port", free_port(), *arguments)
+        wait_for(lambda: "Data folder" in process.output() or process.poll() is not None)
+        links = re.findall(r"http://\S+", process.output())
+        assert links, process.output()
+        self.url, self.setup_link = links[0].rstrip("/"), links[-1]
+        return process
+
+    def python(self, code, **options):
+        return self.run("shell", "--verbosity", "0", "--command", code, **options)
+
+    def query(self, sql):
+        if self.database_url:
+            connection = psycopg.connect(self.database_url, autocommit=True)
+        else:
+            connection = sqlite3.connect(self.data / "sigstudy.sqlite3", timeout=30, isolation_level=None)
+        with closing(connection):
+            cursor = connection.execute(sql)
+            return cursor.fetchall() if cursor.description else []
+
+    def count(self, rows):
+        return self.query(f"SELECT count(*) FROM {rows}")[0][0]
+
+    def wait_until_idle(self):
+        wait_for(lambda: not self.count("runs_run WHERE state = 'active'"))
+        assert self.query("SELECT title, error FROM runs_run WHERE state != 'done'") == []
+
+
+def kill_with_children(process):
+    with suppress(psutil.NoSuchProcess):
+        for member in [process, *process.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
+    process.wait()

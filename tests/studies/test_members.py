@@ -1,0 +1,75 @@
+from datetime import timedelta
+
+import pytest
+from django.contrib.auth.models import User
+from django.test import Client
+from django.urls import reverse
+from django.utils import timezone
+
+from sigstudy.studies.models import Study
+from tests.factories import PASSWORD, make_member
+
+NEWCOMER = {"username": "newcomer", "password1": PASSWORD, "password2": PASSWORD}
+
+
+@pytest.fixture
+def study(db, client):
+    study = Study.objects.create(name="Study")
+    client.force_login(make_member(study, "admin"))
+    return study
+
+
+@pytest.fixture
+def link(study, client):
+    grant = {"role": "analyst", "sees_ink": "on", "last_day": "2999-01-01"}
+    return client.post(reverse("studies:members", args=[study.pk]), grant).context["link"]
+
+
+def test_a_link_creates_an_account_with_its_role_once(study, link):
+    assert Client().post(link, NEWCOMER, follow=True).request["PATH_INFO"] == study.get_absolute_url()
+    membership = study.memberships.get(user__username="newcomer")
+    assert (membership.role, membership.sees_ink, membership.last_day.year) == ("analyst", True, 2999)
+    assert not membership.user.is_staff
+    assert Client().post(link, NEWCOMER | {"username": "second"}).status_code == 404
+    assert list(study.audit_entries.values_list("action", flat=True)) == ["invitation made", "role given"]
+
+
+def test_a_user_with_an_account_joins_by_confirming(study, link):
+    visitor = Client()
+    visitor.force_login(User.objects.create_user("colleague"))
+    visitor.get(link)
+    assert visitor.get(study.get_absolute_url()).status_code == 404
+    visitor.post(link)
+    assert visitor.get(study.get_absolute_url()).status_code == 200
+
+
+def test_the_database_does_not_hold_the_link(study, link):
+    assert link.split("/")[-2] not in str(list(study.invitations.values()))
+
+
+def test_an_expired_link_is_refused(study, link):
+    study.invitations.update(link_expires_at=timezone.now())
+    assert Client().post(link, NEWCOMER).status_code == 404
+
+
+def test_a_revoked_link_is_refused(study, client, link):
+    client.post(reverse("studies:revoke_invitation", args=[study.pk, study.invitations.get().pk]))
+    assert Client().post(link, NEWCOMER).status_code == 404
+
+
+@pytest.mark.parametrize(("days_left", "status"), [(0, 200), (-1, 404)])
+def test_access_ends_after_its_last_day(study, client, days_left, status):
+    study.memberships.update(last_day=timezone.localdate() + timedelta(days=days_left))
+    assert client.get(study.get_absolute_url()).status_code == status
+    assert len(client.get("/").context["page"]) == (status == 200)
+
+
+def test_role_changes_take_effect_and_are_logged(study, client):
+    colleague = make_member(study, "analyst", username="colleague").memberships.get()
+    client.post(reverse("studies:edit_member", args=[study.pk, colleague.pk]), {"role": "uploader"})
+    client.post(reverse("studies:remove_member", args=[study.pk, colleague.pk]))
+    assert study.memberships.count() == 1
+    assert list(study.audit_entries.values_list("action", "detail")) == [
+        ("role changed", "colleague: uploader, may not see ink"),
+        ("role removed", "colleague: uploader, may not see ink"),
+    ]
