@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from ageing.fits import views
+
+urlpatterns = [
+    path("fits/", views.fit_list, name="fits"),
+    path("fit-settings/", views.fit_settings, name="fit-settings"),
+]

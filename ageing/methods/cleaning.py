@@ -23,6 +23,11 @@ class Signal(NamedTuple):
     velocity: Complexes  # vx + i vy
     bounds: Indices
 
+    def pen_stroke_at(self, moments: Floats) -> Indices:
+        """The pen stroke under way at each moment, or in a gap the nearer one."""
+        lifts = self.bounds[1:-1]
+        return np.searchsorted((self.time[lifts - 1] + self.time[lifts]) / 2, moments)
+
 
 def resample(signature: Signature) -> Signal:
     """The velocity of each pen stroke alone, so that nothing bridges a lift. A dot is one still sample."""
@@ -35,7 +40,7 @@ def resample(signature: Signature) -> Signal:
     if spans.sum() > MAX_PEN_DOWN_S:
         raise FitError(f"The pen is down for {spans.sum():,.0f} s; the limit is {MAX_PEN_DOWN_S:,.0f} s.")
 
-    counts = (spans * RATE_HZ + 1e-6).astype(np.int64) + 1
+    counts = (spans * RATE_HZ + 1e-3).astype(np.int64) + 1
     bounds = np.concatenate([[0], np.cumsum(counts)])
     owner, place = _enumerate(counts)
     time = t[first][owner] + place / RATE_HZ

@@ -131,10 +131,8 @@ class _Search:
 
     def _mainstays(self, shapes: Floats, energy: Floats) -> np.ndarray:
         """The strongest stroke of each pen stroke. It stays, however little a small mark adds to the SNR."""
-        time, _, bounds = self.signal
-        mid_air = (time[bounds[1:-1] - 1] + time[bounds[1:-1]]) / 2
         order = np.argsort(-energy)
-        return order[np.unique(np.searchsorted(mid_air, shapes[order, MEDIAN]), return_index=True)[1]]
+        return order[np.unique(self.signal.pen_stroke_at(shapes[order, MEDIAN]), return_index=True)[1]]
 
 
 def _energy(shapes: Floats) -> Floats:

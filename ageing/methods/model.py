@@ -37,6 +37,14 @@ def position(strokes: Floats, time: Floats) -> Floats:
     return np.column_stack([total.real, total.imag])
 
 
+def action_plan(strokes: Floats, points: int = 16) -> Floats:
+    """The strokes' whole arcs laid end to end from (0, 0), (N, points, 2). Each ends at a virtual target."""
+    length, theta_s, theta_e = strokes.T[1:4, :, None]
+    arcs = _chord(length, theta_s, theta_e, np.linspace(0, 1, points))
+    arcs += np.cumsum(arcs[:, -1:], axis=0) - arcs[:, -1:]
+    return np.stack([arcs.real, arcs.imag], axis=-1)
+
+
 def peak_times(strokes: Floats) -> Floats:
     """When each stroke is fastest, (N,) seconds."""
     return strokes[:, 0] + np.exp(strokes[:, 4] - strokes[:, 5] ** 2)
@@ -51,7 +59,7 @@ def _active(strokes: Floats, time: Floats) -> Iterator[tuple[Floats, slice, Floa
         yield stroke, during, (np.log(time[during] - t0) - mu) / sigma
 
 
-def _chord(length: float, theta_s: float, theta_e: float, share: Floats | float) -> np.ndarray:
+def _chord(length: Floats, theta_s: Floats, theta_e: Floats, share: Floats | float) -> np.ndarray:
     """The displacement, as x + iy, after `share` of a stroke's circular arc."""
     half_turn = (theta_e - theta_s) * share / 2
     return length * share * np.sinc(half_turn / np.pi) * np.exp(1j * (theta_s + half_turn))

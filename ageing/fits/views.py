@@ -1,0 +1,72 @@
+"""A study's fits at a glance, and its fit settings."""
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+
+from ageing.fits.settings import TOPIC, as_fit_settings, study_fit_settings
+from ageing.methods import FitSettings
+from ageing.methods.settings import CUTOFF_RANGE_HZ, TARGET_RANGE_DB
+from ageing.models import Fit
+from sigstudy.pages import form_page, paginate, posted
+from sigstudy.studies.access import Access, study_view
+from sigstudy.studies.changes import audit, changing, save_setting
+from sigstudy.studies.roles import Right
+
+
+class SettingsForm(forms.Form):
+    cutoff_hz = forms.FloatField(
+        label="Filter cut-off (Hz)",
+        min_value=CUTOFF_RANGE_HZ[0],
+        max_value=CUTOFF_RANGE_HZ[1],
+        help_text="From {:g} to {:g}; the default is {:g}. A higher one keeps more tremor and noise, which gives "
+        "more strokes and a lower μ, just as age does.".format(*CUTOFF_RANGE_HZ, FitSettings.cutoff_hz),
+    )
+    target_snr_db = forms.FloatField(
+        label="Target SNR (dB)",
+        min_value=TARGET_RANGE_DB[0],
+        max_value=TARGET_RANGE_DB[1],
+        help_text="From {:g} to {:g}; the default is {:g}. Strokes are added until the fit reaches it. A fit that "
+        "can't is flagged as poor.".format(*TARGET_RANGE_DB, FitSettings.target_snr_db),
+    )
+
+
+@study_view(Right.ANALYSE)
+def fit_list(request: HttpRequest, access: Access) -> HttpResponse:
+    settings = study_fit_settings(access.study)
+    signatures = access.study.signatures.filter(session__subject__withdrawn_at=None)
+    fits = Fit.objects.made_with(as_fit_settings(settings)).filter(
+        signature__study=access.study, signature__session__subject__withdrawn_at=None
+    )
+    counts = dict(fits.values_list("quality").annotate(Count("pk")))
+    flagged = fits.exclude(quality=Fit.Quality.GOOD).select_related("signature__session__subject")
+    context = {
+        "settings": settings,
+        "counts": counts,
+        "pending": signatures.count() - sum(counts.values()),
+        "page": paginate(request, flagged.order_by("signature_id") if counts.keys() - {"good"} else []),
+    }
+    return render(request, "ageing/fits/list.html", context)
+
+
+@study_view(Right.MANAGE)
+def fit_settings(request: HttpRequest, access: Access) -> HttpResponse:
+    study = access.study
+    form = SettingsForm(posted(request), initial=study_fit_settings(study))
+    if not form.is_valid():
+        text = (
+            "One setting holds for the whole study. Changing it refits every signature and reruns the analyses; "
+            "finished analyses keep the settings that they were made with."
+        )
+        back = reverse("ageing:fits", args=[study.pk])
+        return form_page(request, form, "Fit settings", back=back, submit="Save and refit", text=text)
+    if form.has_changed():
+        detail = "cut-off {cutoff_hz:g} Hz, target {target_snr_db:g} dB".format(**form.cleaned_data)
+        with changing(study):
+            save_setting(study, TOPIC, form.cleaned_data)
+            audit(study, access.user, "changed fit settings", detail)
+        messages.success(request, f"Saved: {detail}.")
+    return redirect("ageing:fits", study.pk)
