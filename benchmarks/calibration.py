@@ -1,4 +1,4 @@
-"""How often the ageing analysis finds something in a study where nothing ages, and how often its intervals hold.
+"""How often the ageing analysis finds something where nothing ages, and how often its intervals hold.
 
     python benchmarks/calibration.py [--studies 500] [--seed 0]
 
@@ -85,7 +85,7 @@ def null_study(design: Design, rng: np.random.Generator) -> pd.DataFrame:
 
 
 def calibrate(design: Design, studies: int, seed: int) -> dict[str, float]:
-    """The share of studies with any finding, and the share of each kind's 95% intervals that cover the truth."""
+    """The share of studies with any finding, and of each kind's 95% intervals that cover the truth."""
     rng = np.random.default_rng(seed)
     true_icc = 1 / (1 + SIGNATURE_NOISE**2 / (1 + SESSION_NOISE**2))
     outcomes = defaultdict(list)

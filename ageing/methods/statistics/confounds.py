@@ -51,21 +51,12 @@ def _with_time(
         if len(switched):
             before, after = switched.groupby(["before", "after"]).size().idxmax()
             mostly = "mostly " if switched.before.nunique() + switched.after.nunique() > 2 else ""
-            who = f"{len(switched)} of {len(paired)} subjects"
-            statements.append(
-                (
-                    wave,
-                    f"At session {wave} the {name} differs from baseline for {who} ({mostly}{before} → {after}).",
-                )
-            )
+            who = f"{len(switched)} of {len(paired)} subjects ({mostly}{before} → {after})"
+            statements.append((wave, f"At session {wave} the {name} differs from baseline for {who}."))
     # Subjects who missed the baseline still enter the slope.
-    if not statements and (switchers := int((used.groupby(visits.subject).nunique() > 1).sum())):
-        statements.append(
-            (
-                "",
-                f"The {name} changes between sessions for {switchers} of {visits.subject.nunique()} subjects.",
-            )
-        )
+    if not statements and (switchers := (used.groupby(visits.subject).nunique() > 1).sum()):
+        who = f"{switchers} of {visits.subject.nunique()} subjects"
+        statements.append(("", f"The {name} changes between sessions for {who}."))
     return statements
 
 

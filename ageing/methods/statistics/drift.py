@@ -52,6 +52,13 @@ def paired_tests(changes: pd.DataFrame, waves: list[str], baseline: str) -> pd.D
     return result_table(rows, ["parameter", "session"], ["baseline"])
 
 
+def trajectories(visits: pd.DataFrame) -> pd.DataFrame:
+    """The parameters, with each subject's angles kept near their own mean, so that none jumps at the cut."""
+    subject = pd.factorize(visits.subject)[0]
+    levels = unrolled(means(visits, subject)).loc[subject]
+    return differences(visits, levels) + levels.to_numpy()
+
+
 def slope_tests(visits: pd.DataFrame) -> pd.DataFrame:
     """For each parameter, the change per year from a mixed model of every dated visit."""
     dated = visits[visits.years.notna()]
@@ -59,10 +66,7 @@ def slope_tests(visits: pd.DataFrame) -> pd.DataFrame:
         rows = [{"parameter": key, **untested(0, NO_DATES)} for key in KEYS if len(visits)]
         return result_table(rows, ["parameter"])
     subject = pd.factorize(dated.subject)[0]
-    levels = unrolled(means(dated, subject)).loc[subject]
-    # Each subject's angles continue from their own mean, so that no trajectory jumps at the circle's cut.
-    values = differences(dated, levels) + levels.to_numpy()
-    years = dated.years.to_numpy()
+    values, years = trajectories(dated), dated.years.to_numpy()
     rows = [{"parameter": key, **_slope_test(subject, years, values[key].to_numpy())} for key in KEYS]
     return result_table(rows, ["parameter"])
 
@@ -94,6 +98,8 @@ def attendance(visits: pd.DataFrame, waves: list[str], changes: pd.DataFrame) ->
             {
                 "session": wave,
                 "months": here.years.median() * 12,
+                "earliest_months": here.years.min() * 12,
+                "latest_months": here.years.max() * 12,
                 "subjects": len(here),
                 "paired": int((changes.wave == wave).sum()),
                 "missed": len(first) - len(here) - not_yet - gone,

@@ -6,9 +6,8 @@ import pandas as pd
 from ageing.methods.statistics.angles import ANGLES, KEYS
 from ageing.methods.statistics.groups import SAME_AGE
 from ageing.methods.statistics.inference import Floats, mean_test, result_table, too_few, untested
-from ageing.methods.statistics.options import MIN_FOR_ESTIMATION
+from ageing.methods.statistics.options import FOLDS, MIN_FOR_ESTIMATION
 
-FOLDS = 10
 _PENALTIES = np.logspace(-1, 4, 16)
 
 

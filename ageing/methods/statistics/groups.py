@@ -25,7 +25,7 @@ SAME_AGE = "The subjects' ages are too much alike to show a trend."
 
 
 def grouped_visits(visits: pd.DataFrame, groups: Sequence[AgeGroup]) -> pd.DataFrame:
-    """The visits made at an age inside a group. Whoever ages into a second group counts in the first alone."""
+    """The visits made at an age inside a group. Whoever ages into a second group stays in the first."""
     inside = [(visits.age >= group.youngest) & (visits.age < group.oldest + 1) for group in groups]
     labelled = visits.assign(group=np.select(inside, [group.label for group in groups], "") if groups else "")
     labelled = labelled[labelled.group != ""]

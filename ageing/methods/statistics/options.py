@@ -8,6 +8,8 @@ ALPHA = 0.05
 MIN_PAIRED = 3
 MIN_PER_GROUP = 5
 MIN_FOR_ESTIMATION = 10
+NO_AGE_LIMIT = 120
+FOLDS = 10
 
 
 class AgeGroup(NamedTuple):
@@ -18,7 +20,7 @@ class AgeGroup(NamedTuple):
 
     @property
     def label(self) -> str:
-        return f"{self.youngest}–{self.oldest}"
+        return f"{self.youngest}+" if self.oldest >= NO_AGE_LIMIT else f"{self.youngest}–{self.oldest}"
 
 
 DEFAULT_GROUPS = (AgeGroup(18, 21), AgeGroup(59, 72))

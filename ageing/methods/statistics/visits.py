@@ -1,12 +1,11 @@
 """From signatures to visits: one row for each session of each subject."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
 from ageing.methods.statistics.angles import means
 from ageing.methods.statistics.options import Options
+from sigstudy.pen.walking import natural_order
 
 DAYS_PER_YEAR = 365.25
 
@@ -27,7 +26,7 @@ def place_in_time(signatures: pd.DataFrame) -> pd.DataFrame:
 
 
 def _waves(visits: pd.DataFrame) -> pd.Categorical:
-    labels = sorted(visits.session.unique(), key=_natural_key)
+    labels = sorted(visits.session.unique(), key=natural_order)
     rank = visits.session.map({label: rank for rank, label in enumerate(labels)})
     in_order = visits.assign(rank=rank).sort_values(["day", "rank"])
     number = in_order.groupby("subject").cumcount().reindex(visits.index) + 1
@@ -40,11 +39,6 @@ def _waves(visits: pd.DataFrame) -> pd.Categorical:
         when = returning.groupby("session").years.median()
         labels.sort(key=lambda label: when.get(label, np.inf))
     return pd.Categorical(visits.session, labels, ordered=True)
-
-
-def _natural_key(label: str) -> list[str | int]:
-    """Sorts "S2" before "S10"."""
-    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+)", label.casefold()))]
 
 
 def matches_filters(placed: pd.DataFrame, options: Options) -> pd.Series:

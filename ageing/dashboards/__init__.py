@@ -1,0 +1,1 @@
+"""The ageing analysis as a run: its choices, steps, pages, exports and report section."""

@@ -1,0 +1,59 @@
+"""The same analysis at other low-pass cut-offs, to show which findings depend on the filter."""
+
+from typing import Any
+
+import pandas as pd
+
+from ageing.dashboards.steps import analyse_inputs, take_inputs
+from ageing.dashboards.wording import describe_test, format_number, format_p
+from ageing.methods.statistics.robustness import compare_cutoffs
+from sigstudy.runs.artifacts import save_frame, save_json
+from sigstudy.runs.inputs import load_inputs
+from sigstudy.runs.jobs import saving
+from sigstudy.runs.models import Job, Run
+
+
+def start_check(job: Job) -> None:
+    take_inputs(job, list(_fit_settings(job.run).values()), finish_check)
+
+
+def finish_check(job: Job) -> None:
+    run, inputs = job.run, load_inputs(job.run)
+    tests, left_out = {}, []
+    for cutoff, settings in _fit_settings(run).items():
+        analysis = analyse_inputs(run, inputs, settings)
+        tests[cutoff] = analysis.tests
+        left_out.append((cutoff, analysis.signatures.left_out.isin(["poor fit", "failed fit"]).sum()))
+    table = compare_cutoffs(tests, run.settings["fit"]["cutoff_hz"])
+    rows = [
+        _row(test)
+        for _, test in table[table.verdict != ""].groupby(["test", "parameter", "contrast"], sort=False)
+    ]
+    rows.sort(key=lambda row: (row["holds"], not row["found"]))
+    run.summary = {"findings": sum(row["found"] for row in rows), "hold": sum(row["holds"] for row in rows)}
+    with saving(job):
+        save_json(run, "cutoffs", {"rows": rows, "left_out": left_out})
+        save_frame(run, "cutoffs.csv", table)
+        run.save(update_fields=["summary"])
+
+
+def _fit_settings(run: Run) -> dict[float, dict[str, Any]]:
+    return {cutoff: run.settings["fit"] | {"cutoff_hz": cutoff} for cutoff in run.settings["cutoffs_hz"]}
+
+
+def _row(at_cutoffs: pd.DataFrame) -> dict[str, Any]:
+    first = at_cutoffs.iloc[0]
+    return {
+        "label": describe_test(first.test, first.parameter, first.contrast),
+        "verdict": first.verdict,
+        "holds": first.verdict == "holds",
+        "found": first.verdict != "only at other cut-offs",
+        "cells": [
+            {
+                "estimate": format_number(cell.estimate, cell.ci_high - cell.estimate, signed=True),
+                "p": format_p(cell.p_adjusted),
+                "finding": bool(cell.finding),
+            }
+            for cell in at_cutoffs.itertuples()
+        ],
+    }

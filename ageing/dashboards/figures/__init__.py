@@ -1,0 +1,1 @@
+"""The ageing charts, as plain Plotly dictionaries."""

@@ -1,0 +1,141 @@
+"""The paper's Figure 1: each session's difference from baseline."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from ageing.dashboards.figures.parts import (
+    HEIGHT,
+    MOST_POINTS,
+    Trace,
+    axes,
+    confound_warning,
+    error_bars,
+    evenly,
+    linked_points,
+    rounded,
+)
+from ageing.dashboards.results import Results, Test
+from ageing.dashboards.wording import format_number
+from ageing.methods.parameters import PARAMETERS
+from sigstudy.results.charts import BLUE, INK, VERMILION, Chart, make_chart, plain
+
+_BOX = ["lowerfence", "q1", "median", "q3", "upperfence"]
+_BOX_WIDTH = 0.44
+_GOLDEN = (math.sqrt(5) - 1) / 2
+
+
+def change_boxplot(results: Results, key: str) -> Chart:
+    tests, changes = results.tests("drift", key), results.analysis.changes
+    place = {test["session"]: x for x, test in enumerate(tests)}
+    points = pd.DataFrame(
+        {"subject": changes.subject, "session": changes.wave.astype(str), "change": changes[key]}
+    )
+    points = points.dropna().assign(x=lambda table: table.session.map(place))
+    boxes = pd.DataFrame(
+        [
+            (session, len(change), *_box(change.to_numpy()))
+            for session, change in points.groupby("session", sort=False).change
+        ],
+        columns=["session", "n", *_BOX],
+    ).set_index("session")
+
+    caption, data = "", points[["subject", "session", "change"]]
+    if len(points) > MOST_POINTS:
+        fences = boxes.loc[points.session]
+        outliers = points[~points.change.between(fences.lowerfence.to_numpy(), fences.upperfence.to_numpy())]
+        points = outliers.sort_values("change").iloc[evenly(len(outliers), MOST_POINTS // 2)]
+        caption = (
+            f"Points: {len(points)} beyond the whiskers. The export’s changes.csv has all {len(data):,}."
+        )
+        data = boxes.reset_index()
+
+    # Multiples of the golden ratio spread the points evenly, and the same way every time.
+    jitter = (points.groupby("session").cumcount() * _GOLDEN + 0.5) % 1 - 0.5
+    texts = [
+        plain(f"{subject}, session {session}")
+        for subject, session in zip(points.subject, points.session, strict=True)
+    ]
+    links = [results.session_links[visit] for visit in points.index]
+    traces = [
+        _box_trace(boxes, place),
+        linked_points(points.x + 0.8 * _BOX_WIDTH * jitter, points.change, texts, links, color=BLUE, size=5),
+        _means(tests, finding=False),
+        _means(tests, finding=True),
+    ]
+    label = PARAMETERS[key].label
+    return make_chart(
+        f"drift-{key}",
+        f"{label}: change from session {results.analysis.baseline}",
+        traces,
+        _layout(results, key, place),
+        columns=list(data),
+        rows=data.to_numpy().tolist(),
+        caption=caption,
+        height=HEIGHT + 20,
+    )
+
+
+def _box(values: np.ndarray) -> list[float]:
+    """Tukey's box: quartiles, and whiskers to the last values within 1.5 interquartile ranges."""
+    q1, median, q3 = np.quantile(values, [0.25, 0.5, 0.75])
+    inside = values[np.abs(values - (q1 + q3) / 2) <= 2 * (q3 - q1)]
+    return [inside.min(initial=q1), q1, median, q3, inside.max(initial=q3)]
+
+
+def _box_trace(boxes: pd.DataFrame, place: dict[str, int]) -> Trace:
+    return {
+        "type": "box",
+        "x": [place[session] for session in boxes.index],
+        **{name: rounded(boxes[name]) for name in _BOX},
+        "width": _BOX_WIDTH,
+        "line": {"color": BLUE, "width": 1.2},
+        "fillcolor": "rgba(0,114,178,0.1)",
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
+def _means(tests: list[Test], finding: bool) -> Trace:
+    shown = {x: test for x, test in enumerate(tests) if test["finding"] == finding}
+    estimates, lows, highs = (
+        [test[name] for test in shown.values()] for name in ("estimate", "ci_low", "ci_high")
+    )
+    colour = VERMILION if finding else INK
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": "Finding" if finding else "Mean, 95% CI",
+        "x": [x + 0.33 for x in shown],
+        "y": rounded(estimates),
+        "error_y": error_bars(estimates, lows, highs, colour),
+        "marker": {
+            "symbol": "diamond" if finding else "circle-open",
+            "size": 9 if finding else 6,
+            "color": colour,
+        },
+        "hovertemplate": "Mean change %{y:.3g}<extra></extra>",
+        "showlegend": True,
+    }
+
+
+def _layout(results: Results, key: str, place: dict[str, int]) -> Trace:
+    attendance = results.analysis.attendance
+    months = dict(zip(attendance.session, attendance.months, strict=True))
+    ticks = []
+    for test in results.tests("drift", key):
+        when = months[test["session"]]
+        timing = "" if math.isnan(when) else f"<br>{format_number(when, 1 if when < 2 else 10)} mo"
+        ticks.append(f"{plain(test['session'])}{timing}<br>n = {test['n']}")
+    margin = max(0.5, 1.6 - len(place) / 2)  # keeps a lone box from filling the chart
+    x = {"tickvals": list(place.values()), "ticktext": ticks, "showgrid": False, "tickfont": {"size": 11}}
+    x["range"] = [-margin, len(place) - 0.95 + margin]
+    warning = confound_warning(results.confounded_by("time", key), "sessions")
+    layout = axes("Session", results.with_unit("Change", key), warning, x=x)
+    shading = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "layer": "below", "line": {"width": 0}}
+    confounded = sorted(
+        {place[c["session"]] for c in results.confounds("time", key) if c["session"] in place}
+    )
+    layout["shapes"] = [shading | {"x0": x - 0.5, "x1": x + 0.5, "fillcolor": "#fdf6e6"} for x in confounded]
+    return layout

@@ -1,0 +1,157 @@
+"""The ageing pages. They show what a worker stored; `?run=` picks an analysis other than the default."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from ageing.dashboards import runs
+from ageing.dashboards.figures.trajectories import trajectory_chart
+from ageing.dashboards.forms import ChoicesForm
+from ageing.methods.parameters import PARAMETERS
+from ageing.methods.statistics.options import Options
+from sigstudy.pages import posted
+from sigstudy.pen.walking import natural_order
+from sigstudy.runs.artifacts import load_json
+from sigstudy.runs.lifecycle import latest_default_run
+from sigstudy.runs.models import Run
+from sigstudy.studies.access import Access, study_view
+from sigstudy.studies.models import Subject
+from sigstudy.studies.roles import Right
+
+
+@study_view(Right.ANALYSE)
+def dashboard(request: HttpRequest, access: Access, name: str) -> HttpResponse:
+    """`name` is that of the stored page and of its template."""
+    run = _chosen_run(request, access)
+    context: dict[str, Any] = {"run": run, "query": f"?run={run.pk}" if run and "run" in request.GET else ""}
+    if run and _has_results(run):
+        context |= run_context(run, with_cutoffs=name == "validity")
+        about = context["about"]
+        form = ChoicesForm(posted(request), context["options"], about["sessions"], about["devices"])
+        if form.is_valid():
+            settings = runs.default_settings(access.study) | {
+                "choices": runs.stored_choices(Options(**form.cleaned_data))
+            }
+            return redirect(
+                _with_run(request, runs.request_run(access.study, runs.ANALYSIS, settings, access.user))
+            )
+        context |= {
+            "form": form,
+            "is_default": run.settings["choices"] == runs.default_settings(access.study)["choices"],
+        }
+        context["page"] = _trajectories(request, run) if name == "trajectories" else load_json(run, name)
+    return render(request, f"ageing/{name}.html", context)
+
+
+def run_context(run: Run, with_cutoffs: bool) -> dict[str, Any]:
+    """What any page or report says about a finished analysis."""
+    options = runs.options_of(run)
+    context = {
+        "run": run,
+        "about": load_json(run, "about"),
+        "options": options,
+        "filters": runs.describe_filters(options),
+    }
+    if with_cutoffs:
+        check = runs.cutoff_check_of(run)
+        context["cutoffs_hz"] = runs.cutoff_check_settings(run)["cutoffs_hz"]
+        context |= {
+            "check": check,
+            "cutoffs": load_json(check, "cutoffs") if check and _has_results(check) else None,
+        }
+    return context
+
+
+def _trajectories(request: HttpRequest, run: Run) -> dict[str, Any]:
+    drift, key = load_json(run, "drift"), request.GET.get("parameter", "n_strokes")
+    if key not in PARAMETERS:
+        raise Http404
+    if not drift:
+        return {}
+    visits, subject = load_json(run, "trajectories"), request.GET.get("subject", "")
+    return {
+        "panel": next(
+            panel for section in drift["sections"] for panel in section["panels"] if panel["key"] == key
+        ),
+        "chart": trajectory_chart(visits, load_json(run, f"trajectories/{key}"), subject),
+        "confounds": drift["confounds"],
+        "parameters": PARAMETERS,
+        "subjects": sorted(set(visits["subject"]), key=natural_order),
+        "subject": subject,
+    }
+
+
+@study_view(Right.ANALYSE)
+def run_results(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
+    """Where a link to a run's results leads."""
+    run = get_object_or_404(access.study.runs, pk=run_id, kind__in=[runs.ANALYSIS, runs.CUTOFF_CHECK])
+    if run.kind == runs.ANALYSIS:
+        return redirect(f"{reverse('ageing:drift', args=[run.study_id])}?run={run.pk}")
+    cutoffs = load_json(run, "cutoffs") if _has_results(run) else None
+    return render(
+        request,
+        "ageing/cutoff_check.html",
+        {"check": run, "cutoffs": cutoffs, "filters": runs.describe_filters(runs.options_of(run))},
+    )
+
+
+@study_view(Right.ANALYSE)
+@require_POST
+def check_cutoffs(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
+    run = _analysis(access, run_id)
+    check = runs.request_run(access.study, runs.CUTOFF_CHECK, runs.cutoff_check_settings(run), access.user)
+    if run.outdated:  # The check takes today's data, so it does not belong on that run's page.
+        return redirect(check)
+    return redirect(f"{reverse('ageing:validity', args=[run.study_id])}?run={run.pk}#cutoffs")
+
+
+@study_view(Right.ANALYSE)
+@require_POST
+def make_default(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
+    runs.make_default(_analysis(access, run_id), access.user)
+    messages.success(request, "The dashboards, the export and the report now use these choices.")
+    return redirect("ageing:drift", access.study.pk)
+
+
+def overview_panel(request: HttpRequest, access: Access) -> str:
+    run = latest_default_run(access.study, runs.ANALYSIS) if Right.ANALYSE in access.rights else None
+    if run is None:
+        return ""
+    context = {"run": run, "filters": runs.describe_filters(runs.options_of(run))}
+    return render_to_string("ageing/overview_panel.html", context, request)
+
+
+def subject_panel(request: HttpRequest, access: Access, subject: Subject) -> str:
+    if Right.ANALYSE not in access.rights or subject.sessions.count() < 2:
+        return ""
+    return render_to_string(
+        "ageing/subject_panel.html", {"subject": subject, "parameters": PARAMETERS}, request
+    )
+
+
+def _analysis(access: Access, run_id: int) -> Run:
+    return get_object_or_404(access.study.runs, pk=run_id, kind=runs.ANALYSIS)
+
+
+def _chosen_run(request: HttpRequest, access: Access) -> Run | None:
+    if "run" not in request.GET:
+        return latest_default_run(access.study, runs.ANALYSIS)
+    try:
+        return _analysis(access, int(request.GET["run"]))
+    except ValueError:
+        raise Http404 from None
+
+
+def _has_results(run: Run) -> bool:
+    return run.state == Run.State.DONE and not run.erased
+
+
+def _with_run(request: HttpRequest, run: Run) -> str:
+    query = request.GET.copy()
+    query["run"] = str(run.pk)
+    return f"{request.path}?{query.urlencode()}"

@@ -1,0 +1,54 @@
+"""Numbers and tests in the words that pages and the report use."""
+
+import math
+from typing import Any
+
+from ageing.methods.parameters import PARAMETERS
+
+_TESTS = {
+    "drift": "session",
+    "slopes": "slope per year",
+    "age_groups": "ages",
+    "age_trends": "per decade of age",
+    "within_session": "per signature within a session",
+}
+
+
+def format_number(value: float, precision: float = math.nan, *, signed: bool = False) -> str:
+    """Rounded to the second digit of `precision`, such as an interval's half-width; else to three digits."""
+    if math.isnan(value):
+        return "–"
+    scale = precision if precision > 0 else abs(value) / 10
+    decimals = min(max(1 - math.floor(math.log10(scale)), 0), 6) if scale > 1e-9 else 0
+    return f"{value:{'+' if signed else ''}z,.{decimals}f}".replace("-", "−")
+
+
+def format_p(p: float) -> str:
+    if math.isnan(p):
+        return "–"
+    return "< 0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else "> 0.99" if p > 0.99 else f"{p:.2f}"
+
+
+def format_interval(low: float, high: float, precision: float) -> str:
+    return "" if math.isnan(low) else f"{format_number(low, precision)} to {format_number(high, precision)}"
+
+
+def format_test(label: str, test: dict[str, Any]) -> dict[str, Any]:
+    """A row of a table of tests."""
+    margin = test["ci_high"] - test["estimate"]
+    return {
+        "label": label,
+        "n": test["n"],
+        "estimate": format_number(test["estimate"], margin, signed=True),
+        "interval": format_interval(test["ci_low"], test["ci_high"], margin),
+        "effect": format_number(test["effect_size"], 0.1),
+        "p": format_p(test["p_adjusted"]),
+        "finding": test["finding"],
+        "note": test["note"],
+    }
+
+
+def describe_test(test: str, parameter: str, contrast: str) -> str:
+    if test == "age_estimation":
+        return "Estimating age beats a guess"
+    return f"{PARAMETERS[parameter].label}, {_TESTS[test]} {contrast}".strip()
