@@ -103,9 +103,9 @@ class Cohort:
         for session, wear in enumerate(subject.wear, 1):
             # The same step each time, only longer: the signature's shape drifts steadily away from its first
             # form.
-            drift = 3.0 * (wear - subject.wear[0])
+            drift = 1.2 * (wear - subject.wear[0])
             hand = habit.varied(self._random(_Stream.DRIFT, subject.index), moves=drift, style=0)
-            hand = hand.varied(self._random(_Stream.SESSION, subject.index, session), moves=0.6, style=0.8)
+            hand = hand.varied(self._random(_Stream.SESSION, subject.index, session), moves=0.5, style=0.8)
             for number in range(1, self.signatures + 1):
                 rng = self._random(_Stream.GENUINE, subject.index, session, number)
                 movement = plan_movement(hand.varied(rng, steadiness, steadiness), wear)
@@ -113,7 +113,7 @@ class Cohort:
         for number in range(1, self.forgeries + 1):
             forger = habit.imitated(self._random(_Stream.FORGER, subject.index, (number - 1) // 2))
             rng = self._random(_Stream.FORGERY, subject.index, number)
-            movement = plan_movement(forger.varied(rng, 1.2, 1.2), subject.wear[0] + rng.uniform(0, 0.3))
+            movement = plan_movement(forger.varied(rng, 1.2, 1.2), subject.wear[0] + rng.uniform(0.1, 0.7))
             yield Sample(subject.code, 1, number, False, record(movement, rng), movement.strokes)
 
     def _person(self, index: int, ages: tuple[float, float], sessions: int) -> Subject:

@@ -101,7 +101,7 @@ class Hand:
 
     def imitated(self, rng: np.random.Generator) -> "Hand":
         """A practised forger's version: a little off in shape, rhythm, pressure and grip, and slower."""
-        clumsiness = rng.uniform(0.25, 1.0)
+        clumsiness = rng.uniform(0.35, 1.3)
         copy = self.varied(rng, moves=2.4 * clumsiness, style=3.5 * clumsiness)
-        copy.style[list(STYLE_SPREAD).index("pace")] += 0.3 * clumsiness * rng.random()
+        copy.style[list(STYLE_SPREAD).index("pace")] += 0.35 * clumsiness * rng.uniform(0.3, 1)
         return copy

@@ -1,0 +1,163 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from ageing.methods.synthesis import Cohort, signature_csv
+from sigstudy.studies.consent import set_withdrawn
+from sigstudy.studies.signatures import load_signatures
+from tests.browsing import log_in, wait_for_charts
+from tests.factories import make_member, make_study, run_jobs
+from verification.deciding import decide
+from verification.enrolling import enrol, in_signing_order, references_of, usable_signatures
+from verification.methods import Kind, Scores, curve
+from verification.methods.catalogue import FALLBACK_THRESHOLDS
+from verification.results import Evaluation
+from verification.thresholds import TARGETS, Conditions, find_yardstick
+
+pytestmark = pytest.mark.django_db
+
+# Signatures of the first subject that no study here holds.
+_UNSEEN = list(Cohort(subjects=1, sessions=1, signatures=4, forgeries=5))
+GENUINE, FORGED = _UNSEEN[3].signature, _UNSEEN[-1].signature
+
+
+def enrolled(count=3, **design):
+    study = make_study(**{"subjects": 4, "forgeries": 3} | design)
+    run_jobs()
+    subject = study.subjects.get(code="SYN001")
+    enrol(subject, in_signing_order(subject, usable_signatures(subject))[:count], None)
+    return subject
+
+
+def decided(subject, questioned):
+    references = load_signatures(stored.pk for stored in references_of(subject))
+    return decide(subject, list(references.values()), questioned, "fusion")
+
+
+def ask(client, subject, text, **fields):
+    upload = SimpleUploadedFile("questioned.csv", text.encode())
+    return client.post(subject.enrolment.get_absolute_url(), {"file": upload, "matcher": "fusion", **fields})
+
+
+def test_thresholds_come_from_the_other_subjects_alone():
+    subject = enrolled()
+    scores = Scores.combine(Evaluation.latest(subject.study).scores("fusion")).select()
+    others = scores.without_subject(subject.code)
+    genuine, forged = others.of(Kind.GENUINE), others.of(Kind.SKILLED)
+    yardstick = find_yardstick(subject, "fusion", Conditions(3))
+    assert (yardstick.kind, yardstick.subjects) == ("skilled", 3)
+    for target in TARGETS.values():
+        point = yardstick.point(target)
+        assert point.fmr == pytest.approx(np.mean(forged >= point.threshold))
+        assert point.fnmr == pytest.approx(np.mean(genuine < point.threshold))
+        assert not target.rate or getattr(point, target.rate) <= target.limit
+    assert yardstick.point(TARGETS["eer"]).mean_error == pytest.approx(curve(genuine, forged).eer)
+    assert not yardstick.resolves(TARGETS["fmr-1"])
+    assert yardstick.probability(forged.min()) < 0.2 and yardstick.probability(genuine.max()) > 0.8
+
+
+def test_a_decision_is_explained_logged_and_not_stored(client):
+    subject = enrolled()
+    client.force_login(make_member(subject.study, "analyst"))
+    stored = subject.study.signatures.count()
+    for signature, verdict in ((GENUINE, "Accepted"), (FORGED, "Rejected")):
+        page = ask(client, subject, signature_csv(signature)).content.decode()
+        assert f"<strong>{verdict}</strong>" in page
+        assert "Among 3 other subjects" in page
+        assert "decision-components" in page and "decision-overlay" not in page
+        assert subject.study.audit_entries.last().detail.startswith(verdict.lower())
+    assert subject.study.signatures.count() == stored
+    lenient, strict = (
+        ask(client, subject, signature_csv(GENUINE), target=target)
+        .context["decision"]
+        .yardstick.point(TARGETS[target])
+        for target in ("fnmr-1", "fmr-0.1")
+    )
+    assert lenient.fnmr == strict.fmr == 0
+    copy = bytes(references_of(subject)[0].ink.original).decode()
+    assert b"point-for-point copy" in ask(client, subject, copy).content
+
+
+def test_bad_files_are_refused_with_their_cause(client):
+    subject = enrolled(subjects=1)
+    client.force_login(make_member(subject.study, "analyst"))
+    assert "questioned.csv" in ask(client, subject, "not a signature").context["form"].errors["file"][0]
+    timeless = "x,y\n" + "".join(f"{x},{y}\n" for x, y in zip(GENUINE.x, GENUINE.y, strict=True))
+    assert b"holds no times" in ask(client, subject, timeless).content
+    assert "decision" in ask(client, subject, timeless, rate_hz=100).context
+
+
+def test_a_lone_subject_with_one_reference_gets_the_built_in_threshold():
+    decision = decided(enrolled(1, subjects=1, sessions=1, signatures=1), GENUINE)
+    assert (decision.yardstick, decision.threshold) == (None, FALLBACK_THRESHOLDS["fusion"])
+    assert decision.accepted
+
+
+def test_without_skilled_forgeries_the_threshold_follows_genuine_signatures():
+    decision = decided(enrolled(forgeries=0), FORGED)
+    assert (decision.yardstick.kind, decision.target) == ("random", TARGETS["fnmr-5"])
+    assert decision.threshold > decision.yardstick.point(TARGETS["eer"]).threshold
+
+
+def test_other_conditions_get_thresholds_of_their_own(client):
+    subject = enrolled(2)
+    assert decided(subject, GENUINE).yardstick.conditions == Conditions(3)
+    run_jobs()
+    assert decided(subject, GENUINE).yardstick.conditions == Conditions(2)
+
+    client.force_login(make_member(subject.study, "analyst"))
+    without_pressure = "\n".join(line.rsplit(",", 3)[0] for line in signature_csv(GENUINE).splitlines())
+    fields = ask(client, subject, without_pressure).context["fitting_evaluation"]
+    client.post(
+        reverse("verification:evaluations", args=[subject.study_id]), dict(fields) | {"matchers": "fusion"}
+    )
+    run_jobs()
+    assert decided(subject, replace(GENUINE, pressure=None)).yardstick.conditions == Conditions(
+        2, xy_only=True
+    )
+
+
+def test_only_the_subjects_usable_signatures_are_references(client):
+    subject = enrolled()
+    study = subject.study
+    client.force_login(make_member(study, "analyst"))
+    url = reverse("verification:enrol", args=[study.pk, subject.pk])
+    for unfit in (study.signatures.exclude(session__subject=subject), study.signatures.filter(genuine=False)):
+        assert client.post(url, {"references": unfit.first().pk}).context["form"].errors
+    study.signatures.filter(pk=references_of(subject)[0].pk).update(excluded_reason="smudged")
+    assert len(references_of(subject)) == 2
+    set_withdrawn(subject, True, None)
+    assert ask(client, subject, signature_csv(GENUINE)).status_code == 404
+
+
+def test_enrol_question_and_decide_in_a_browser(page, live_server):
+    study = make_study(subjects=4, forgeries=3)
+    run_jobs()
+    log_in(page, live_server.url, make_member(study, "analyst", sees_ink=True))
+    page.goto(live_server.url + study.get_absolute_url())
+    page.get_by_label("Study").get_by_role("link", name="Verify a signature").click()
+    page.get_by_role("link", name="SYN001").click()
+    assert page.locator("input:checked").count() == 3
+    page.get_by_role("button", name="Enrol").click()
+    upload = {"name": "q.csv", "mimeType": "text/csv", "buffer": signature_csv(GENUINE).encode()}
+    page.get_by_label("Questioned signature").set_input_files(upload)
+    page.get_by_role("button", name="Decide").click()
+    assert "Accepted" in page.locator(".verdict").inner_text()
+    assert wait_for_charts(page) == 9
+    assert Axe().run(page).violations_count == 0
+
+    page.get_by_role("link", name="Question another").click()
+    pad = page.locator(".pad canvas")
+    pad.hover(position={"x": 30, "y": 60})
+    box = pad.bounding_box()
+    page.mouse.down()
+    for step in range(1, 30):
+        page.mouse.move(box["x"] + 30 + 10 * step, box["y"] + 60 + 40 * np.sin(step))
+    page.mouse.up()
+    page.get_by_role("button", name="Decide").click()
+    assert "Rejected" in page.locator(".verdict").inner_text()
+    assert page.get_by_text("another kind of device").is_visible()

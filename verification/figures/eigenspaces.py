@@ -1,0 +1,146 @@
+"""The four figures of Tanaka and Bargiela, for subjects of an evaluation."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from django.urls import reverse
+
+from sigstudy.pen.signature import Floats
+from sigstudy.results.charts import BLUE, INK, SKY, Chart, make_chart
+from sigstudy.studies.signatures import load_signatures
+from verification import methods
+from verification.figures.style import KIND_STYLES, PAPER_AXES, segments
+from verification.methods import Kind, Scores
+from verification.methods.catalogue import SPACES
+from verification.results import KINDS, Evaluation, PaperFigures
+
+if TYPE_CHECKING:
+    from verification.methods.paper_figures import AverageSignature
+
+_MOST_OF_A_KIND = 40
+_PRESSURES = (
+    ("Weak", "cross-thin-open", SKY),
+    ("Medium", "x-thin-open", BLUE),
+    ("Strong", "asterisk-open", INK),
+)
+
+
+def paper_figures(evaluation: Evaluation, codes: list[str]) -> PaperFigures:
+    """Each template is that of the subject's first trial."""
+    options = {"xy_only": evaluation.design.xy_only, "fixed_frame": evaluation.design.fixed_frame}
+    figures = PaperFigures(planes=[], averages=[])
+    for number, code in enumerate(codes, 2):
+        scores = evaluation.scores_of(code, evaluation.matchers[0])
+        references = list(load_signatures(scores.templates[0].references).values()) if scores else []
+        if not scores or not references:
+            continue
+        average = methods.average_signature(references, **options)
+        figures["averages"].append(_average_chart(average, number, code, len(references)))
+        tested = _tested(scores) if code == codes[0] else {}
+        if questioned := load_signatures(tested):
+            planes = methods.error_planes(references, list(questioned.values()), **options)
+            kinds = np.array([tested[pk] for pk in questioned])
+            links = np.array([_explanation_url(evaluation, code, pk) for pk in questioned])
+            figures["planes"] = [
+                _plane_chart(space, errors, kinds, links, code, len(references))
+                for space, errors in planes.items()
+            ]
+    return figures
+
+
+def _tested(scores: Scores) -> dict[int, Kind]:
+    """Genuine signatures and the hardest forgeries of the first trial, evenly thinned."""
+    rows, tested = scores.rows[scores.rows["template"] == 0], {}
+    for kind in (Kind.GENUINE, scores.hardest_forgeries or Kind.SKILLED):
+        ids = rows["questioned"][rows["kind"] == kind].tolist()
+        tested |= dict.fromkeys(ids[:: -(-len(ids) // _MOST_OF_A_KIND) or 1], kind)
+    return tested
+
+
+def _explanation_url(evaluation: Evaluation, code: str, signature_id: int) -> str:
+    run = evaluation.run
+    url = reverse(
+        "verification:explain", args=[run.study_id, run.pk, evaluation.subject_ids[code], 1, signature_id]
+    )
+    return f"{url}?matcher=eigenspace"
+
+
+def _plane_chart(
+    space: str, errors: Floats, kinds: np.ndarray, links: np.ndarray, code: str, references: int
+) -> Chart:
+    traces, rows = [], []
+    for name, kind in KINDS.items():
+        shown = (kinds == kind) & np.isfinite(errors).all(axis=1)
+        if shown.any():
+            style = KIND_STYLES[name]
+            traces.append(
+                {
+                    "name": f"{style.label} (n = {shown.sum()})",
+                    "mode": "markers",
+                    "x": errors[shown, 0],
+                    "y": errors[shown, 1],
+                    "customdata": links[shown],
+                    "marker": {
+                        "color": style.colour,
+                        "symbol": style.symbol,
+                        "size": 8,
+                        "line": {"width": 1.5},
+                    },
+                    "hovertemplate": "error1 %{x:.3g}, error2 %{y:.3g}<extra></extra>",
+                }
+            )
+            rows += [(code, name, *row) for row in errors[shown].tolist()]
+    titles = ("error1: within the subspace", "error2: from the subspace")
+    layout = {
+        # A single reference has no subspace, so its error1 is 0 and cannot go on a log axis.
+        axis: {"title": {"text": f"{title} (no unit)"}}
+        | ({} if (column <= 0).any() else {"type": "log", "dtick": "D2"})
+        for axis, title, column in zip(("xaxis", "yaxis"), titles, errors.T, strict=True)
+    }
+    return make_chart(
+        f"errors-{space}",
+        f"Figure {1 if space == 'global' else 4}. {SPACES[space].label} of {code}",
+        traces,
+        layout | {"showlegend": True},
+        columns=["subject", "kind", "error1", "error2"],
+        rows=rows,
+        caption=f"{SPACES[space].description} References: {references}. Lower left is closer to them.",
+    )
+
+
+def _average_chart(average: "AverageSignature", number: int, code: str, references: int) -> Chart:
+    x, y, level = average.x, average.y, average.level
+    joined = np.diff(average.pen_stroke) == 0
+    weak = np.zeros_like(joined) if level is None else (level[:-1] == 0) | (level[1:] == 0)
+    line = {"mode": "lines", "showlegend": False, "hoverinfo": "skip"}
+    traces = [
+        line
+        | segments(x, y, np.flatnonzero(joined & chosen))
+        | {"line": {"color": INK, "width": 1, "dash": dash}}
+        for chosen, dash in ((~weak, "solid"), (weak, "dot"))
+    ]
+    caption = f"The mean of {references} aligned references."
+    if level is not None:
+        caption += " Marks show thirds of the pressure's range; the line is dotted where it is weak."
+        traces += [
+            {
+                "name": f"{label} pressure",
+                "mode": "markers",
+                "x": x[level == place].round(3),
+                "y": y[level == place].round(3),
+                "marker": {"symbol": symbol, "color": colour, "size": 4 + place, "line": {"width": 1}},
+                "hoverinfo": "name",
+            }
+            for place, (label, symbol, colour) in enumerate(_PRESSURES)
+        ]
+    pressure = np.full(len(x), np.nan) if average.pressure is None else average.pressure
+    return make_chart(
+        f"average-signature-{number - 1}",
+        f"Figure {number}. Average signature of {code}",
+        traces,
+        PAPER_AXES,
+        columns=["x", "y", "pen_stroke", "pressure_share_of_peak"],
+        rows=np.column_stack([x, y, average.pen_stroke, pressure]).round(4).tolist(),
+        caption=caption,
+        height=300,
+    )

@@ -1,0 +1,145 @@
+"""DET and ROC curves, and score distributions."""
+
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from sigstudy.pen.signature import Floats
+from sigstudy.results.charts import GREY, PALETTE, Chart, make_chart
+from verification.figures.style import KIND_STYLES, SCORE_AXIS, THRESHOLD_LINE, translucent
+from verification.methods import Scores
+from verification.methods.catalogue import MATCHERS
+from verification.methods.rates import Curve
+from verification.results import FORGERIES, KINDS, Evaluation, Json
+
+_DET_TICKS = (0.1, 0.5, 2, 5, 10, 20, 40, 60)  # per cent
+_DET_RANGE = (0.05, 70)
+_DASHES = ("solid", "dash", "dot")
+_BINS = 50
+_HOVER = "FMR %{customdata[0]:.2f}%, FNMR %{customdata[1]:.2f}%<br>at threshold %{customdata[2]:.3f}"
+
+
+class Series(NamedTuple):
+    """One matcher in one run."""
+
+    label: str
+    protocol: str
+    curves: dict[str, Curve]  # by kind of forgery
+    headline: Json
+
+
+def series_of(evaluation: Evaluation, matcher: str, prefix: str = "") -> Series:
+    curves = {kind: curve.thinned(150) for kind, curve in evaluation.curves(matcher).items()}
+    return Series(prefix + MATCHERS[matcher].label, evaluation.protocol, curves, evaluation.headline(matcher))
+
+
+def curve_charts(series: list[Series], protocol: str) -> list[Chart]:
+    """A DET and a ROC chart for each kind of forgery that was scored, the hardest first."""
+    kinds = [kind for kind in FORGERIES if any(kind in one.curves for one in series)]
+    return [_curve_chart(shape, kind, series, protocol) for kind in kinds for shape in ("DET", "ROC")]
+
+
+def _curve_chart(shape: str, kind: str, series: list[Series], protocol: str) -> Chart:
+    traces, rows, counts = [], [], set()
+    for place, one in enumerate(series):
+        if kind not in one.curves:
+            continue
+        curve, headline = one.curves[kind], one.headline[kind]
+        fmr, fnmr = 100 * curve.fmr, 100 * curve.fnmr
+        x, y = (_probit(fmr), _probit(fnmr)) if shape == "DET" else (fmr.clip(0.01), 100 - fnmr)
+        points = np.column_stack([fmr, fnmr, curve.thresholds]).round(4)
+        dash = _DASHES[(place + place // len(PALETTE)) % len(_DASHES)]
+        traces.append(
+            {
+                "name": f"{one.label} {headline['eer']:.1%}" if shape == "DET" else one.label,
+                "mode": "lines",
+                "x": x.round(3),
+                "y": y.round(3),
+                "line": {"color": PALETTE[place % len(PALETTE)], "width": 2, "dash": dash},
+                "customdata": points,
+                "hovertemplate": _HOVER,
+            }
+        )
+        rows += [(one.label, one.protocol, *point) for point in points.tolist()]
+        counts.add(f"; n = {headline['n_genuine']:,} genuine and {headline['n_forged']:,} forgery scores")
+    reading = (
+        "Lower left is better. The legend gives each equal error rate, where the curve meets the diagonal. "
+        "Rates of 0 lie along the axes."
+        if shape == "DET"
+        else "Upper left is better."
+    )
+    return make_chart(
+        f"{shape.lower()}-{kind}",
+        f"{shape} curve, {kind} forgeries",
+        traces,
+        (_det_layout() if shape == "DET" else _roc_layout()) | {"showlegend": True},
+        columns=["matcher", "protocol", "fmr_percent", "fnmr_percent", "threshold"],
+        rows=rows,
+        caption=f"{protocol[0].upper()}{protocol[1:]}{counts.pop() if len(counts) == 1 else ''}. {reading}",
+    )
+
+
+def _probit(percent: Floats | tuple[float, ...]) -> Floats:
+    return np.array([NormalDist().inv_cdf(p / 100) for p in np.clip(percent, _DET_RANGE[0], 99.9)])
+
+
+def _det_layout() -> Json:
+    low, high = _probit(_DET_RANGE)
+    ticks = {"tickvals": _probit(_DET_TICKS), "ticktext": [f"{tick:g}" for tick in _DET_TICKS]}
+    axis = ticks | {"range": [low - 0.04, high], "zeroline": False}
+    diagonal = {"type": "line", "x0": low, "y0": low, "x1": high, "y1": high, "layer": "below"}
+    return {
+        "xaxis": axis | {"title": {"text": "Forgeries accepted, FMR (%)"}},
+        "yaxis": axis | {"title": {"text": "Genuine rejected, FNMR (%)"}},
+        "shapes": [diagonal | {"line": {"color": GREY, "width": 1, "dash": "dot"}}],
+    }
+
+
+def _roc_layout() -> Json:
+    log_axis = {"type": "log", "range": [-1, 2], "dtick": 1}
+    return {
+        "xaxis": log_axis | {"title": {"text": "Forgeries accepted, FMR (%)"}},
+        "yaxis": {"title": {"text": "Genuine accepted, 100 − FNMR (%)"}, "range": [0, 102]},
+    }
+
+
+def distribution_chart(
+    scores: Scores, threshold: float | None, evaluation: Evaluation, matcher: str
+) -> Chart:
+    groups = {name: values for name, kind in KINDS.items() if len(values := scores.of(kind))}
+    limits = np.array([np.quantile(values, [0.002, 0.998]) for values in groups.values()])
+    edges = np.histogram_bin_edges(limits, _BINS if len(scores) > 1000 else _BINS // 2)
+    traces, rows = [], []
+    for name, values in groups.items():
+        counts = np.histogram(values.clip(edges[0], edges[-1]), edges)[0]
+        style = KIND_STYLES[name]
+        traces.append(
+            {
+                "name": f"{style.label} (n = {len(values):,})",
+                "x": np.r_[edges[0], edges].round(4),
+                "y": np.r_[0, 100 * counts / len(values), 0].round(3),
+                "mode": "lines",
+                "line": {"color": style.colour, "shape": "hv", "width": 1.5},
+                "fill": "tozeroy",
+                "fillcolor": translucent(style.colour),
+                "hovertemplate": "%{y:.1f}% from %{x:.2f}<extra></extra>",
+            }
+        )
+        rows += [(name, *row) for row in zip(edges[:-1], edges[1:], counts, strict=True)]
+    layout: Json = {"xaxis": SCORE_AXIS, "yaxis": {"title": {"text": "Scores of that kind (%)"}}}
+    caption = f"{evaluation.protocol.capitalize()}. The outermost bins hold all scores beyond them."
+    if threshold is not None:
+        layout["shapes"] = [
+            THRESHOLD_LINE | {"x0": threshold, "x1": threshold, "yref": "paper", "y0": 0, "y1": 1}
+        ]
+        caption += f" The dashed line is the equal-error threshold, {threshold:.3f}."
+    return make_chart(
+        f"scores-{matcher}",
+        f"Score distributions, {MATCHERS[matcher].label}",
+        traces,
+        layout | {"showlegend": True},
+        columns=["kind", "score_from", "score_to", "count"],
+        rows=rows,
+        caption=caption,
+    )

@@ -1,0 +1,168 @@
+"""Scores and error rates against the time since enrolment."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from django.urls import reverse
+
+from sigstudy.results.charts import BLUE, GREY, PALETTE, Chart, make_chart, plain
+from sigstudy.studies.timeline import DAYS_PER_YEAR
+from verification.figures.style import SCORE_AXIS, THRESHOLD_LINE, translucent
+from verification.methods.catalogue import MATCHERS, POLICIES
+from verification.methods.template_ages import Step, TemplateAgeing
+from verification.results import Evaluation, Json
+
+_NAMED_SUBJECTS = 5
+_GREY_SUBJECTS = 100
+_MARKS = (("solid", "circle"), ("dash", "square"), ("dot", "diamond"))
+
+
+@dataclass(frozen=True)
+class _Clock:
+    """Where each step lies on the horizontal axis: at its median time where that is known, else its count."""
+
+    places: dict[int, float]
+    axis: Json
+
+    @classmethod
+    def of(cls, steps: list[Step]) -> "_Clock":
+        days = np.array([step.days for step in steps], dtype=float)
+        if np.isnan(days).any() or (np.diff(days) <= 0).any():
+            unit, values = "sessions", np.array([step.step for step in steps], dtype=float)
+        else:
+            unit, values = ("days", days) if days[-1] < 120 else ("months", days * 12 / DAYS_PER_YEAR)
+        axis: Json = {"title": {"text": f"Time since enrolment ({unit})"}, "zeroline": False}
+        if len(steps) <= 12:
+            axis |= {"tickvals": values.round(2), "tickformat": ".0f"}
+        return cls(dict(zip((step.step for step in steps), values.round(2).tolist(), strict=True)), axis)
+
+
+def ageing_charts(ageing: TemplateAgeing, evaluation: Evaluation, matcher: str) -> list[Chart]:
+    fixed = [step for step in ageing.steps if step.policy == "fixed"]
+    clock = _Clock.of(fixed)
+    fewest, most = (extreme(step.n_subjects for step in fixed) for extreme in (min, max))
+    basis = (
+        f"{MATCHERS[matcher].label}, enrolled with each subject's first {evaluation.design.references} "
+        f"signatures; n = {fewest if fewest == most else f'{fewest} to {most}'} subjects."
+    )
+    charts = [_scores_chart(fixed, ageing.threshold, clock, basis)]
+    if ageing.kind:
+        title = f"Equal error rate, {ageing.kind.name.lower()} forgeries"
+        caption = f"{basis} Bars are 95% intervals from resampling subjects."
+        charts.append(_policy_chart(ageing.steps, "eer", title, "EER (%)", clock, caption))
+    title, axis = "False rejections at the frozen threshold", "Genuine rejected, FNMR (%)"
+    caption = f"{basis} The threshold stays at {ageing.threshold:.3f}."
+    charts.append(_policy_chart(ageing.steps, "fnmr", title, axis, clock, caption))
+    if ageing.subjects:
+        charts.append(_subjects_chart(ageing, evaluation, matcher, clock, basis))
+    return charts
+
+
+def _scores_chart(steps: list[Step], threshold: float, clock: _Clock, basis: str) -> Chart:
+    names = ("lowerfence", "q1", "median", "q3", "upperfence")
+    boxes = dict(zip(names, np.round([step.quantiles for step in steps], 3).T, strict=True))
+    style = {"line": {"color": BLUE, "width": 1.5}, "fillcolor": translucent(BLUE)}
+    line = THRESHOLD_LINE | {"xref": "paper", "x0": 0, "x1": 1, "y0": threshold, "y1": threshold}
+    return make_chart(
+        "template-ageing-scores",
+        "Genuine scores against the fixed template",
+        [{"type": "box", "name": "", "x": [clock.places[step.step] for step in steps], **boxes, **style}],
+        {"xaxis": clock.axis, "yaxis": SCORE_AXIS, "shapes": [line], "boxgap": 0.5},
+        columns=[
+            "sessions_since",
+            "median_days",
+            "subjects",
+            "scores",
+            "mean",
+            "p5",
+            "p25",
+            "p50",
+            "p75",
+            "p95",
+        ],
+        rows=[(s.step, s.days, s.n_subjects, s.n_genuine, s.mean_score, *s.quantiles) for s in steps],
+        caption=f"{basis} Whiskers span 5 to 95% of scores; those below the dashed line are rejected.",
+    )
+
+
+def _policy_chart(steps: list[Step], rate: str, title: str, axis: str, clock: _Clock, caption: str) -> Chart:
+    traces, rows = [], []
+    for (policy, described), colour, (dash, symbol) in zip(POLICIES.items(), PALETTE, _MARKS, strict=False):
+        own = [step for step in steps if step.policy == policy]
+        values = 100 * np.array([getattr(step, rate) for step in own], dtype=float)
+        intervals = [(rate == "eer" and step.interval) or (np.nan, np.nan) for step in own]
+        low, high = 100 * np.array(intervals).T
+        bars = {"array": high - values, "arrayminus": values - low, "color": translucent(colour, 0.55)}
+        traces.append(
+            {
+                "name": f"{described.label} template",
+                "mode": "lines+markers",
+                "x": [clock.places[step.step] for step in own],
+                "y": values,
+                "error_y": bars | {"thickness": 1, "width": 3},
+                "line": {"color": colour, "dash": dash},
+                "marker": {"symbol": symbol, "size": 7},
+                "hovertemplate": "%{y:.1f}%",
+            }
+        )
+        rows += [
+            (policy, s.step, s.days, s.n_subjects, *row)
+            for s, *row in zip(own, values, low, high, strict=True)
+        ]
+    return make_chart(
+        f"template-ageing-{rate}",
+        title,
+        traces,
+        {"xaxis": clock.axis, "yaxis": {"title": {"text": axis}, "rangemode": "tozero"}},
+        columns=[
+            "template",
+            "sessions_since",
+            "median_days",
+            "subjects",
+            f"{rate}_percent",
+            "ci_low",
+            "ci_high",
+        ],
+        rows=rows,
+        caption=caption,
+    )
+
+
+def _subjects_chart(
+    ageing: TemplateAgeing, evaluation: Evaluation, matcher: str, clock: _Clock, basis: str
+) -> Chart:
+    run, others = evaluation.run, ageing.subjects[_NAMED_SUBJECTS:]
+    others = others[:: len(others) // _GREY_SUBJECTS + 1]
+    looks = [{"line": {"color": translucent(GREY, 0.45), "width": 1}, "showlegend": False}] * len(others)
+    looks += [{"line": {"color": colour, "width": 2}} for colour in PALETTE]
+    traces, rows = [], []
+    for subject, look in zip(others + ageing.subjects[:_NAMED_SUBJECTS], looks, strict=False):
+        url = reverse(
+            "verification:errors", args=[run.study_id, run.pk, evaluation.subject_ids[subject.subject]]
+        )
+        traces.append(
+            look
+            | {
+                "name": plain(subject.subject),
+                "mode": "lines+markers",
+                "marker": {"size": 4},
+                "x": [clock.places[step] for step in subject.steps],
+                "y": np.round(subject.mean_scores, 3),
+                "customdata": [f"{url}?matcher={matcher}"] * len(subject.steps),
+                "hovertemplate": f"{plain(subject.subject)}: %{{y:.2f}}<extra></extra>",
+            }
+        )
+        rows += [
+            (subject.subject, *row)
+            for row in zip(subject.steps, subject.days, subject.mean_scores, strict=True)
+        ]
+    shown = f"{len(others)} others" if len(traces) < len(ageing.subjects) else "the others"
+    return make_chart(
+        "template-ageing-subjects",
+        "Who ages most",
+        traces,
+        {"xaxis": clock.axis, "yaxis": {"title": {"text": "Mean genuine score"}, "zeroline": False}},
+        columns=["subject", "sessions_since", "days", "mean_score"],
+        rows=rows,
+        caption=f"{basis} The largest falls against the fixed template are in colour, {shown} in grey.",
+    )

@@ -1,0 +1,80 @@
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.db.models import QuerySet
+
+from sigstudy.pen import ReadError, ReadOptions, limits, read_bytes
+from sigstudy.studies.models import StoredSignature
+from verification.methods import Design
+from verification.methods.catalogue import DEFAULT_MATCHER, MATCHERS, PROTOCOLS
+from verification.methods.protocols import MAX_REFERENCES, MAX_TRIALS
+from verification.thresholds import TARGETS
+
+_MATCHERS = [(name, described.label) for name, described in MATCHERS.items()]
+
+
+class EvaluationForm(forms.Form):
+    matchers = forms.MultipleChoiceField(choices=_MATCHERS, widget=forms.CheckboxSelectMultiple)
+    protocol = forms.ChoiceField(choices=[(name, described.label) for name, described in PROTOCOLS.items()])
+    references = forms.IntegerField(min_value=1, max_value=MAX_REFERENCES, help_text="Per subject.")
+    trials = forms.IntegerField(min_value=1, max_value=MAX_TRIALS, help_text="Draws of the references.")
+    seed = forms.IntegerField(min_value=0, max_value=2**31 - 1, help_text="The same seed draws the same.")
+    xy_only = forms.BooleanField(required=False, label="Use x, y and time only")
+    fixed_frame = forms.BooleanField(required=False, label="Compare sizes (one signing frame for all)")
+    ageing = forms.BooleanField(required=False, label="Also measure template ageing")
+
+    def design(self) -> Design:
+        return Design(**{name: value for name, value in self.cleaned_data.items() if name != "matchers"})
+
+
+class EnrolmentForm(forms.Form):
+    references = forms.ModelMultipleChoiceField(
+        StoredSignature.objects.none(), error_messages={"required": "Choose at least one reference."}
+    )
+
+    def __init__(self, data: Any, signatures: QuerySet[StoredSignature]) -> None:
+        super().__init__(data)
+        self.fields["references"].queryset = signatures  # type: ignore[attr-defined]
+
+    def clean_references(self) -> list[StoredSignature]:
+        if len(self.cleaned_data["references"]) > MAX_REFERENCES:
+            raise forms.ValidationError(f"Choose at most {MAX_REFERENCES} references.")
+        return list(self.cleaned_data["references"])
+
+
+class QuestionForm(forms.Form):
+    """Once valid, `cleaned_data["signature"]` is the questioned signature."""
+
+    file = forms.FileField(
+        label="Questioned signature",
+        help_text="A file in any layout that uploads take. It is not stored.",
+        error_messages={"required": "Choose a file, or sign on the pad."},
+    )
+    target = forms.ChoiceField(
+        label="Threshold for",
+        required=False,
+        choices=[("", "What suits this study"), *((name, target.label) for name, target in TARGETS.items())],
+    )
+    matcher = forms.ChoiceField(choices=_MATCHERS, initial=DEFAULT_MATCHER)
+    rate_hz = forms.FloatField(
+        label="Sampling rate (Hz)",
+        required=False,
+        min_value=1,
+        max_value=10_000,
+        help_text="Only for a file that holds no times.",
+    )
+
+    def clean(self) -> None:
+        upload: UploadedFile | None = self.cleaned_data.get("file")
+        if upload is None:
+            return
+        options = ReadOptions(rate_hz=self.cleaned_data.get("rate_hz"))
+        try:
+            signature = read_bytes(upload.read(limits.BYTES_PER_FILE + 1), upload.name or "", options)
+        except ReadError as error:
+            self.add_error("file", str(error))
+            return
+        if signature.recording.rate_unknown:
+            self.add_error("rate_hz", "This file holds no times. Give the rate at which it was sampled.")
+        self.cleaned_data["signature"] = signature

@@ -1,0 +1,1 @@
+"""The stages of an evaluation, which workers run: planning, scoring and summarising."""

@@ -1,0 +1,58 @@
+from django import template
+
+from sigstudy.studies.timeline import DAYS_PER_YEAR
+from verification.methods.catalogue import MATCHERS, POLICIES, SCORE_DIRECTION, Described
+from verification.results import Json
+
+register = template.Library()
+
+_MISSING = "–"
+
+
+@register.filter
+def percent(fraction: float | str | None) -> str:
+    if not isinstance(fraction, int | float):
+        return _MISSING
+    return f"{fraction:.2%}" if 0 < fraction < 0.01 else f"{fraction:.1%}"
+
+
+@register.filter
+def chance(probability: float) -> str:
+    """No study is large enough to vouch for the extremes."""
+    return "< 1%" if probability < 0.01 else "> 99%" if probability > 0.99 else f"{probability:.0%}"
+
+
+@register.filter
+def interval(ends: list[float] | None) -> str:
+    return f"{percent(ends[0])[:-1]} to {percent(ends[1])}" if ends else _MISSING
+
+
+@register.filter
+def signed(score: float) -> str:
+    """A score, with a real minus sign."""
+    return f"{score:.3f}".replace("-", "−")
+
+
+@register.filter
+def matcher_label(name: str) -> str:
+    return MATCHERS[name].label if name in MATCHERS else "All matchers"
+
+
+@register.filter
+def since_enrolment(step: Json) -> str:
+    if step["step"] == 0:
+        return "enrolment session"
+    later = f"{step['step']} session{'s' * (step['step'] > 1)} later"
+    if (days := step["days"]) is None:
+        return later
+    return f"{later} ({days:.0f} days)" if days < 45 else f"{later} ({days * 12 / DAYS_PER_YEAR:.0f} months)"
+
+
+@register.simple_tag
+def policies() -> list[Described]:
+    return list(POLICIES.values())
+
+
+@register.simple_tag
+def score_direction() -> str:
+    return SCORE_DIRECTION

@@ -1,0 +1,47 @@
+"""Finding what a request asks for, and the context that several pages share."""
+
+from typing import TYPE_CHECKING
+
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+
+from sigstudy.studies.access import Access
+from verification.apps import EVALUATION
+from verification.figures import explanation as figures
+from verification.methods.catalogue import MATCHERS
+from verification.results import Evaluation, Json
+
+if TYPE_CHECKING:
+    from verification.methods.explanation import Explanation
+
+
+def find_evaluation(access: Access, run_id: int) -> Evaluation:
+    return Evaluation(get_object_or_404(access.study.runs, pk=run_id, kind=EVALUATION))
+
+
+def chosen_matcher(request: HttpRequest, evaluation: Evaluation) -> str:
+    asked = request.GET.get("matcher", "")
+    return asked if asked in evaluation.matchers else evaluation.matchers[0]
+
+
+def run_context(evaluation: Evaluation | None, matcher: str = "") -> Json:
+    """`evaluation` is only there if it has results; `run` tells why not."""
+    if evaluation is None or not evaluation.has_results:
+        return {"run": evaluation and evaluation.run}
+    return {
+        "run": evaluation.run,
+        "evaluation": evaluation,
+        "matcher": matcher,
+        "described": MATCHERS.get(matcher),
+    }
+
+
+def explanation_context(explanation: "Explanation", access: Access) -> Json:
+    context: Json = {"score": explanation.score, "components": figures.components_chart(explanation)}
+    if access.sees_ink:
+        context |= {
+            "overlay": figures.overlay_chart(explanation),
+            "deviations": figures.deviation_charts(explanation),
+            "details": figures.alignment_charts(explanation) + figures.profile_charts(explanation),
+        }
+    return context

@@ -1,0 +1,79 @@
+"""Pages that show what an evaluation stored."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from sigstudy.pages import paginate
+from sigstudy.studies.access import Access, study_view
+from sigstudy.studies.roles import Right
+from verification.deciding import KERNELS
+from verification.figures.eigenspaces import paper_figures
+from verification.results import Evaluation
+from verification.tables import rate_table
+from verification.views.common import chosen_matcher, find_evaluation, run_context
+
+_SUBJECTS_PER_PAGE = 15
+
+
+@study_view(Right.ANALYSE)
+def error_rates(request: HttpRequest, access: Access, run_id: int | None = None) -> HttpResponse:
+    evaluation = find_evaluation(access, run_id) if run_id else Evaluation.latest(access.study)
+    if evaluation is None or not evaluation.has_results:
+        return render(request, "verification/error_rates.html", run_context(evaluation))
+    matcher = chosen_matcher(request, evaluation)
+    headline, curves = evaluation.headline(matcher), evaluation.charts("curves")
+    kind = next(iter(headline), "")
+    page = paginate(request, evaluation.subjects(matcher).get(kind, []), _SUBJECTS_PER_PAGE)
+    context = {
+        "headline": headline,
+        "kind": kind,
+        "hardest": headline.get(kind),
+        "main_charts": curves[:1] + evaluation.charts(f"distribution/{matcher}"),
+        "other_charts": curves[1:],
+        "rate_table": rate_table([evaluation]),
+        "page": page,
+        "rows": [row | {"id": evaluation.subject_ids[row["subject"]]} for row in page],
+    }
+    return render(request, "verification/error_rates.html", run_context(evaluation, matcher) | context)
+
+
+@study_view(Right.ANALYSE)
+def template_ageing(request: HttpRequest, access: Access, run_id: int | None = None) -> HttpResponse:
+    evaluation = find_evaluation(access, run_id) if run_id else Evaluation.latest(access.study)
+    if evaluation is None or not evaluation.has_results:
+        return render(request, "verification/template_ageing.html", run_context(evaluation))
+    matcher = chosen_matcher(request, evaluation)
+    context = run_context(evaluation, matcher)
+    if ageing := evaluation.ageing(matcher):
+        fixed = [step for step in ageing["steps"] if step["policy"] == "fixed"]
+        page = paginate(request, ageing["subjects"], _SUBJECTS_PER_PAGE)
+        context |= {
+            "ageing": ageing,
+            "ends": [fixed[0], *fixed[1:][-1:]],
+            "charts": evaluation.charts(f"ageing/{matcher}"),
+            "page": page,
+            "rows": [row | {"id": evaluation.subject_ids[row["subject"]]} for row in page],
+        }
+    return render(request, "verification/template_ageing.html", context)
+
+
+@study_view(Right.ANALYSE)
+def eigenspaces(request: HttpRequest, access: Access) -> HttpResponse:
+    """The worker has drawn the first two subjects; others take a few alignments, made here."""
+    evaluation = Evaluation.latest(access.study)
+    context = run_context(evaluation)
+    if evaluation and (enrolled := evaluation.enrolled):
+        asked = [request.GET.get(name, "") for name in ("a", "b")]
+        pair = [code if code in enrolled else usual for code, usual in zip(asked, enrolled, strict=False)]
+        if pair == enrolled[:2]:
+            figures = evaluation.paper_figures()
+        else:
+            with KERNELS:
+                figures = paper_figures(evaluation, pair)
+        context |= {
+            "pair": zip("ab", pair, strict=False),
+            "global_plane": figures["planes"][:1],
+            "local_planes": figures["planes"][1:],
+            "averages": figures["averages"] if access.sees_ink else [],
+        }
+    return render(request, "verification/eigenspaces.html", context)

@@ -1,0 +1,108 @@
+"""Enrolling subjects and deciding questioned signatures."""
+
+from dataclasses import asdict, replace
+
+from django.db.models import Min
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from sigstudy.pages import paginate, posted, search
+from sigstudy.pen.walking import natural_order
+from sigstudy.studies.access import Access, study_view
+from sigstudy.studies.changes import audit
+from sigstudy.studies.models import Subject
+from sigstudy.studies.roles import Right
+from sigstudy.studies.signatures import load_signatures, with_drawings
+from verification.deciding import Decision, decide, warm_up
+from verification.enrolling import (
+    enrol,
+    in_signing_order,
+    references_of,
+    usable_signatures,
+    usual_reference_count,
+)
+from verification.forms import EnrolmentForm, QuestionForm
+from verification.methods.catalogue import MATCHERS
+from verification.results import Json
+from verification.views.common import explanation_context
+
+
+@study_view(Right.ANALYSE)
+def enrolments(request: HttpRequest, access: Access) -> HttpResponse:
+    subjects = search(request, access.study.subjects.filter(withdrawn_at=None), "code")
+    listed = subjects.values_list("pk", "code", "enrolment__created_at")
+    page = paginate(request, sorted(listed, key=lambda row: (row[2] is None, natural_order(row[1]))), 24)
+    usable = access.study.signatures.filter(genuine=True, excluded_reason="")
+    firsts = usable.filter(session__subject__in=[row[0] for row in page]).values_list("session__subject")
+    examples = dict(firsts.annotate(first=Min("pk")))
+    drawings = load_signatures(examples.values()) if access.sees_ink else {}
+    cards = [(*row, row[0] in examples, drawings.get(examples.get(row[0], 0))) for row in page]
+    return render(request, "verification/enrolments.html", {"page": page, "cards": cards})
+
+
+@study_view(Right.ANALYSE)
+def enrol_subject(request: HttpRequest, access: Access, subject_id: int) -> HttpResponse:
+    subject = _consenting_subject(access, subject_id)
+    form = EnrolmentForm(posted(request), usable_signatures(subject))
+    if form.is_valid():
+        return redirect(enrol(subject, form.cleaned_data["references"], access.user))
+    signatures = in_signing_order(subject, usable_signatures(subject))
+    usual = usual_reference_count(subject)
+    context = {
+        "subject": subject,
+        "form": form,
+        "usual": usual,
+        "signatures": with_drawings(signatures, access.sees_ink),
+        "chosen": references_of(subject) or signatures[:usual],
+    }
+    return render(request, "verification/enrol.html", context)
+
+
+@study_view(Right.ANALYSE)
+def question(request: HttpRequest, access: Access, subject_id: int) -> HttpResponse:
+    """The questioned signature may be anyone's, and so could never be erased with its writer: it is not
+    stored."""
+    subject = _consenting_subject(access, subject_id)
+    pairs = [pair for pair in with_drawings(references_of(subject), sees_ink=True) if pair[1]]
+    references = [signature for _, signature in pairs if signature]
+    if not references:
+        return redirect("verification:enrol", access.study.pk, subject_id)
+    form = QuestionForm(posted(request), request.FILES or None)
+    shown = pairs if access.sees_ink else [(stored, None) for stored, _ in pairs]
+    context: Json = {"subject": subject, "form": form, "signatures": shown}
+    if form.is_valid():
+        asked = form.cleaned_data
+        decision = decide(subject, references, asked["signature"], asked["matcher"], asked["target"])
+        verdict = "accepted" if decision.accepted else "rejected"
+        numbers = f"score {decision.explanation.score:.3f}, threshold {decision.threshold:.3f}"
+        audit(
+            access.study,
+            access.user,
+            "signature questioned",
+            f"{verdict} by {asked['matcher']}: {numbers}",
+            subject,
+        )
+        context |= explanation_context(decision.explanation, access) | {
+            "decision": decision,
+            "accepted": decision.accepted,
+            "threshold": decision.threshold,
+            "described": MATCHERS[asked["matcher"]],
+            "file": asked["file"].name,
+            "nearest": pairs[decision.explanation.nearest][0],
+            "fitting_evaluation": _fitting_evaluation(decision),
+        }
+    else:
+        warm_up(references[0])
+    return render(request, "verification/question.html", context)
+
+
+def _consenting_subject(access: Access, subject_id: int) -> Subject:
+    return get_object_or_404(access.study.subjects, pk=subject_id, withdrawn_at=None)
+
+
+def _fitting_evaluation(decision: Decision) -> list[tuple[str, object]]:
+    """The fields that start the evaluation that this decision lacked; empty if it had one."""
+    if not decision.yardstick or decision.yardstick.conditions == decision.conditions:
+        return []
+    design = replace(decision.yardstick.evaluation.design, **decision.conditions._asdict(), ageing=False)
+    return [*asdict(design).items(), *(("matchers", name) for name in MATCHERS)]

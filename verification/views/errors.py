@@ -1,0 +1,74 @@
+"""From a subject's error rates to the signatures behind them."""
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from sigstudy.studies.access import Access, study_view
+from sigstudy.studies.roles import Right
+from sigstudy.studies.signatures import load_signatures, with_drawings
+from verification.deciding import explain
+from verification.methods import Kind
+from verification.methods.catalogue import FALLBACK_THRESHOLDS
+from verification.results import KINDS, Evaluation
+from verification.thresholds import Conditions
+from verification.views.common import chosen_matcher, explanation_context, find_evaluation, run_context
+
+_WORST = 6
+
+
+@study_view(Right.ANALYSE)
+def worst_errors(request: HttpRequest, access: Access, run_id: int, subject_id: int) -> HttpResponse:
+    evaluation = find_evaluation(access, run_id)
+    subject = get_object_or_404(access.study.subjects, pk=subject_id)
+    matcher = chosen_matcher(request, evaluation)
+    context = run_context(evaluation, matcher) | {"subject": subject}
+    if evaluation.has_results and (scores := evaluation.scores_of(evaluation.code_of(subject_id), matcher)):
+        threshold = _threshold(evaluation, matcher)
+        worst = {name: scores.worst(kind, _WORST) for name, kind in KINDS.items()}
+        references = scores.templates[0].references
+        ids = {*references, *(row[1] for rows in worst.values() for row in rows)}
+        stored = access.study.signatures.filter(pk__in=ids).select_related("session__subject")
+        drawn = {pair[0].pk: pair for pair in with_drawings(stored, access.sees_ink)}
+        groups = {
+            name: [
+                (*drawn[pk], template.trial, score, (score >= threshold) != (kind == Kind.GENUINE))
+                for template, pk, kind, score in rows
+                if pk in drawn
+            ]
+            for name, rows in worst.items()
+        }
+        shown = [drawn[pk] for pk in references if pk in drawn]
+        context |= {"threshold": threshold, "groups": groups, "signatures": shown}
+    return render(request, "verification/worst_errors.html", context)
+
+
+@study_view(Right.ANALYSE)
+def explain_score(
+    request: HttpRequest, access: Access, run_id: int, subject_id: int, trial: int, signature_id: int
+) -> HttpResponse:
+    evaluation = find_evaluation(access, run_id)
+    subject = get_object_or_404(access.study.subjects, pk=subject_id)
+    stored = get_object_or_404(access.study.signatures, pk=signature_id)
+    matcher = chosen_matcher(request, evaluation)
+    context = run_context(evaluation, matcher) | {"subject": subject, "questioned": stored, "trial": trial}
+    if evaluation.has_results:
+        scores = evaluation.scores_of(evaluation.code_of(subject_id), matcher) or ()
+        found = next((row for row in scores if (row[0].trial, row[1]) == (trial, signature_id)), None)
+        if found is None:
+            raise Http404
+        template, _, kind, score = found
+        threshold, design = _threshold(evaluation, matcher), evaluation.design
+        context |= {"kind": kind.name.lower(), "threshold": threshold, "accepted": score >= threshold}
+        signatures = load_signatures([signature_id, *template.references])
+        if len(signatures) > len(template.references):
+            references = [signatures[pk] for pk in template.references]
+            conditions = Conditions(design.references, design.xy_only, design.fixed_frame)
+            explanation = explain(references, signatures[signature_id], matcher, conditions)
+            context |= explanation_context(explanation, access)
+        context["score"] = score
+    return render(request, "verification/explain_score.html", context)
+
+
+def _threshold(evaluation: Evaluation, matcher: str) -> float:
+    """That of the equal error against the hardest forgeries."""
+    return next((r["threshold"] for r in evaluation.headline(matcher).values()), FALLBACK_THRESHOLDS[matcher])

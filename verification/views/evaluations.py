@@ -1,0 +1,82 @@
+"""Starting evaluations, comparing them and taking their scores away."""
+
+from dataclasses import asdict
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from sigstudy.pages import paginate, posted
+from sigstudy.runs.models import Run
+from sigstudy.studies.access import Access, study_view
+from sigstudy.studies.changes import audit
+from sigstudy.studies.roles import Right
+from verification.apps import EVALUATION
+from verification.exports import evaluation_files
+from verification.figures.rates import curve_charts, series_of
+from verification.forms import EvaluationForm
+from verification.methods import Design
+from verification.methods.catalogue import MATCHERS, PROTOCOLS
+from verification.results import Evaluation, start_evaluation
+from verification.tables import rate_table
+from verification.views.common import find_evaluation
+
+_MOST_COMPARED = 6
+
+
+@study_view(Right.ANALYSE)
+def evaluations(request: HttpRequest, access: Access) -> HttpResponse:
+    default = Evaluation.latest(access.study)
+    initial = asdict(default.design if default else Design()) | {"matchers": list(MATCHERS)}
+    form = EvaluationForm(posted(request), initial=initial)
+    if form.is_valid():
+        return redirect(
+            start_evaluation(access.study, form.cleaned_data["matchers"], form.design(), access.user)
+        )
+    page = paginate(request, access.study.runs.filter(kind=EVALUATION).order_by("-pk"), 20)
+    rows = [(e, {matcher: e.headline(matcher) for matcher in MATCHERS}) for e in map(Evaluation, page)]
+    context = {"form": form, "page": page, "rows": rows, "matchers": MATCHERS, "protocols": PROTOCOLS}
+    return render(request, "verification/evaluations.html", context)
+
+
+@study_view(Right.ANALYSE)
+def compare(request: HttpRequest, access: Access) -> HttpResponse:
+    ids = [pk for pk in request.GET.getlist("run") if pk.isascii() and pk.isdigit() and len(pk) < 18]
+    finished = access.study.runs.filter(kind=EVALUATION, state=Run.State.DONE, erased=False)
+    chosen = [Evaluation(run) for run in finished.filter(pk__in=ids[: _MOST_COMPARED + 1]).order_by("pk")]
+    if not 2 <= len(chosen) <= _MOST_COMPARED:
+        messages.warning(request, f"Tick from 2 to {_MOST_COMPARED} finished evaluations to compare them.")
+        return redirect("verification:evaluations", access.study.pk)
+    matchers = [name for name in MATCHERS if any(name in evaluation.matchers for evaluation in chosen)]
+    shared = [name for name in matchers if all(name in evaluation.matchers for evaluation in chosen)]
+    matcher = request.GET.get("matcher", shared[0] if shared else "all")
+    series = [
+        series_of(evaluation, name, f"Run {evaluation.run.pk} ")
+        for evaluation in chosen
+        for name in evaluation.matchers
+        if matcher == name or matcher not in matchers
+    ]
+    protocols = "; ".join(f"run {evaluation.run.pk}: {evaluation.protocol}" for evaluation in chosen)
+    context = {
+        "evaluations": chosen,
+        "matchers": [*matchers, "all"],
+        "matcher": matcher,
+        "rate_table": rate_table(chosen),
+        "charts": curve_charts(series, protocols),
+        "same_data": len({evaluation.run.revision for evaluation in chosen}) == 1,
+    }
+    return render(request, "verification/compare.html", context)
+
+
+@study_view(Right.ANALYSE)
+@require_POST
+def download(request: HttpRequest, access: Access, run_id: int) -> HttpResponseBase:
+    evaluation = find_evaluation(access, run_id)
+    if not evaluation.has_results:
+        raise Http404
+    audit(access.study, access.user, "export", f"scores and error rates of run {run_id}")
+    from sigstudy.results.views import zip_response
+
+    return zip_response(access, evaluation_files(evaluation), [evaluation.run], f"run-{run_id}.zip")
