@@ -39,7 +39,7 @@ class Decision:
 
     @property
     def standing(self) -> Point | None:
-        return self.yardstick and self.yardstick.point_at(self.explanation.score)
+        return self.yardstick.point_at(self.explanation.score) if self.yardstick else None
 
     @property
     def alternatives(self) -> list[tuple[Target, Point]]:

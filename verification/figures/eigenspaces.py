@@ -50,7 +50,8 @@ def paper_figures(evaluation: Evaluation, codes: list[str]) -> PaperFigures:
 
 def _tested(scores: Scores) -> dict[int, Kind]:
     """Genuine signatures and the hardest forgeries of the first trial, evenly thinned."""
-    rows, tested = scores.rows[scores.rows["template"] == 0], {}
+    rows = scores.rows[scores.rows["template"] == 0]
+    tested: dict[int, Kind] = {}
     for kind in (Kind.GENUINE, scores.hardest_forgeries or Kind.SKILLED):
         ids = rows["questioned"][rows["kind"] == kind].tolist()
         tested |= dict.fromkeys(ids[:: -(-len(ids) // _MOST_OF_A_KIND) or 1], kind)

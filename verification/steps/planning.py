@@ -58,7 +58,7 @@ def _records(signatures: pd.DataFrame) -> list[Record]:
     columns = signatures.assign(session_order=_session_places(signatures))
     rows = columns[["id", "subject", "genuine", "session_order", "number", "elapsed_days"]]
     return [
-        Record(*row, day=None if math.isnan(day) else day)
+        Record._make([*row, None if math.isnan(day) else day])
         for *row, day in rows.itertuples(index=False, name=None)
     ]
 

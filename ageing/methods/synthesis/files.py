@@ -13,6 +13,7 @@ from . import hands
 from .cohort import WEAR_PER_YEAR_OF_AGE, WEAR_PER_YEAR_OF_STUDY, Cohort, Subject
 
 _MARK = "# synthetic: made by sigstudy from the sigma-lognormal model; no person wrote this\n"
+_FORMATS = {"t": "%.2f", "x": "%.2f", "y": "%.2f", "pressure": "%d", "azimuth": "%d", "altitude": "%d"}
 _DEVICE = "Synthetic tablet"
 
 
@@ -58,10 +59,10 @@ def cohort_files(cohort: Cohort) -> Iterator[tuple[str, str]]:
 
 
 def signature_csv(signature: Signature) -> str:
-    s = signature
-    values = np.column_stack([s.t, s.x, s.y, s.pressure, s.azimuth, s.altitude]).ravel().tolist()  # type: ignore[arg-type]
-    body = ("%.2f,%.2f,%.2f,%d,%d,%d\n" * len(s.t)) % tuple(values)
-    return _MARK + "t,x,y,pressure,azimuth,altitude\n" + body
+    formats = {name: form for name, form in _FORMATS.items() if getattr(signature, name) is not None}
+    values = np.column_stack([getattr(signature, name) for name in formats])
+    rows = (",".join(formats.values()) + "\n") * len(values) % tuple(values.ravel().tolist())
+    return f"{_MARK}{','.join(formats)}\n{rows}"
 
 
 def _truth_row(person: Subject, session: int, signatures: list[np.ndarray]) -> str:
