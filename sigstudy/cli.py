@@ -27,6 +27,9 @@ Looking after an installation
 `sigstudy COMMAND --help` gives a command's options, and `sigstudy help` lists Django's own commands too.
 SIGSTUDY_DATA_DIR names the data folder."""
 
+# These skip Django's set-up, so they start sooner and create no data folder.
+_WITHOUT_A_STUDY = {"fit": "ageing", "synthesize": "ageing", "evaluate": "verification"}
+
 
 def main() -> None:
     if sys.argv[1:] in ([], ["-h"], ["--help"]):
@@ -38,8 +41,13 @@ def main() -> None:
     os.umask(0o077)  # the database, exports and backups all hold biometric data
     for threads in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(threads, "1")  # the cores are shared out by process
-    os.environ["DJANGO_SETTINGS_MODULE"] = "sigstudy.settings"
 
-    from django.core.management import execute_from_command_line
+    from django.core.management import execute_from_command_line, load_command_class
 
-    execute_from_command_line(["sigstudy", *sys.argv[1:]])
+    command, arguments = sys.argv[1], ["sigstudy", *sys.argv[1:]]
+    if command in _WITHOUT_A_STUDY:
+        os.environ.pop("DJANGO_SETTINGS_MODULE", None)
+        load_command_class(_WITHOUT_A_STUDY[command], command).run_from_argv(arguments)
+    else:
+        os.environ["DJANGO_SETTINGS_MODULE"] = "sigstudy.settings"
+        execute_from_command_line(arguments)

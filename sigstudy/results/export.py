@@ -1,24 +1,38 @@
-"""Writing all of a study's tables, with their codebook and provenance."""
+"""Writing tables with their codebook and provenance, to a folder or a zip."""
 
+import io
 import json
-from collections.abc import Callable, Iterator
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 from typing import TextIO
 
+from django.conf import settings
+from django.http import FileResponse
+from django.utils.text import slugify
+
 from sigstudy.extensions import EXPORTERS, call_each
 from sigstudy.results.tables import Column, Table, TextFile, write_csv
-from sigstudy.runs.lifecycle import latest_default_runs
-from sigstudy.runs.provenance import describe_run
+from sigstudy.runs.models import Run
 from sigstudy.studies.models import Study
+
+Files = Iterable[Table | TextFile]
 
 _SYNTHETIC = Column("synthetic", "True: this study holds generated signatures, not those of real people.")
 
 
-def write_export(study: Study, with_ink: bool, create_file: Callable[[str], TextIO]) -> list[str]:
+def study_files(study: Study, with_ink: bool) -> Iterator[Table | TextFile]:
+    return chain.from_iterable(call_each(EXPORTERS, study, with_ink))
+
+
+def write_export(
+    study: Study, files: Files, runs: list[Run], create_file: Callable[[str], TextIO]
+) -> list[str]:
     """Streams each file through `create_file`, and returns their names."""
     codebook: list[tuple[str, str, str, str]] = []
-    for file in _files(study, with_ink):
+    for file in chain(files, [_provenance(study, runs)]):
         codebook.append((file.file, "", "", file.description))
         with create_file(file.file) as stream:
             if isinstance(file, TextFile):
@@ -34,15 +48,39 @@ def write_export(study: Study, with_ink: bool, create_file: Callable[[str], Text
     return [*dict.fromkeys(row[0] for row in codebook), "codebook.csv"]
 
 
-def _files(study: Study, with_ink: bool) -> Iterator[Table | TextFile]:
-    yield from chain.from_iterable(call_each(EXPORTERS, study, with_ink))
-    runs = [describe_run(run) for run in latest_default_runs(study)]
-    provenance = {"study": study.name, "synthetic": study.synthetic, "analyses": runs}
-    yield TextFile(
-        "provenance.json",
-        "The settings, seed, version and input counts of each analysis behind these files.",
-        [json.dumps(provenance, indent=2, ensure_ascii=False)],
-    )
+def zip_response(study: Study, files: Files, runs: list[Run], ending: str) -> FileResponse:
+    archive = tempfile.TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115 (the response closes it)
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
+
+        def create_file(name: str) -> TextIO:
+            return io.TextIOWrapper(zipped.open(name, "w", force_zip64=True), "utf-8", newline="")
+
+        write_export(study, files, runs, create_file)
+    archive.seek(0)
+    return FileResponse(archive, as_attachment=True, filename=download_name(study, ending))
+
+
+def download_name(study: Study, ending: str) -> str:
+    return f"{slugify(study.name) or 'study'}-{ending}"
+
+
+def _provenance(study: Study, runs: list[Run]) -> TextFile:
+    analyses = [
+        {
+            "run": run.pk,
+            "title": run.title,
+            "finished": run.finished_at and run.finished_at.isoformat(timespec="seconds"),
+            "sigstudy_version": run.version,
+            "settings": run.settings,
+            "seed": run.seed,
+            "inputs": run.inputs,
+            "outdated_by_newer_data": run.outdated,
+        }
+        for run in runs
+    ]
+    record = {"study": study.name, "synthetic": study.synthetic, "analyses": analyses}
+    description = "The settings, seed, version and input counts of each analysis behind these files."
+    return TextFile("provenance.json", description, [json.dumps(record, indent=2, ensure_ascii=False)])
 
 
 def _marked_synthetic(table: Table) -> Table:

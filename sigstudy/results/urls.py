@@ -5,6 +5,6 @@ from sigstudy.results import views
 app_name = "results"
 urlpatterns = [
     path("export/", views.export_page, name="export"),
-    path("export/tables/", views.tables, name="tables"),
-    path("export/report/", views.report, name="report"),
+    path("export/tables/", views.download, {"what": "tables"}, name="tables"),
+    path("export/report/", views.download, {"what": "report"}, name="report"),
 ]

@@ -36,6 +36,14 @@ def study_signatures(study: Study) -> pd.DataFrame:
 
 def record_inputs(run: Run, signatures: pd.DataFrame) -> None:
     """Stores `study_signatures`, in which an analysis may have filled in more of `left_out`."""
+    amend_inputs(run, signatures)
+    run.revision = run.study.revision  # as read when the job was claimed, before the signatures were
+    run.save(update_fields=["revision"])
+
+
+def amend_inputs(run: Run, signatures: pd.DataFrame) -> None:
+    """Replaces the record, for reasons to leave a signature out that a later stage has found."""
+    run.artifacts.filter(name=INPUTS).delete()
     save_frame(run, INPUTS, signatures)
     used = signatures[signatures["left_out"] == ""]
     reasons = signatures["left_out"][signatures["left_out"] != ""]
@@ -48,8 +56,7 @@ def record_inputs(run: Run, signatures: pd.DataFrame) -> None:
             str(k): int(n) for k, n in reasons.map(lambda r: r.partition(":")[0]).value_counts().items()
         },
     }
-    run.revision = run.study.revision  # as read when the job was claimed, before the signatures were
-    run.save(update_fields=["inputs", "revision"])
+    run.save(update_fields=["inputs"])
 
 
 def load_inputs(run: Run) -> pd.DataFrame:

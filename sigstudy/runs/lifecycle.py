@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Max, Min
+from django.db.models import Max, Min, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -99,24 +99,34 @@ def retry_run(run: Run, user: User | None) -> Run:
     """Resumes a run that stopped short; an analysis that is done or outdated is started afresh."""
     revision = lock_study(run.study_id).revision
     run.refresh_from_db()
-    if run.is_analysis and (
-        run.state == Run.State.DONE or run.revision < revision or run.version != __version__
-    ):
+    if run.state == Run.State.ACTIVE:
+        return run
+    stale = run.revision < revision or run.version != __version__
+    if run.automatic and run.state != Run.State.DONE and stale:
+        restart_default_analyses(run.study)
+        return unfinished_default_runs(run.study).get(kind=run.kind)
+    if run.is_analysis and (run.state == Run.State.DONE or stale):
         return start_run(run.study, run.kind, run.settings, user=user, title=run.title, seed=run.seed)
-    if run.state in (Run.State.FAILED, Run.State.CANCELLED):
+    if run.state != Run.State.DONE:
         run.state, run.error, run.finished_at = Run.State.ACTIVE, "", None
         run.save(update_fields=["state", "error", "finished_at"])
         advance(run)
     return run
 
 
+@transaction.atomic
 def restart_default_analyses(study: Study) -> None:
-    study.runs.filter(automatic=True).exclude(state=Run.State.DONE).delete()
+    lock_study(study.pk)
+    unfinished_default_runs(study).delete()
     if not study.signatures.exists() and not study.runs.filter(automatic=True).exists():
         return
     for name, kind in RUN_KINDS.items():
         if kind.default_settings:
             start_run(study, name, import_string(kind.default_settings)(study), automatic=True)
+
+
+def unfinished_default_runs(study: Study) -> QuerySet[Run]:
+    return study.runs.filter(automatic=True).exclude(state=Run.State.DONE)
 
 
 def latest_default_run(study: Study, kind: str) -> Run | None:

@@ -95,7 +95,7 @@ def _tables(applied: Migrations) -> list[Table]:
     state = loader.project_state([node for node in applied if node in loader.graph.nodes])
     return [
         table
-        for table in state.apps.get_models()
+        for table in state.apps.get_models(include_auto_created=True)
         if table._meta.label_lower == "auth.user"
         or (table._meta.app_label in OWN_APPS and table._meta.label_lower != "runs.worker")
     ]

@@ -5,6 +5,7 @@ from django.template import Context
 
 from sigstudy.results.charts import Chart
 from sigstudy.results.plotly_js import plotly_version
+from sigstudy.runs.lifecycle import unfinished_default_runs
 from sigstudy.runs.models import Run
 from sigstudy.runs.workers import live_workers
 
@@ -39,6 +40,6 @@ def run_state(context: Context, run: Run | None, kind: str = "") -> dict[str, An
     """All that a reader must know of the run behind a page, and of the default run that will replace it."""
     coming = None
     if run is None or (run.automatic and run.outdated):
-        defaults = context["study"].runs.filter(kind=run.kind if run else kind, automatic=True)
-        coming = defaults.exclude(state=Run.State.DONE).exclude(pk=run.pk if run else None).first()
+        same_kind = unfinished_default_runs(context["study"]).filter(kind=run.kind if run else kind)
+        coming = same_kind.exclude(pk=run.pk if run else 0).first()
     return {"run": run, "coming": coming, "access": context["access"], "csrf_token": context["csrf_token"]}
