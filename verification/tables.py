@@ -7,7 +7,7 @@ from verification.results import FORGERIES, Evaluation, Json
 def rate_table(evaluations: list[Evaluation]) -> Json:
     """A row for each kind of forgery, run and matcher; a column for each FMR that any of them can measure."""
     rows = [
-        rates | {"kind": kind, "evaluation": evaluation, "matcher": MATCHERS[matcher].label}
+        rates | {"kind": kind, "run": evaluation.run, "matcher": MATCHERS[matcher].label}
         for kind in FORGERIES
         for evaluation in evaluations
         for matcher in evaluation.matchers
@@ -20,5 +20,6 @@ def rate_table(evaluations: list[Evaluation]) -> Json:
     return {
         "rows": rows,
         "targets": [f"{100 * target:g}%" for target in targets],
+        "evaluations": evaluations,
         "several": len(evaluations) > 1,
     }

@@ -95,7 +95,11 @@ def _plane_chart(
     layout = {
         # A single reference has no subspace, so its error1 is 0 and cannot go on a log axis.
         axis: {"title": {"text": f"{title} (no unit)"}}
-        | ({} if (column <= 0).any() else {"type": "log", "dtick": "D2"})
+        | (
+            {}
+            if (column <= 0).any()
+            else {"type": "log", "minorloglabels": "complete", "exponentformat": "power"}
+        )
         for axis, title, column in zip(("xaxis", "yaxis"), titles, errors.T, strict=True)
     }
     return make_chart(
@@ -105,7 +109,7 @@ def _plane_chart(
         layout | {"showlegend": True},
         columns=["subject", "kind", "error1", "error2"],
         rows=rows,
-        caption=f"{SPACES[space].description} References: {references}. Lower left is closer to them.",
+        caption=f"{SPACES[space].description} References: {references}.",
     )
 
 

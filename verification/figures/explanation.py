@@ -8,6 +8,7 @@ from sigstudy.results.charts import BLUE, GREY, ORANGE, VERMILION, Chart, make_c
 from verification.figures.style import PAPER_AXES, segments, translucent, with_lifts
 from verification.methods.catalogue import COMPONENTS
 from verification.results import Json
+from verification.templatetags.verification import signed
 
 if TYPE_CHECKING:
     from verification.methods.explanation import Explanation, Trace
@@ -42,7 +43,7 @@ def components_chart(explanation: "Explanation") -> Chart:
         },
         columns=["component", "part_of_score", "share"],
         rows=[(name, explanation.components[name], explanation.shares[name]) for name in reversed(names)],
-        caption=f"The parts add up to the score, {explanation.score:.3f}; a share is of all their sizes.",
+        caption=f"The parts add up to the score, {signed(explanation.score)}; a share is of all their sizes.",
         height=300,
     )
 
@@ -130,7 +131,7 @@ def deviation_charts(explanation: "Explanation") -> list[Chart]:
         charts.append(
             make_chart(
                 f"decision-{aspect}",
-                f"Where {aspect} deviates",
+                f"{aspect.capitalize()} deviation",
                 [_ink("Questioned", trace) | _thin_line(GREY), points],
                 PAPER_AXES | {"showlegend": False, "margin": {"l": 0, "r": 0, "t": 16, "b": 0}},
                 columns=["time_s", "x", "y", "deviation_sd"],

@@ -12,6 +12,7 @@ from verification.methods import Scores
 from verification.methods.catalogue import MATCHERS
 from verification.methods.rates import Curve
 from verification.results import FORGERIES, KINDS, Evaluation, Json
+from verification.templatetags.verification import percent, signed
 
 _DET_TICKS = (0.1, 0.5, 2, 5, 10, 20, 40, 60)  # per cent
 _DET_RANGE = (0.05, 70)
@@ -52,7 +53,7 @@ def _curve_chart(shape: str, kind: str, series: list[Series], protocol: str) -> 
         dash = _DASHES[(place + place // len(PALETTE)) % len(_DASHES)]
         traces.append(
             {
-                "name": f"{one.label} {headline['eer']:.1%}" if shape == "DET" else one.label,
+                "name": f"{one.label} {percent(headline['eer'])}" if shape == "DET" else one.label,
                 "mode": "lines",
                 "x": x.round(3),
                 "y": y.round(3),
@@ -80,8 +81,8 @@ def _curve_chart(shape: str, kind: str, series: list[Series], protocol: str) -> 
     )
 
 
-def _probit(percent: Floats | tuple[float, ...]) -> Floats:
-    return np.array([NormalDist().inv_cdf(p / 100) for p in np.clip(percent, _DET_RANGE[0], 99.9)])
+def _probit(percentages: Floats | tuple[float, ...]) -> Floats:
+    return np.array([NormalDist().inv_cdf(p / 100) for p in np.clip(percentages, _DET_RANGE[0], 99.9)])
 
 
 def _det_layout() -> Json:
@@ -133,7 +134,7 @@ def distribution_chart(
         layout["shapes"] = [
             THRESHOLD_LINE | {"x0": threshold, "x1": threshold, "yref": "paper", "y0": 0, "y1": 1}
         ]
-        caption += f" The dashed line is the equal-error threshold, {threshold:.3f}."
+        caption += f" The dashed line is the equal-error threshold, {signed(threshold)}."
     return make_chart(
         f"scores-{matcher}",
         f"Score distributions, {MATCHERS[matcher].label}",

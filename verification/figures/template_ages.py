@@ -11,6 +11,7 @@ from verification.figures.style import SCORE_AXIS, THRESHOLD_LINE, translucent
 from verification.methods.catalogue import MATCHERS, POLICIES
 from verification.methods.template_ages import Step, TemplateAgeing
 from verification.results import Evaluation, Json
+from verification.templatetags.verification import signed
 
 _NAMED_SUBJECTS = 5
 _GREY_SUBJECTS = 100
@@ -33,7 +34,7 @@ class _Clock:
             unit, values = ("days", days) if days[-1] < 120 else ("months", days * 12 / DAYS_PER_YEAR)
         axis: Json = {"title": {"text": f"Time since enrolment ({unit})"}, "zeroline": False}
         if len(steps) <= 12:
-            axis |= {"tickvals": values.round(2), "tickformat": ".0f"}
+            axis |= {"tickvals": values.round(2), "ticktext": [f"{value:.0f}" for value in values]}
         return cls(dict(zip((step.step for step in steps), values.round(2).tolist(), strict=True)), axis)
 
 
@@ -51,7 +52,7 @@ def ageing_charts(ageing: TemplateAgeing, evaluation: Evaluation, matcher: str) 
         caption = f"{basis} Bars are 95% intervals from resampling subjects."
         charts.append(_policy_chart(ageing.steps, "eer", title, "EER (%)", clock, caption))
     title, axis = "False rejections at the frozen threshold", "Genuine rejected, FNMR (%)"
-    caption = f"{basis} The threshold stays at {ageing.threshold:.3f}."
+    caption = f"{basis} The threshold stays at {signed(ageing.threshold)}."
     charts.append(_policy_chart(ageing.steps, "fnmr", title, axis, clock, caption))
     if ageing.subjects:
         charts.append(_subjects_chart(ageing, evaluation, matcher, clock, basis))
@@ -87,7 +88,9 @@ def _scores_chart(steps: list[Step], threshold: float, clock: _Clock, basis: str
 
 def _policy_chart(steps: list[Step], rate: str, title: str, axis: str, clock: _Clock, caption: str) -> Chart:
     traces, rows = [], []
-    for (policy, described), colour, (dash, symbol) in zip(POLICIES.items(), PALETTE, _MARKS, strict=False):
+    nudge = 0.012 * max(clock.places.values())  # sideways, so that marks and bars do not hide each other
+    for place, (policy, described) in enumerate(POLICIES.items()):
+        colour, (dash, symbol) = PALETTE[place], _MARKS[place]
         own = [step for step in steps if step.policy == policy]
         values = 100 * np.array([getattr(step, rate) for step in own], dtype=float)
         intervals = [(rate == "eer" and step.interval) or (np.nan, np.nan) for step in own]
@@ -95,9 +98,9 @@ def _policy_chart(steps: list[Step], rate: str, title: str, axis: str, clock: _C
         bars = {"array": high - values, "arrayminus": values - low, "color": translucent(colour, 0.55)}
         traces.append(
             {
-                "name": f"{described.label} template",
+                "name": described.label,
                 "mode": "lines+markers",
-                "x": [clock.places[step.step] for step in own],
+                "x": [clock.places[step.step] + (place - 1) * nudge for step in own],
                 "y": values,
                 "error_y": bars | {"thickness": 1, "width": 3},
                 "line": {"color": colour, "dash": dash},

@@ -24,7 +24,8 @@ def chance(probability: float) -> str:
 
 @register.filter
 def interval(ends: list[float] | None) -> str:
-    return f"{percent(ends[0])[:-1]} to {percent(ends[1])}" if ends else _MISSING
+    """Where every resample is free of errors, "0 to 0" would claim a certainty that no sample gives."""
+    return f"{percent(ends[0])[:-1]} to {percent(ends[1])}" if ends and ends[1] else _MISSING
 
 
 @register.filter

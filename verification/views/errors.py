@@ -37,6 +37,8 @@ def worst_errors(request: HttpRequest, access: Access, run_id: int, subject_id: 
             ]
             for name, rows in worst.items()
         }
+        # Kinds with errors come first.
+        groups = dict(sorted(groups.items(), key=lambda group: not any(row[-1] for row in group[1])))
         shown = [drawn[pk] for pk in references if pk in drawn]
         context |= {"threshold": threshold, "groups": groups, "signatures": shown}
     return render(request, "verification/worst_errors.html", context)

@@ -81,7 +81,7 @@ class Hand:
             "pace": rng.normal(0, 0.045),
             "mu": rng.normal(-1.72, 0.045),
             "sigma": rng.normal(0.24, 0.012),
-            "force": rng.normal(np.log(520), 0.2),
+            "force": rng.normal(np.log(420), 0.17),
             "azimuth": rng.normal(235 if left_handed else 130, 15),
             "altitude": rng.normal(56, 6),
         }
