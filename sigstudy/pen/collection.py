@@ -12,7 +12,7 @@ from sigstudy.pen.naming import Naming
 from sigstudy.pen.options import ReadOptions
 from sigstudy.pen.reading import read_bytes
 from sigstudy.pen.signature import Signature
-from sigstudy.pen.tables import read_table
+from sigstudy.pen.tables import is_side_table, read_table
 from sigstudy.pen.walking import Member, Walk
 
 
@@ -60,10 +60,3 @@ def _entry(member: Member, naming: Naming, options: ReadOptions | None) -> Entry
     except ReadError as error:
         return None if is_side_table(data) else Entry(member.name, None, error, Identity())
     return Entry(member.name, signature, None, naming.identify(member.name, signature.recording.layout))
-
-
-def is_side_table(data: bytes) -> bool:
-    try:
-        return read_table(data, "", "day") is not None
-    except ReadError:
-        return False

@@ -1,7 +1,6 @@
 """What a user can tell the readers, where a file does not say it or says it wrongly."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "0.01 mm": 0.01}
@@ -33,9 +32,3 @@ class ReadOptions:
     replace_clock: bool = False  # use rate_hz even where the file has a clock
     flip_y: bool = False
     columns: dict[str, Columns] = field(default_factory=dict)  # by the table's headings, joined with "|"
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "ReadOptions":
-        """The inverse of `dataclasses.asdict`."""
-        columns = {key: Columns(**value) for key, value in stored.get("columns", {}).items()}
-        return cls(**{**stored, "columns": columns})

@@ -88,21 +88,34 @@ class AmbiguousDates(ReadError):
 
 def read_table(data: bytes, name: str, order: dates.Order = "") -> Table | None:
     """None if the file is not such a table. A bad row is refused alone; anything worse raises ReadError."""
+    try:
+        header = _header(data)
+        return _read(*header, name, order) if header else None
+    except ReadError as error:
+        error.name = name
+        raise
+
+
+def is_side_table(data: bytes) -> bool:
+    try:
+        return _header(data) is not None
+    except ReadError:
+        return False
+
+
+def _header(data: bytes) -> tuple[Sheet, int, dict[str, int]] | None:
+    """The cells, the header's row and the column of each meaning."""
     # Most files of an upload are numbers under few letters, and are turned away here in microseconds.
     letters = data[:8000].lower().translate(None, _NOT_LETTERS).decode()
     if not _KEY_HEADING.search(letters) and not is_workbook(data):
         return None
-    try:
-        sheet = Sheet(Source(data, name, ReadOptions()), separators="\t;|,")
-        for index, headings in enumerate(sheet.top):
-            if columns_named(tuple(headings)):  # a signature
-                break
-            columns = _columns(headings)
-            if len(columns) > 1 and columns.keys() & {"subject", "file", "session"}:
-                return _read(sheet, index, columns, name, order)
-    except ReadError as error:
-        error.name = name
-        raise
+    sheet = Sheet(Source(data, "", ReadOptions()), separators="\t;|,")
+    for index, headings in enumerate(sheet.top):
+        if columns_named(tuple(headings)):  # a signature
+            break
+        columns = _columns(headings)
+        if len(columns) > 1 and columns.keys() & {"subject", "file", "session"}:
+            return sheet, index, columns
     return None
 
 

@@ -130,9 +130,12 @@ def zip_folder(name: str) -> str:
     return name[: -len(".zip")] + "/"
 
 
+def printable(text: str) -> str:
+    return text if text.isprintable() else "".join(each if each.isprintable() else "?" for each in text)
+
+
 def tidy_name(name: str) -> str:
-    if not name.isprintable():
-        name = "".join(each if each.isprintable() else "?" for each in name)
+    name = printable(name)
     return "/".join(part for part in name.replace("\\", "/").split("/") if part not in ("", ".", ".."))[-500:]
 
 

@@ -1,8 +1,22 @@
-from django.http import HttpResponse
 from django.urls import path
+
+from sigstudy.uploads.views import batches, capture, correcting, preview, receiving
 
 app_name = "uploads"
 urlpatterns = [
-    path("", lambda request, study_id: HttpResponse(), name="new"),
-    path("capture/<int:session_id>/", lambda request, study_id, session_id: HttpResponse(), name="capture"),
+    path("", receiving.new, name="new"),
+    path("columns/<slug:variety>/forget/", correcting.forget_columns, name="forget_columns"),
+    path("capture/<int:session_id>/", capture.pad, name="capture"),
+    path("runs/<int:run_id>/", batches.of_run, name="of_run"),
+    path("<int:upload_id>/", batches.detail, name="detail"),
+    path("<int:upload_id>/more/", receiving.more, name="more"),
+    path("<int:upload_id>/files/", preview.files, name="files"),
+    path("<int:upload_id>/confirm/", preview.confirm, name="confirm"),
+    path("<int:upload_id>/discard/", preview.discard, name="discard"),
+    path("<int:upload_id>/reading/<slug:variety>/", correcting.reading, name="reading"),
+    path("<int:upload_id>/columns/<slug:variety>/", correcting.columns, name="columns"),
+    path("<int:upload_id>/pattern/", correcting.pattern, name="pattern"),
+    path("<int:upload_id>/dates/", correcting.dates, name="dates"),
+    path("<int:upload_id>/undo/", batches.undo, name="undo"),
+    path("<int:upload_id>/move/", batches.move, name="move"),
 ]

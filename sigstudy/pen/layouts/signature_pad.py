@@ -16,6 +16,7 @@ from sigstudy.pen.samples import Samples, first_points
 from sigstudy.pen.source import Source, too_many_points
 
 _OPTIONAL = ("pressure", "azimuth", "altitude")
+_SMALLEST_PX = 5
 
 
 def _parse(text: str) -> Any:
@@ -45,6 +46,8 @@ def read(source: Source) -> Samples:
         raise ReadError(
             "it is JSON, but not a list of pen strokes whose points have x, y and time"
         ) from error
+    if len(x) and np.hypot(x - x[0], y - y[0]).max() < _SMALLEST_PX:  # a pen held still trembles a little
+        raise ReadError("it is a dot, not a signature")
     samples = Samples(x, y, t / 1000, None, starts, y_down=True, unit="px", fixed_rate=False)
     samples.pressure, samples.azimuth, samples.altitude = optional
     samples.device = "".join(filter(str.isprintable, str(wrapper.get("device", ""))[:100]))

@@ -1,0 +1,77 @@
+"""Quality-control flags. They name no other subject, so that erasing one leaves no trace in them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import groupby
+from statistics import median_low
+from typing import Any
+
+import numpy as np
+from django.db.models import Exists, OuterRef, QuerySet
+
+from sigstudy.pen import Signature, quality
+from sigstudy.studies.models import StoredSignature, Study
+from sigstudy.uploads.models import Origin
+
+_RATE_TOLERANCE = 0.1
+_IDS_PER_QUERY = 500
+
+
+def own_flags(signature: Signature) -> str:
+    flags = []
+    if repairs := signature.recording.clock_repairs:
+        flags.append(f"Its clock was repaired at {repairs:,} of {len(signature.t):,} points.")
+    if quality.is_saturated(signature):
+        flags.append("Its pressure is saturated: a tenth of the ink or more is at the highest value.")
+    return "\n".join(flags)
+
+
+def subjects_concerned(study: Study, origins: QuerySet[Origin]) -> list[int]:
+    """Those whose flags depend on these signatures: their owners, and others who have the same ink."""
+    copies = Origin.objects.filter(fingerprint__in=origins.values("fingerprint"), upload__study=study)
+    return sorted(copies.values_list("signature__session__subject", flat=True).distinct())
+
+
+def refresh_flags(study: Study, subject_ids: Iterable[int]) -> None:
+    copies = Origin.objects.filter(fingerprint=OuterRef("origin__fingerprint"), upload__study=study)
+    owner = {"signature__session__subject": OuterRef("session__subject")}
+    rows = (
+        StoredSignature.objects.filter(session__subject__in=list(subject_ids), origin__isnull=False)
+        .annotate(
+            copied_elsewhere=Exists(copies.exclude(**owner)),
+            copied_here=Exists(copies.filter(**owner).exclude(pk=OuterRef("pk"))),
+        )
+        .order_by("session__subject", "session", "number", "file")
+        .values_list(
+            *("pk", "session__subject", "genuine", "rate_hz", "flags", "copied_elsewhere", "copied_here"),
+            *("origin__own_flags", "origin__outline"),
+            named=True,
+        )
+    )
+    changed = defaultdict(list)
+    for _, group in groupby(rows, lambda row: row.session__subject):
+        theirs = list(group)
+        for row, flags in zip(theirs, _flags_of_one_subject(theirs), strict=True):
+            if flags != row.flags:
+                changed[flags].append(row.pk)
+    for flags, ids in changed.items():
+        for start in range(0, len(ids), _IDS_PER_QUERY):
+            StoredSignature.objects.filter(pk__in=ids[start : start + _IDS_PER_QUERY]).update(flags=flags)
+
+
+def _flags_of_one_subject(rows: list[Any]) -> Iterable[str]:
+    usual_rate = median_low(row.rate_hz for row in rows)
+    genuine = [row for row in rows if row.genuine]
+    outlines = np.array([np.frombuffer(row.origin__outline, "<f4") for row in genuine])
+    unlike = {row.pk for row, odd in zip(genuine, quality.unlike_the_others(outlines), strict=True) if odd}
+    for row in rows:
+        findings = {
+            row.origin__own_flags: bool(row.origin__own_flags),
+            f"Its sampling rate is {row.rate_hz:.0f} Hz, not this subject’s usual {usual_rate:.0f} Hz.": (
+                abs(row.rate_hz / usual_rate - 1) > _RATE_TOLERANCE
+            ),
+            "The same signature is also filed under another subject.": row.copied_elsewhere,
+            "The same signature is filed twice under this subject.": row.copied_here,
+            "It is unlike this subject’s other signatures, in shape or pace.": row.pk in unlike,
+        }
+        yield "\n".join(text for text, found in findings.items() if found)

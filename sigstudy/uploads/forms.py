@@ -1,0 +1,157 @@
+from typing import Any
+
+from django import forms
+
+from sigstudy.pen import limits
+from sigstudy.pen.layouts import all_layouts
+from sigstudy.pen.naming import compile_pattern
+from sigstudy.pen.options import MILLIMETRES
+from sigstudy.pen.samples import RATES_HZ
+from sigstudy.uploads.models import LONGEST_LABEL, Status
+
+_CHANNELS = {
+    "x": "x",
+    "y": "y",
+    "t": "Time",
+    "pressure": "Pressure",
+    "pen": "Pen state",
+    "azimuth": "Azimuth",
+    "altitude": "Altitude",
+}
+
+
+def _layout_choices() -> list[tuple[str, str]]:
+    return [("", "As recognised"), *((key, layout.label) for key, layout in all_layouts().items())]
+
+
+def _label_field(label: str, help_text: str = "", required: bool = False) -> forms.CharField:
+    return forms.CharField(label=label, max_length=LONGEST_LABEL, required=required, help_text=help_text)
+
+
+class ReadingForm(forms.Form):
+    """The fields of ReadOptions."""
+
+    rate_hz = forms.FloatField(
+        label="Sampling rate (Hz)",
+        required=False,
+        min_value=RATES_HZ[0],
+        max_value=RATES_HZ[1],
+        help_text="For files without a clock. The tablet’s data sheet calls it the report rate.",
+    )
+    replace_clock = forms.BooleanField(label="Use this rate even where a file has a clock", required=False)
+    flip_y = forms.BooleanField(label="The signatures are upside down: turn them over", required=False)
+    layout = forms.ChoiceField(choices=_layout_choices, required=False)
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("replace_clock") and not self.cleaned_data.get("rate_hz"):
+            self.add_error("rate_hz", "Give the rate that is to replace the clock.")
+
+
+class ColumnsForm(forms.Form):
+    """The fields of Columns."""
+
+    time_unit = forms.ChoiceField(
+        label="Unit of time",
+        required=False,
+        choices=[("", "Work it out"), ("s", "s"), ("ms", "ms"), ("us", "µs"), ("ns", "ns")],
+    )
+    length_unit = forms.ChoiceField(
+        label="Unit of x and y",
+        required=False,
+        choices=[("", "The device’s own"), ("px", "pixels"), *((unit, unit) for unit in MILLIMETRES)],
+    )
+    angle_unit = forms.ChoiceField(
+        label="Unit of angles",
+        required=False,
+        choices=[("", "Work it out"), ("deg", "degrees"), ("0.1 deg", "0.1°"), ("rad", "radians")],
+    )
+    pen_means = forms.ChoiceField(
+        label="The pen state is",
+        choices=[
+            ("down", "0 in the air"),
+            ("up", "0 on the surface"),
+            ("start", "0 at a pen stroke’s start"),
+            ("stroke", "the pen stroke’s number"),
+        ],
+    )
+    y_down = forms.BooleanField(label="y grows downwards, as on a screen", required=False)
+
+    def __init__(self, data: Any, headings: list[str], initial: dict[str, Any]) -> None:
+        super().__init__(data, initial=initial)
+        choices = [("", "—"), *enumerate(headings)]
+        for name, label in _CHANNELS.items():
+            self.fields[name] = forms.TypedChoiceField(
+                label=label, choices=choices, coerce=int, empty_value=None, required=name in ("x", "y")
+            )
+        self.order_fields(_CHANNELS)
+
+    def clean(self) -> None:
+        used = [index for name in _CHANNELS if (index := self.cleaned_data.get(name)) is not None]
+        if len(set(used)) < len(used):
+            raise forms.ValidationError("A column can hold only one of these.")
+
+
+class PatternForm(forms.Form):
+    pattern = forms.CharField(
+        max_length=200,
+        required=False,
+        help_text="Use <code>{subject}</code>, <code>{session}</code>, <code>{number}</code>, "
+        "<code>{kind}</code> and <code>*</code> for anything else. <code>{subject}_visit{session}_{number}</code> reads "
+        "P07_visit2_03.csv, and <code>{session}/{subject}/*</code> reads folders the other way round. "
+        "Leave it empty to go by each layout’s own names, or by subject/session/file.",
+    )
+
+    def clean_pattern(self) -> str:
+        if pattern := self.cleaned_data["pattern"]:
+            try:
+                compile_pattern(pattern)
+            except ValueError as error:
+                raise forms.ValidationError(f"{error}.") from error
+        return pattern
+
+
+class AssignForm(forms.Form):
+    subject = _label_field("Subject")
+    session = _label_field("Session")
+    kind = forms.ChoiceField(
+        required=False, choices=[("", "As it is"), ("genuine", "Genuine"), ("forgery", "Skilled forgery")]
+    )
+    status = forms.ChoiceField(
+        label="In this upload",
+        required=False,
+        choices=[("", "As it is"), (Status.LEFT_OUT, "Leave out"), (Status.READY, "Take in")],
+    )
+
+    def clean(self) -> None:
+        if not self.errors and not any(self.cleaned_data.values()):
+            raise forms.ValidationError("Fill in what is to change.")
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        given = {name: value for name, value in self.cleaned_data.items() if value}
+        if "kind" in given:
+            given["genuine"] = given.pop("kind") == "genuine"
+        return given
+
+
+class MoveForm(forms.Form):
+    source = forms.ChoiceField(label="Move the signatures filed under")
+    subject = _label_field("To subject", "A code that is not in the study yet becomes a new subject.", True)
+    session = _label_field("To session", "Leave it empty to keep each signature’s session label.")
+
+    def __init__(self, data: Any, sources: list[tuple[str, str]]) -> None:
+        super().__init__(data)
+        self.fields["source"] = forms.ChoiceField(label=self.fields["source"].label, choices=sources)
+
+
+class CaptureForm(forms.Form):
+    file = forms.FileField(
+        widget=forms.FileInput({"hidden": True}),
+        error_messages={"required": "Sign on the pad first. A dot is not a signature."},
+    )
+    forgery = forms.BooleanField(label="This is a skilled forgery, signed by someone else", required=False)
+
+    use_required_attribute = False
+
+    def clean_file(self) -> bytes:
+        return self.cleaned_data["file"].read(limits.BYTES_PER_FILE + 1)

@@ -1,0 +1,192 @@
+from django.conf import settings
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from sigstudy.runs.models import Run
+from sigstudy.studies.models import Session, StoredSignature, Study, Subject
+
+LONGEST_LABEL = 64  # of a subject or a session
+
+
+class Upload(models.Model):
+    """One batch of files, from its first byte to its undoing."""
+
+    class State(models.TextChoices):
+        RECEIVING = "receiving", "not finished"
+        READING = "reading", "being read"
+        PREVIEW = "preview", "to be confirmed"
+        IMPORTING = "importing", "being added"
+        DONE = "done", "added"
+        UNDOING = "undoing", "being undone"
+        UNDONE = "undone"
+        DISCARDED = "discarded"
+
+    UNCONFIRMED = (State.RECEIVING, State.READING, State.PREVIEW)
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="uploads")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    title = models.CharField(max_length=200)
+    state = models.CharField(max_length=10, choices=State, default=State.RECEIVING)
+    run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")  # the latest
+    skips_preview = models.BooleanField(default=False)
+    may_overwrite = models.BooleanField(default=False)  # whether its tables may change values already there
+    files_sent = models.PositiveIntegerField(default=0)
+    bytes_sent = models.PositiveBigIntegerField(default=0)
+    corrections = models.JSONField(default=dict)  # see corrections.py
+    tables = models.JSONField(default=dict)  # what its side tables say; see side_tables.py
+    counts = models.JSONField(default=dict)  # files by status, once confirmed
+    reason = models.TextField(blank=True)  # why it was discarded, unless a person did that
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("uploads:detail", args=[self.study_id, self.pk])
+
+    @property
+    def sender(self) -> str:
+        return str(self.user or ("the command line" if self.skips_preview else "a removed account"))
+
+    def set(self, **fields: object) -> None:
+        """Saves these fields alone, since workers and the browser change different ones."""
+        for name, value in fields.items():
+            setattr(self, name, value)
+        self.save(update_fields=fields)
+
+
+class Archive(models.Model):
+    """A zip as it was sent. It is deleted once it is unpacked."""
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="archives")
+    name = models.CharField(max_length=500)
+    size = models.PositiveBigIntegerField()
+    unpacked = models.PositiveIntegerField(default=0)  # members staged so far
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Chunk(models.Model):
+    archive = models.ForeignKey(Archive, models.CASCADE, related_name="chunks")
+    index = models.PositiveIntegerField()
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["archive", "index"], name="one_chunk_per_place")]
+
+    def __str__(self) -> str:
+        return f"chunk {self.index}"
+
+
+class Status(models.TextChoices):
+    READY = "ready", "new"
+    DUPLICATE = "duplicate", "duplicate"
+    NO_RATE = "no_rate", "rate unknown"
+    UNASSIGNED = "unassigned", "subject or session unknown"
+    UNMAPPED = "unmapped", "columns unknown"
+    ERROR = "error", "unreadable"
+    WITHDRAWN = "withdrawn", "consent withdrawn"
+    LEFT_OUT = "left_out", "left out"
+    TABLE = "table", "table"
+    CLUTTER = "clutter", "passed over"
+
+    @property
+    def is_problem(self) -> bool:
+        return self in PROBLEMS
+
+
+PROBLEMS = (Status.ERROR, Status.UNMAPPED, Status.NO_RATE, Status.UNASSIGNED, Status.WITHDRAWN)
+
+
+class StagedFile(models.Model):
+    """A file's bytes, until they enter the study or are discarded."""
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="files", db_index=False)
+    name = models.CharField(max_length=500)
+    status = models.CharField(max_length=10, choices=Status, blank=True)  # where known before reading
+    problem = models.TextField(blank=True)
+    data = models.BinaryField()
+
+    class Meta:
+        indexes = [models.Index(fields=["upload", "status", "name"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Reading(models.Model):
+    """What was understood of the staged file with the same id. Those with a problem outlive their bytes."""
+
+    id = models.BigIntegerField(primary_key=True)
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="readings", db_index=False)
+    name = models.CharField(max_length=500)
+    status = models.CharField(max_length=10, choices=Status)
+    note = models.TextField(blank=True)  # the problem, or a doubt
+    variety = models.CharField(max_length=40, blank=True)  # the files that a correction applies to alike
+
+    layout = models.CharField(max_length=40, blank=True)  # empty: not a signature
+    rate_hz = models.PositiveIntegerField(default=0)
+    rate_source = models.CharField(max_length=10, blank=True)  # "assumed", "unknown", "as told" or measured
+    unit = models.CharField(max_length=10, blank=True)
+    digest = models.CharField(max_length=64, blank=True)
+    fingerprint = models.CharField(max_length=32, blank=True)
+    flags = models.TextField(blank=True)
+
+    subject = models.CharField(max_length=LONGEST_LABEL, blank=True)
+    session = models.CharField(max_length=LONGEST_LABEL, blank=True)
+    genuine = models.BooleanField(default=True)
+    number = models.PositiveIntegerField(default=0)
+    month = models.FloatField(null=True)
+    by_hand = models.BooleanField(default=False)  # assigned in the preview, which a new reading respects
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["upload", "subject", "session"]),
+            models.Index(fields=["upload", "digest", "subject"]),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def short_name(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    @property
+    def is_problem(self) -> bool:
+        return self.status in PROBLEMS
+
+    @property
+    def message(self) -> str:
+        """The file, the line where there is one, and the cause."""
+        cause = self.note or self.get_status_display()
+        return f"{self.name}{', ' if cause.startswith('line ') else ': '}{cause}"
+
+
+class Origin(models.Model):
+    """The upload that brought a signature, and what quality control needs to know of it."""
+
+    signature = models.OneToOneField(StoredSignature, models.CASCADE, primary_key=True, related_name="origin")
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="origins")
+    fingerprint = models.CharField(max_length=32, db_index=True)
+    own_flags = models.TextField(blank=True)  # those that don't depend on other signatures
+    outline = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"origin of signature {self.pk}"
+
+
+class Change(models.Model):
+    """A subject, or a session of theirs, that an upload created or edited. Undoing needs it."""
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="changes")
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="+")
+    session = models.ForeignKey(Session, models.CASCADE, null=True, related_name="+")
+    created = models.BooleanField()
+    fields = models.JSONField(default=dict, encoder=DjangoJSONEncoder)  # name -> [before, after]
+
+    def __str__(self) -> str:
+        return f"change by upload {self.upload_id}"

@@ -1,0 +1,182 @@
+"""What was understood of an upload, before anything enters the study."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Count, Exists, Max, Min, OuterRef, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from sigstudy.pages import paginate, posted, search
+from sigstudy.pen import Signature
+from sigstudy.pen.layouts import all_layouts
+from sigstudy.pen.walking import natural_order
+from sigstudy.studies.access import Access
+from sigstudy.studies.models import Session
+from sigstudy.uploads import adding, lifecycle, previewing
+from sigstudy.uploads.corrections import TABLE_PREFIX, read_corrected
+from sigstudy.uploads.forms import AssignForm
+from sigstudy.uploads.models import Origin, Status, Upload
+from sigstudy.uploads.readings import count_statuses
+from sigstudy.uploads.views.access import controls, sees_staged_ink, upload_view
+
+_SAMPLES = 4
+_TABLE_EFFECTS = ("new_subjects", "new_sessions", "edit_count")
+
+
+def show(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
+    counts = count_statuses(upload)
+    ready = upload.readings.filter(status=Status.READY)
+    sessions = sorted(
+        ready.values("subject", "session").annotate(
+            files=Count("*"), forgeries=Count("pk", filter=Q(genuine=False)), sample=Min("pk")
+        ),
+        key=lambda each: natural_order(f"{each['subject']}/{each['session']}"),
+    )
+    page = paginate(request, sessions, 20)
+    context = {
+        "upload": upload,
+        "controls": controls(access, upload),
+        "counts": counts,
+        "statuses": labelled(counts),
+        "blocked": adding.open_questions(upload, counts),
+        "changes_study": counts.get(Status.READY) or any(upload.tables.get(key) for key in _TABLE_EFFECTS),
+        "subject_count": len({each["subject"] for each in sessions}),
+        "varieties": _varieties(access, upload),
+        "page": page,
+        "sessions": _with_details(access, upload, list(page)),
+        "errors": upload.readings.filter(status=Status.ERROR).order_by("pk")[:10],
+        "unassigned": upload.readings.filter(status=Status.UNASSIGNED).first(),
+        "doubts": _doubts(upload),
+    }
+    return render(request, "uploads/preview.html", context)
+
+
+def labelled(counts: dict[str, int]) -> list[tuple[Status, int]]:
+    return [(status, counts[status]) for status in Status if counts.get(status)]
+
+
+def _drawings(access: Access, upload: Upload, ids: Iterable[int]) -> dict[int, Signature | None]:
+    if not sees_staged_ink(access, upload):
+        return {}
+    staged = upload.files.filter(pk__in=list(ids)).iterator(5)
+    return {each.pk: read_corrected(upload, bytes(each.data), each.name).signature for each in staged}
+
+
+def _varieties(access: Access, upload: Upload) -> list[dict[str, Any]]:
+    """One for each way in which files were read, with its rates and a few drawings."""
+    groups = (
+        upload.readings.exclude(variety="")
+        .exclude(status=Status.LEFT_OUT)
+        .values("variety", "layout", "unit", "rate_source")
+        .annotate(files=Count("*"), slowest=Min("rate_hz"), fastest=Max("rate_hz"), first=Min("pk"))
+        .annotate(unmapped=Count("pk", filter=Q(status=Status.UNMAPPED)))
+        .order_by("-files", "first")[:30]
+    )
+    varieties = []
+    for group in groups:
+        alike = upload.readings.filter(
+            **{key: group[key] for key in ("variety", "layout", "unit", "rate_source")}
+        )
+        ids = alike.order_by("pk").values_list("pk", flat=True)
+        places = {group["files"] * i // _SAMPLES for i in range(_SAMPLES)} if group["layout"] else set()
+        drawings = _drawings(access, upload, [ids[place] for place in places])
+        varieties.append(
+            dict(group)
+            | {
+                "label": all_layouts()[group["layout"]].label if group["layout"] else "",
+                "example": upload.readings.get(pk=group["first"]),
+                "drawings": list(drawings.values()),
+                "has_columns": group["variety"].startswith(TABLE_PREFIX),
+            }
+        )
+    return varieties
+
+
+def _with_details(access: Access, upload: Upload, sessions: list[Any]) -> list[dict[str, Any]]:
+    stored = Session.objects.filter(
+        subject__study=access.study, subject__code__in={each["subject"] for each in sessions}
+    )
+    held = {
+        (code, label): n
+        for code, label, n in stored.values_list("subject__code", "label", Count("signatures"))
+    }
+    known = set(access.study.subjects.values_list("code", flat=True))
+    drawings = _drawings(access, upload, (each["sample"] for each in sessions))
+    return [
+        each
+        | {
+            "genuine": each["files"] - each["forgeries"],
+            "drawing": drawings.get(each["sample"]),
+            "new_subject": each["subject"] not in known,
+            "held": held.get((each["subject"], each["session"])),
+        }
+        for each in sessions
+    ]
+
+
+def _doubt_filters(upload: Upload) -> dict[str, Q]:
+    here = upload.readings.filter(digest=OuterRef("digest"), status=Status.READY).exclude(
+        subject=OuterRef("subject")
+    )
+    stored = Origin.objects.filter(fingerprint=OuterRef("fingerprint"), upload__study=upload.study_id)
+    return {
+        "flagged": ~Q(flags=""),
+        "misnamed": ~Q(note=""),
+        "shared": Q(Exists(here))
+        | Q(Exists(stored.exclude(signature__session__subject__code=OuterRef("subject")))),
+    }
+
+
+def _doubts(upload: Upload) -> dict[str, int]:
+    ready = upload.readings.filter(status=Status.READY)
+    return {name: ready.filter(condition).count() for name, condition in _doubt_filters(upload).items()}
+
+
+@upload_view(changes=False)
+def files(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
+    """A filtered list of the files, in which the ticked ones, or all of them, can be reassigned."""
+    asked = {name: request.GET[name].replace("\0", "") for name in request.GET}
+    shown = upload.readings.filter(**{name: asked[name] for name in ("subject", "session") if name in asked})
+    if doubt := _doubt_filters(upload).get(asked.get("show", "")):
+        shown = shown.filter(doubt, status=Status.READY)
+    elif asked.get("show"):
+        shown = shown.filter(status=asked["show"])
+    shown = search(request, shown, "name")
+    editable = controls(access, upload) and upload.state == Upload.State.PREVIEW
+    form = AssignForm(posted(request) if editable else None)
+    if form.is_valid():
+        ticked = [pk for pk in request.POST.getlist("files") if pk.isdecimal() and len(pk) < 19]
+        chosen = shown if "all" in request.POST else shown.filter(pk__in=ticked)
+        if changed := previewing.assign(upload, chosen, **form.changes):
+            messages.success(request, f"Files changed: {changed:,}.")
+            return redirect(upload)
+        form.add_error(None, "Tick the files to change.")
+    page = paginate(request, shown.order_by("pk"), 30)
+    drawings = _drawings(access, upload, (each.pk for each in page if each.layout))
+    context = {
+        "upload": upload,
+        "page": page,
+        "files": [(each, drawings.get(each.pk)) for each in page],
+        "statuses": labelled(count_statuses(upload)),
+        "form": form if editable and any(each.layout for each in page) else None,
+    }
+    return render(request, "uploads/files.html", context)
+
+
+@upload_view(changes=True)
+@require_POST
+def confirm(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
+    adding.confirm(upload, access.user)
+    return redirect(upload)
+
+
+@upload_view(changes=True)
+@require_POST
+def discard(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
+    with lifecycle.holding(upload, *Upload.UNCONFIRMED):
+        lifecycle.discard(upload)
+    messages.success(request, "The upload was discarded. Nothing of it entered the study.")
+    return redirect("uploads:new", access.study.pk)
