@@ -21,13 +21,13 @@ class AgeingConfig(AppConfig):
             "Ageing analysis",
             "ageing.dashboards.steps.start_analysis",
             "ageing:run",
-            default_settings="ageing.dashboards.runs.default_settings",
+            default_settings="ageing.dashboards.runs.analysis_settings",
         )
         extensions.RUN_KINDS[CUTOFF_CHECK] = RunKind(
             "Ageing at other cut-offs", "ageing.dashboards.cutoffs.start_check", "ageing:run"
         )
         extensions.OVERVIEW_PANELS.append("ageing.dashboards.views.overview_panel")
         extensions.SUBJECT_PANELS.append("ageing.dashboards.views.subject_panel")
-        extensions.EXPORTERS.append("ageing.dashboards.exports.result_files")
+        extensions.EXPORTERS.append("ageing.dashboards.exports.default_files")
         extensions.REPORT_SECTIONS.append("ageing.dashboards.exports.report_section")
         register()

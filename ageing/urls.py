@@ -13,5 +13,6 @@ urlpatterns = [
     path("runs/<int:run_id>/", views.run_results, name="run"),
     path("runs/<int:run_id>/check-cutoffs/", views.check_cutoffs, name="check_cutoffs"),
     path("runs/<int:run_id>/make-default/", views.make_default, name="make_default"),
+    path("runs/<int:run_id>/tables/", views.tables, name="tables"),
     *fit_patterns,
 ]

@@ -5,38 +5,29 @@ from typing import Any
 
 from django.template.loader import render_to_string
 
-from ageing.dashboards import codebook
-from ageing.dashboards.runs import cutoff_check_of, exportable_run
-from ageing.dashboards.views import run_context
+from ageing.dashboards.runs import ANALYSIS
+from ageing.dashboards.stored import cutoff_context, may_export, result_files, run_context
 from ageing.fits.settings import describe_extractor
 from ageing.methods.statistics.options import FOLDS
 from sigstudy.results.tables import Table
 from sigstudy.runs.artifacts import load_json
-from sigstudy.runs.models import Run
+from sigstudy.runs.lifecycle import latest_default_run
 from sigstudy.studies.models import Study
 
 
-def result_files(study: Study, with_ink: bool) -> Iterator[Table]:
-    if run := exportable_run(study):
-        for name, file in codebook.FILES.items():
-            yield _table(run, name, file)
-        if (check := cutoff_check_of(run)) and check.state == Run.State.DONE:
-            yield _table(check, "cutoffs.csv", codebook.CUTOFFS)
-
-
-def _table(run: Run, name: str, file: codebook.File) -> Table:
-    columns = load_json(run, name)
-    described = codebook.describe_columns(file, list(columns))
-    return Table(name, file.description, described, zip(*columns.values(), strict=True))
+def default_files(study: Study, with_ink: bool) -> Iterator[Table]:
+    run = latest_default_run(study, ANALYSIS)
+    if run and may_export(run):
+        yield from result_files(run)
 
 
 def report_section(study: Study, with_ink: bool) -> str:
-    run = exportable_run(study)
-    if run is None:
+    run = latest_default_run(study, ANALYSIS)
+    if not (run and may_export(run)):
         return ""
     pages = {name: _without_links(load_json(run, name)) for name in ("drift", "groups", "ages", "validity")}
     context = {"study": study, "fit_method": describe_extractor(run.settings["fit"]), "folds": FOLDS}
-    return render_to_string("ageing/report.html", context | pages | run_context(run, with_cutoffs=True))
+    return render_to_string("ageing/report.html", context | pages | run_context(run) | cutoff_context(run))
 
 
 def _without_links(value: Any) -> Any:

@@ -5,9 +5,8 @@ from typing import Any
 
 from ageing.dashboards.figures import ages, validity
 from ageing.dashboards.figures.drift import change_boxplot
-from ageing.dashboards.figures.parts import confound_warning
 from ageing.dashboards.results import Results
-from ageing.dashboards.wording import format_interval, format_number, format_test
+from ageing.dashboards.wording import format_interval, format_number, format_tests
 from ageing.methods.parameters import PARAMETERS
 from ageing.methods.statistics.drift import returning, trajectories
 from sigstudy.results.charts import Chart, jsonable, plain
@@ -93,8 +92,8 @@ def _drift(results: Results) -> Page:
         return {}
 
     def panel(key: str) -> Page:
-        rows = [format_test(f"Session {test['session']}", test) for test in results.tests("drift", key)]
-        rows += [format_test("Per year", test) for test in results.tests("slopes", key)]
+        rows = format_tests("Session {session}", results.tests("drift", key))
+        rows += format_tests("Per year", results.tests("slopes", key))
         return _panel(results, "time", key, change_boxplot(results, key), rows)
 
     followed = returning(analysis.visits)
@@ -102,6 +101,7 @@ def _drift(results: Results) -> Page:
         "sections": _sections("The paper’s parameters (Figure 1)", FIGURE_1, panel),
         "attendance": jsonable(analysis.attendance.to_dict("records")),
         "incomplete": analysis.attendance.subjects.min() < followed.subject.nunique(),
+        "by_order": (followed.wave.astype(str) != followed.session).any(),
         "has_slopes": analysis.tests["slopes"].p.notna().any(),
         "followed": followed.subject.nunique(),
         "seen_once": len(analysis.visits) - len(followed),
@@ -136,7 +136,7 @@ def _trajectories(results: Results) -> dict[str, Page]:
             "key": key,
             "label": PARAMETERS[key].label,
             "y_title": results.with_unit(PARAMETERS[key].label, key),
-            "warning": confound_warning(results.confounded_by("time", key), "sessions"),
+            "warning": results.warning("time", key),
             "values": values.tolist(),
             "slope": [ends, line] if dated and not test["note"] else None,
         }
@@ -149,8 +149,7 @@ def _groups(results: Results) -> Page:
         return {}
 
     def panel(key: str) -> Page:
-        tests = results.tests("age_groups", key)
-        rows = [format_test(f"{test['older']} less {test['younger']}", test) for test in tests]
+        rows = format_tests("{older} vs {younger}", results.tests("age_groups", key))
         return _panel(results, "group", key, ages.group_distributions(results, key), rows)
 
     members = {group.label: subjects[subjects.group == group.label] for group in results.options.groups}
@@ -172,11 +171,13 @@ def _ages(results: Results) -> Page:
         return {}
 
     def panel(key: str) -> Page:
-        rows = [format_test("Per decade", test) for test in results.tests("age_trends", key)]
+        rows = format_tests("Per decade", results.tests("age_trends", key))
         return _panel(results, "age", key, ages.age_scatter(results, key), rows)
 
     (test,) = results.tests("age_estimation")
-    estimation = format_test("", test) | {name: test[name] for name in ("error_years", "guess_error_years")}
+    estimation = format_tests("", [test])[0] | {
+        name: test[name] for name in ("error_years", "guess_error_years")
+    }
     return {
         "sections": _sections("The paper’s parameters", FIGURE_2, panel),
         "estimation": estimation | {"chart": None if test["note"] else ages.estimated_ages(results)},
@@ -188,17 +189,11 @@ def _validity(results: Results) -> Page:
     analysis = results.analysis
     if analysis.visits.empty:
         return {}
-    practice = [
-        _panel(
-            results,
-            "practice",
-            key,
-            validity.practice_chart(results, key),
-            [format_test("Per signature", test)],
-        )
-        for key in PARAMETERS
-        for test in results.tests("within_session", key)
-    ]
+
+    def panel(key: str) -> Page:
+        rows = format_tests("Per signature", results.tests("within_session", key))
+        return _panel(results, "practice", key, validity.practice_chart(results, key), rows)
+
     rates = analysis.visits.rate_hz
     return {
         "confounds": analysis.confounds.statement.tolist(),
@@ -210,7 +205,7 @@ def _validity(results: Results) -> Page:
         if analysis.reliability.icc.notna().any()
         else None,
         "reliability_notes": sorted(set(analysis.reliability.note) - {""}),
-        "sections": [{"panels": practice}] if len(analysis.practice_curve) else [],
+        "sections": [{"panels": [panel(key) for key in PARAMETERS]}] if len(analysis.practice_curve) else [],
     }
 
 

@@ -54,6 +54,10 @@ class Results:
             dict.fromkeys(FACTORS[found["factor"]] for found in self.confounds(question, key))
         )
 
+    def warning(self, question: str, key: str) -> str:
+        factors = self.confounded_by(question, key)
+        return f"{question.capitalize()} is confounded with {factors}" if factors else ""
+
     def unit(self, key: str) -> str:
         return self._length_unit if key == "size" else PARAMETERS[key].unit
 

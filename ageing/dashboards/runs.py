@@ -9,7 +9,7 @@ from django.db import transaction
 from ageing.fits.settings import study_fit_settings
 from ageing.methods.statistics.options import AgeGroup, Options
 from sigstudy import __version__
-from sigstudy.runs.lifecycle import latest_default_run, start_run
+from sigstudy.runs.lifecycle import start_run
 from sigstudy.runs.models import Run
 from sigstudy.studies.changes import audit, save_setting
 from sigstudy.studies.models import Study
@@ -35,11 +35,12 @@ def options_of(run: Run) -> Options:
     )
 
 
-def default_settings(study: Study) -> Settings:
-    return {
-        "fit": study_fit_settings(study),
-        "choices": study.settings.get(ANALYSIS, stored_choices(Options())),
-    }
+def default_choices(study: Study) -> Settings:
+    return study.settings.get(ANALYSIS, stored_choices(Options()))
+
+
+def analysis_settings(study: Study, choices: Settings | None = None) -> Settings:
+    return {"fit": study_fit_settings(study), "choices": choices or default_choices(study)}
 
 
 def describe_filters(options: Options) -> list[str]:
@@ -54,26 +55,27 @@ def describe_filters(options: Options) -> list[str]:
     return [words for words, chosen in wanted.items() if chosen]
 
 
-def find_equal_run(study: Study, kind: str, settings: Settings, revision: int) -> Run | None:
+def _find_equal_run(study: Study, kind: str, settings: Settings, revision: int) -> Run | None:
     runs = study.runs.filter(kind=kind, revision=revision, version=__version__, erased=False).order_by("-pk")
     return next((run for run in runs.defer("summary") if run.settings == settings), None)
 
 
 def request_run(study: Study, kind: str, settings: Settings, user: User) -> Run:
     """Starts a run, unless one that would give the same numbers is done or under way."""
-    run = find_equal_run(study, kind, settings, study.revision)
+    run = _find_equal_run(study, kind, settings, study.revision)
     if run and run.state in (Run.State.ACTIVE, Run.State.DONE):
         return run
     return start_run(study, kind, settings, user=user)
 
 
-def cutoff_check_settings(analysis: Run) -> Settings:
-    cutoffs = sorted({*CUTOFFS_HZ, analysis.settings["fit"]["cutoff_hz"]})
-    return analysis.settings | {"cutoffs_hz": cutoffs}
+def cutoff_check_settings(settings: Settings) -> Settings:
+    return settings | {"cutoffs_hz": sorted({*CUTOFFS_HZ, settings["fit"]["cutoff_hz"]})}
 
 
 def cutoff_check_of(analysis: Run) -> Run | None:
-    return find_equal_run(analysis.study, CUTOFF_CHECK, cutoff_check_settings(analysis), analysis.revision)
+    """The latest check of the same data with the same settings."""
+    settings = cutoff_check_settings(analysis.settings)
+    return _find_equal_run(analysis.study, CUTOFF_CHECK, settings, analysis.revision)
 
 
 @transaction.atomic
@@ -82,10 +84,4 @@ def make_default(run: Run, user: User) -> None:
     save_setting(run.study, ANALYSIS, run.settings["choices"])
     audit(run.study, user, "settings changed", f"the choices of run {run.pk} are the ageing default")
     run.study.runs.filter(kind=ANALYSIS, automatic=True).exclude(state=Run.State.DONE).delete()
-    start_run(run.study, ANALYSIS, default_settings(run.study), automatic=True)
-
-
-def exportable_run(study: Study) -> Run | None:
-    """The default analysis, unless it holds someone who has since withdrawn consent."""
-    run = latest_default_run(study, ANALYSIS)
-    return None if run is None or study.subjects.filter(withdrawn_at__gte=run.created_at).exists() else run
+    start_run(run.study, ANALYSIS, analysis_settings(run.study), automatic=True)

@@ -10,12 +10,19 @@ from ageing.dashboards.runs import Settings, options_of
 from ageing.dashboards.tables import result_tables
 from ageing.fits.steps import add_fit_stage
 from ageing.fits.store import load_summaries
+from ageing.methods.settings import EXTRACTOR_VERSION
 from ageing.methods.statistics.analysis import Analysis, analyse
-from sigstudy.runs.artifacts import INPUTS, save_frame, save_json
-from sigstudy.runs.inputs import load_inputs, record_inputs, study_signatures
+from sigstudy.runs.artifacts import save_frame, save_json
+from sigstudy.runs.inputs import amend_inputs, load_inputs, record_inputs, study_signatures
 from sigstudy.runs.jobs import RunError, saving
 from sigstudy.runs.lifecycle import add_stage
 from sigstudy.runs.models import Job, Run
+
+_DESCRIBING = [
+    *("id", "number", "rate_hz", "unit"),
+    *("session_id", "session", "elapsed_days", "age", "device"),
+    *("subject_id", "subject", "sex", "hand"),
+]
 
 
 def start_analysis(job: Job) -> None:
@@ -27,7 +34,9 @@ def take_inputs(job: Job, fit_settings: list[Settings], last_step: Callable[[Job
     inputs.loc[(inputs.left_out == "") & ~inputs.genuine.astype(bool), "left_out"] = "forgeries"
     # The default run also fits forgeries and excluded signatures, for the inspector and the export.
     to_fit = inputs.left_out != "consent withdrawn" if job.run.automatic else inputs.left_out == ""
+    job.run.settings["fit"]["extractor_version"] = EXTRACTOR_VERSION  # A rerun may follow an upgrade.
     with saving(job):
+        job.run.save(update_fields=["settings"])
         record_inputs(job.run, inputs)
         for settings in fit_settings:
             add_fit_stage(job.run, inputs.id[to_fit], settings)
@@ -35,7 +44,7 @@ def take_inputs(job: Job, fit_settings: list[Settings], last_step: Callable[[Job
 
 
 def analyse_inputs(run: Run, inputs: pd.DataFrame, fit_settings: Settings) -> Analysis:
-    summaries = inputs[inputs.left_out == ""].merge(
+    summaries = inputs.loc[inputs.left_out == "", _DESCRIBING].merge(
         load_summaries(run.study, fit_settings), on="id", how="left"
     )
     if summaries.fit.isna().any():
@@ -49,12 +58,10 @@ def finish_analysis(job: Job) -> None:
     results = Results(run, analyse_inputs(run, inputs, run.settings["fit"]))
     pages, tables = build_pages(results), result_tables(results.analysis)
     reasons = results.analysis.signatures.set_index("id").left_out
-    inputs["left_out"] = inputs.id.map(reasons).fillna(inputs.left_out)
+    inputs["left_out"] += reasons.reindex(inputs.id, fill_value="").to_numpy()
     run.summary = results.summary()
     with saving(job):
-        run.artifacts.filter(name=INPUTS).delete()
-        run.study.revision = run.revision
-        record_inputs(run, inputs)
+        amend_inputs(run, inputs)
         for name, page in pages.items():
             save_json(run, name, page)
         for file, table in tables.items():

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -12,14 +12,17 @@ from django.views.decorators.http import require_POST
 from ageing.dashboards import runs
 from ageing.dashboards.figures.trajectories import trajectory_chart
 from ageing.dashboards.forms import ChoicesForm
+from ageing.dashboards.stored import cutoff_context, has_results, may_export, result_files, run_context
 from ageing.methods.parameters import PARAMETERS
 from ageing.methods.statistics.options import Options
 from sigstudy.pages import posted
 from sigstudy.pen.walking import natural_order
+from sigstudy.results.export import zip_response
 from sigstudy.runs.artifacts import load_json
 from sigstudy.runs.lifecycle import latest_default_run
 from sigstudy.runs.models import Run
 from sigstudy.studies.access import Access, study_view
+from sigstudy.studies.changes import audit
 from sigstudy.studies.models import Subject
 from sigstudy.studies.roles import Right
 
@@ -29,42 +32,18 @@ def dashboard(request: HttpRequest, access: Access, name: str) -> HttpResponse:
     """`name` is that of the stored page and of its template."""
     run = _chosen_run(request, access)
     context: dict[str, Any] = {"run": run, "query": f"?run={run.pk}" if run and "run" in request.GET else ""}
-    if run and _has_results(run):
-        context |= run_context(run, with_cutoffs=name == "validity")
+    if run and has_results(run):
+        context |= run_context(run) | (cutoff_context(run) if name == "validity" else {})
         about = context["about"]
         form = ChoicesForm(posted(request), context["options"], about["sessions"], about["devices"])
         if form.is_valid():
-            settings = runs.default_settings(access.study) | {
-                "choices": runs.stored_choices(Options(**form.cleaned_data))
-            }
-            return redirect(
-                _with_run(request, runs.request_run(access.study, runs.ANALYSIS, settings, access.user))
-            )
-        context |= {
-            "form": form,
-            "is_default": run.settings["choices"] == runs.default_settings(access.study)["choices"],
-        }
+            choices = runs.stored_choices(Options(**form.cleaned_data))
+            settings = runs.analysis_settings(access.study, choices)
+            wanted = runs.request_run(access.study, runs.ANALYSIS, settings, access.user)
+            return redirect(_with_run(request, wanted))
+        context |= {"form": form, "is_default": run.settings["choices"] == runs.default_choices(access.study)}
         context["page"] = _trajectories(request, run) if name == "trajectories" else load_json(run, name)
     return render(request, f"ageing/{name}.html", context)
-
-
-def run_context(run: Run, with_cutoffs: bool) -> dict[str, Any]:
-    """What any page or report says about a finished analysis."""
-    options = runs.options_of(run)
-    context = {
-        "run": run,
-        "about": load_json(run, "about"),
-        "options": options,
-        "filters": runs.describe_filters(options),
-    }
-    if with_cutoffs:
-        check = runs.cutoff_check_of(run)
-        context["cutoffs_hz"] = runs.cutoff_check_settings(run)["cutoffs_hz"]
-        context |= {
-            "check": check,
-            "cutoffs": load_json(check, "cutoffs") if check and _has_results(check) else None,
-        }
-    return context
 
 
 def _trajectories(request: HttpRequest, run: Run) -> dict[str, Any]:
@@ -92,7 +71,7 @@ def run_results(request: HttpRequest, access: Access, run_id: int) -> HttpRespon
     run = get_object_or_404(access.study.runs, pk=run_id, kind__in=[runs.ANALYSIS, runs.CUTOFF_CHECK])
     if run.kind == runs.ANALYSIS:
         return redirect(f"{reverse('ageing:drift', args=[run.study_id])}?run={run.pk}")
-    cutoffs = load_json(run, "cutoffs") if _has_results(run) else None
+    cutoffs = load_json(run, "cutoffs") if has_results(run) else None
     return render(
         request,
         "ageing/cutoff_check.html",
@@ -104,8 +83,9 @@ def run_results(request: HttpRequest, access: Access, run_id: int) -> HttpRespon
 @require_POST
 def check_cutoffs(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
     run = _analysis(access, run_id)
-    check = runs.request_run(access.study, runs.CUTOFF_CHECK, runs.cutoff_check_settings(run), access.user)
-    if run.outdated:  # The check takes today's data, so it does not belong on that run's page.
+    settings = runs.cutoff_check_settings(runs.analysis_settings(access.study, run.settings["choices"]))
+    check = runs.request_run(access.study, runs.CUTOFF_CHECK, settings, access.user)
+    if check != runs.cutoff_check_of(run):  # It takes today's data, so it is no part of an outdated run.
         return redirect(check)
     return redirect(f"{reverse('ageing:validity', args=[run.study_id])}?run={run.pk}#cutoffs")
 
@@ -116,6 +96,17 @@ def make_default(request: HttpRequest, access: Access, run_id: int) -> HttpRespo
     runs.make_default(_analysis(access, run_id), access.user)
     messages.success(request, "The dashboards, the export and the report now use these choices.")
     return redirect("ageing:drift", access.study.pk)
+
+
+@study_view(Right.ANALYSE)
+@require_POST
+def tables(request: HttpRequest, access: Access, run_id: int) -> HttpResponseBase:
+    run = _analysis(access, run_id)
+    if not may_export(run):
+        messages.error(request, "This analysis is unfinished, or holds a subject who has since withdrawn.")
+        return redirect(run)
+    audit(access.study, access.user, "export", f"tables of run {run.pk}")
+    return zip_response(access.study, result_files(run), [run], f"ageing-run-{run.pk}.zip")
 
 
 def overview_panel(request: HttpRequest, access: Access) -> str:
@@ -145,10 +136,6 @@ def _chosen_run(request: HttpRequest, access: Access) -> Run | None:
         return _analysis(access, int(request.GET["run"]))
     except ValueError:
         raise Http404 from None
-
-
-def _has_results(run: Run) -> bool:
-    return run.state == Run.State.DONE and not run.erased
 
 
 def _with_run(request: HttpRequest, run: Run) -> str:

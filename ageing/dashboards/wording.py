@@ -1,6 +1,7 @@
 """Numbers and tests in the words that pages and the report use."""
 
 import math
+from statistics import median
 from typing import Any
 
 from ageing.methods.parameters import PARAMETERS
@@ -33,9 +34,13 @@ def format_interval(low: float, high: float, precision: float) -> str:
     return "" if math.isnan(low) else f"{format_number(low, precision)} to {format_number(high, precision)}"
 
 
-def format_test(label: str, test: dict[str, Any]) -> dict[str, Any]:
-    """A row of a table of tests."""
-    margin = test["ci_high"] - test["estimate"]
+def format_tests(label: str, tests: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Rows of a table, all rounded alike. `label` is a format string over a test's fields."""
+    margins = [test["ci_high"] - test["estimate"] for test in tests if not test["note"]]
+    return [_row(label.format(**test), test, median(margins) if margins else math.nan) for test in tests]
+
+
+def _row(label: str, test: dict[str, Any], margin: float) -> dict[str, Any]:
     return {
         "label": label,
         "n": test["n"],

@@ -9,7 +9,6 @@ from ageing.dashboards.figures.parts import (
     MOST_POINTS,
     Trace,
     axes,
-    confound_warning,
     evenly,
     group_style,
     line,
@@ -46,7 +45,7 @@ def group_distributions(results: Results, key: str) -> Chart:
         drawn.append(shown)
 
     label, rug_height = PARAMETERS[key].label, min(0.08 * len(groups), 0.4)
-    warning = confound_warning(results.confounded_by("group", key), "groups")
+    warning = results.warning("group", key)
     y = {"domain": [rug_height + 0.02, 1], "rangemode": "tozero"}
     layout = axes(results.with_unit(label, key), "Density", warning, x={"anchor": "y2"}, y=y)
     layout["yaxis2"] = {"domain": [0, rug_height], "range": [0.3 - len(groups), 0.5], "visible": False}
@@ -74,7 +73,7 @@ def age_scatter(results: Results, key: str) -> Chart:
         fitted = subjects[key].mean() + test["estimate"] * (ends - subjects.age.mean()) / 10
         style = {"color": VERMILION} if test["finding"] else {"color": INK, "dash": "dash"}
         traces.append(line(ends, fitted, **style, width=2))
-    label, warning = PARAMETERS[key].label, confound_warning(results.confounded_by("age", key), "ages")
+    label, warning = PARAMETERS[key].label, results.warning("age", key)
     layout = axes(
         f"Age (years), n = {len(subjects)}", results.with_unit(label, key), warning, y={"zeroline": False}
     )
@@ -90,7 +89,7 @@ def estimated_ages(results: Results) -> Chart:
         line(ends, [mean, mean], "Guessing the mean", color=INK, width=1.5, dash="dash"),
         _subject_points(results, shown, shown.age, shown.estimated_age, color=BLUE, size=7),
     ]
-    warning = confound_warning(results.confounded_by("age", "size"), "ages")
+    warning = results.warning("age", "size")
     layout = axes(f"True age (years), n = {len(subjects)}", "Estimated age (years)", warning)
     title = "Age estimated from other subjects"
     return _chart("age-estimation", title, traces, layout, shown, len(subjects), height=320)

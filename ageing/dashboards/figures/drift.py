@@ -10,7 +10,6 @@ from ageing.dashboards.figures.parts import (
     MOST_POINTS,
     Trace,
     axes,
-    confound_warning,
     error_bars,
     evenly,
     linked_points,
@@ -73,7 +72,7 @@ def change_boxplot(results: Results, key: str) -> Chart:
         columns=list(data),
         rows=data.to_numpy().tolist(),
         caption=caption,
-        height=HEIGHT + 20,
+        height=HEIGHT + 60,
     )
 
 
@@ -131,8 +130,8 @@ def _layout(results: Results, key: str, place: dict[str, int]) -> Trace:
     margin = max(0.5, 1.6 - len(place) / 2)  # keeps a lone box from filling the chart
     x = {"tickvals": list(place.values()), "ticktext": ticks, "showgrid": False, "tickfont": {"size": 11}}
     x["range"] = [-margin, len(place) - 0.95 + margin]
-    warning = confound_warning(results.confounded_by("time", key), "sessions")
-    layout = axes("Session", results.with_unit("Change", key), warning, x=x)
+    warning = results.warning("time", key)
+    layout = axes("Session", results.with_unit(f"Change in {PARAMETERS[key].label}", key), warning, x=x)
     shading = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "layer": "below", "line": {"width": 0}}
     confounded = sorted(
         {place[c["session"]] for c in results.confounds("time", key) if c["session"] in place}

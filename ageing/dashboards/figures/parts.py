@@ -10,7 +10,7 @@ from sigstudy.results.charts import PALETTE
 
 Trace = dict[str, Any]
 
-HEIGHT = 250
+HEIGHT = 260
 # More marks than this in each of a page's fifteen charts would make the browser slow.
 MOST_POINTS = 300
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up")
@@ -78,15 +78,7 @@ def axes(
         "yaxis": {"title": {"text": y_title}, **(y or {})},
     }
     if warning:
-        place = {"xref": "paper", "yref": "paper", "x": 0, "y": 1, "xanchor": "left", "yanchor": "top"}
-        look = {
-            "showarrow": False,
-            "bgcolor": "rgba(253,242,216,0.9)",
-            "font": {"size": 11, "color": "#744b00"},
-        }
-        layout["annotations"] = [{"text": warning, "align": "left", **place, **look}]
+        place = {"xref": "paper", "yref": "paper", "x": 0, "y": 1, "xanchor": "left", "yanchor": "bottom"}
+        look = {"showarrow": False, "bgcolor": "#fdf2d8", "font": {"size": 11, "color": "#744b00"}}
+        layout |= {"annotations": [{"text": warning, **place, **look}], "legend": {"y": 1.12}}
     return layout
-
-
-def confound_warning(factors: str, compared: str) -> str:
-    return f"Confounded: {compared}<br>also differ in {factors}" if factors else ""

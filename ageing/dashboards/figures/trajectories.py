@@ -44,7 +44,8 @@ def trajectory_chart(visits: dict[str, Any], series: dict[str, Any], chosen: str
     picked = [chosen] if chosen in rows_of else []
     traces = paths(others, "Subjects", GREY if picked else BLUE, 0.35, 1)
     if series["slope"]:
-        traces.append(line(*series["slope"], "Mixed-model slope", color=INK, width=3, dash="dash"))
+        ends, fitted = series["slope"]
+        traces.append(line(ends, fitted, "Mixed-model slope", color=INK, width=3, dash="dash"))
     if picked:
         traces += paths(picked, plain(chosen), VERMILION, 0.8, 2.5)
     drawn = others + picked

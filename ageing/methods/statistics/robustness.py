@@ -19,7 +19,7 @@ def compare_cutoffs(tests: dict[float, dict[str, pd.DataFrame]], own_cutoff: flo
     opposite = np.array([table.estimate * own.estimate < 0 for table in aligned.values()])
     found_here = own.finding.eq(True).to_numpy()
     verdicts = {
-        "reverses": found_here & opposite.any(axis=0),
+        "reverses": found_here & (found & opposite).any(axis=0),
         "holds": found.all(axis=0),
         "weakens": found_here,
         "only at other cut-offs": found.any(axis=0),

@@ -30,15 +30,19 @@ def _waves(visits: pd.DataFrame) -> pd.Categorical:
     rank = visits.session.map({label: rank for rank, label in enumerate(labels)})
     in_order = visits.assign(rank=rank).sort_values(["day", "rank"])
     number = in_order.groupby("subject").cumcount().reindex(visits.index) + 1
-    if len(visits) and len(labels) > 2 * number.max():
-        # Labels such as dates are each subject's own, so only the order of visits can be compared.
-        names = [f"visit {n}" for n in range(1, number.max() + 1)]
-        return pd.Categorical.from_codes(number - 1, names, ordered=True)
-    if visits.groupby("session").day.count().all():
-        returning = visits[visits.groupby("subject").day.transform("count") > 1]
-        when = returning.groupby("session").years.median()
+    returning = visits[visits.subject.duplicated(keep=False)]
+    if len(returning) and not _share_labels(returning):
+        return pd.Categorical.from_codes(number - 1, [f"#{n + 1}" for n in range(number.max())], ordered=True)
+    when = returning.groupby("session").years.median()
+    if when.notna().all():
         labels.sort(key=lambda label: when.get(label, np.inf))
     return pd.Categorical(visits.session, labels, ordered=True)
+
+
+def _share_labels(visits: pd.DataFrame) -> bool:
+    """False where labels, such as dates, are each subject's own, and only the order of visits is common."""
+    per_label, per_subject = visits.session.value_counts(), visits.subject.value_counts()
+    return per_label.max() > len(per_subject) / 2 and len(per_label) <= 2 * per_subject.max()
 
 
 def matches_filters(placed: pd.DataFrame, options: Options) -> pd.Series:

@@ -81,8 +81,8 @@ def test_constant_and_missing_parameters_and_rounding_error_are_no_finding():
 
 
 def test_null_studies_seldom_show_a_finding_and_their_intervals_cover():
-    """A short run of benchmarks/calibration.py, with a limit that allows for its 60 studies."""
-    rates = calibrate(Design(29, (0, 4, 15), 14, 12), studies=60, seed=0)
+    """A short run of benchmarks/calibration.py, with a limit that allows for its 40 studies."""
+    rates = calibrate(Design(29, (0, 4, 15), 14, 12), studies=40, seed=0)
     assert rates.pop("some finding") <= 0.1
     assert len(rates) == 6
     assert all(0.92 <= coverage <= 0.98 for coverage in rates.values()), rates

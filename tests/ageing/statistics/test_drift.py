@@ -110,5 +110,5 @@ def test_sessions_are_ordered_by_time_or_else_by_the_numbers_in_their_labels(lab
 def test_sessions_labelled_with_each_subjects_own_dates_are_compared_by_visit_number():
     table = study()
     analysis = analyse(table.assign(session=table.subject + " on day " + table.day.astype(str)))
-    assert analysis.waves == ["visit 1", "visit 2", "visit 3"]
+    assert analysis.waves == ["#1", "#2", "#3"]
     assert analysis.tests["drift"].estimate.tolist() == analyse(table).tests["drift"].estimate.tolist()

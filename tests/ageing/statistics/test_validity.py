@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 from ageing.methods.statistics.analysis import analyse
+from ageing.methods.statistics.robustness import compare_cutoffs
 from tests.ageing.statistics.tables import row, study
 
 
@@ -54,3 +55,20 @@ def test_balanced_tablets_jittery_clocks_and_unrecorded_devices_are_no_confound(
     jitter = np.random.default_rng(0).uniform(97, 103, len(table))
     table = table.assign(device=np.where(table.session == "S2", "", device), rate_hz=jitter)
     assert analyse(table).confounds.empty
+
+
+def test_each_finding_gets_a_verdict_across_cutoffs():
+    table = study(noise=0.05)
+
+    def tests(**changes_per_year):
+        changed = {key: table[key] + change * table.day / 365 for key, change in changes_per_year.items()}
+        return analyse(table.assign(**changed)).tests
+
+    compared = compare_cutoffs({6: tests(mu=1, sigma=-1, size=1), 10: tests(mu=1, sigma=1, duration=1)}, 10)
+    slopes = compared.query("test == 'slopes' and cutoff_hz == 6 and verdict != ''")
+    assert dict(zip(slopes.parameter, slopes.verdict, strict=True)) == {
+        "mu": "holds",
+        "sigma": "reverses",
+        "duration": "weakens",
+        "size": "only at other cut-offs",
+    }
