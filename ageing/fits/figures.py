@@ -51,7 +51,7 @@ def plan_chart(rebuilt: Rebuilt, unit: str) -> Chart:
         _plane(unit),
         columns=["stroke", "target_x", "target_y"],
         rows=([number, *target] for number, target in zip(rebuilt.numbers, targets.tolist(), strict=True)),
-        caption="Each stroke is an arc to a virtual target. The next starts before it ends, which rounds the corner.",
+        caption="Each stroke is an arc to a virtual target. Strokes overlap, which rounds the corners.",
     )
 
 

@@ -8,6 +8,8 @@ from ageing.methods import model
 from ageing.methods.cleaning import low_pass, resample
 from sigstudy.pen.signature import Floats, Signature
 
+_TAIL_S = 15  # further than this from its peak, even the widest stroke is still
+
 
 @dataclass(frozen=True)
 class Rebuilt:
@@ -21,30 +23,34 @@ class Rebuilt:
 
 
 def rebuild(signature: Signature, strokes: Floats, cutoff_hz: float, start: float, stop: float) -> Rebuilt:
-    """From `start` to `stop` seconds. Movement in the air is not modelled, so each pen stroke is placed anew."""
-    t, ink = signature.t[signature.pen_down], np.column_stack([signature.x, signature.y])[signature.pen_down]
+    """From `start` to `stop` seconds, within which there must be ink."""
     (signal,) = low_pass(resample(signature), cutoff_hz)
-    owner = np.cumsum(np.diff(signature.pen_down, prepend=False) & signature.pen_down)[signature.pen_down] - 1
-    drawn = model.position(strokes, t)
-    offsets = (
-        np.column_stack([np.bincount(owner, gap) for gap in (ink - drawn).T]) / np.bincount(owner)[:, None]
-    )
-    speeds = np.abs(signal.velocity), np.hypot(*model.velocity(strokes, signal.time).T)
-
     peaks = model.peak_times(strokes)
-    within_ink = np.clip(peaks, t[0], t[-1])
-    shown = np.flatnonzero((within_ink >= start) & (within_ink < stop))
+    near = (peaks > start - _TAIL_S) & (peaks < stop + _TAIL_S)
+    numbers, strokes, peaks = np.flatnonzero(near) + 1, strokes[near], peaks[near]
+
+    # Movement in the air is not modelled, so each pen stroke is placed anew.
+    inked = signature.pen_down & (signature.t >= start) & (signature.t < stop)
+    t, ink = signature.t[inked], np.column_stack([signature.x, signature.y])[inked]
+    owner = np.cumsum(np.diff(inked, prepend=False) & inked)[inked] - 1
+    drawn = model.position(strokes, t)
+    sums = np.column_stack([np.bincount(owner, gap) for gap in (ink - drawn).T])
+    offsets = (sums / np.bincount(owner)[:, None])[owner]
+
+    inside = (signal.time >= start) & (signal.time < stop)
+    time = signal.time[inside]
+    speeds = np.abs(signal.velocity[inside]), np.hypot(*model.velocity(strokes, time).T)
+
+    shown = (np.maximum(peaks, 0) >= start) & (np.minimum(peaks, signature.duration) < stop)
+    nearest_ink = np.searchsorted((t[1:] + t[:-1]) / 2, peaks)
     return Rebuilt(
-        path=_stretch(np.column_stack([t, ink, drawn + offsets[owner]]), owner, start, stop),
-        speed=_stretch(
-            np.column_stack([signal.time, *speeds]), signal.pen_stroke_at(signal.time), start, stop
-        ),
-        numbers=(shown + 1).tolist(),
+        path=_with_lifts(np.column_stack([t, ink, drawn + offsets]), owner),
+        speed=_with_lifts(np.column_stack([time, *speeds]), signal.pen_stroke_at(time)),
+        numbers=numbers[shown].tolist(),
         strokes=strokes[shown],
-        arcs=(model.action_plan(strokes) + offsets[signal.pen_stroke_at(peaks), None])[shown],
+        arcs=(model.action_plan(strokes) + offsets[nearest_ink, None])[shown],
     )
 
 
-def _stretch(rows: Floats, pen_stroke: np.ndarray, start: float, stop: float) -> Floats:
-    inside = (rows[:, 0] >= start) & (rows[:, 0] < stop)
-    return np.insert(rows[inside], np.flatnonzero(np.diff(pen_stroke[inside])) + 1, np.nan, axis=0)
+def _with_lifts(rows: Floats, pen_stroke: np.ndarray) -> Floats:
+    return np.insert(rows, np.flatnonzero(np.diff(pen_stroke)) + 1, np.nan, axis=0)

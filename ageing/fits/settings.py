@@ -20,12 +20,13 @@ def as_fit_settings(settings: Mapping[str, Any]) -> FitSettings:
 
 def describe_extractor(settings: Mapping[str, Any]) -> str:
     """Sentences for a paper's methods section."""
+    version = settings.get("extractor_version", EXTRACTOR_VERSION)
     return (
         "The velocity of each pen stroke was resampled to 200 Hz by cubic interpolation and smoothed by a "
         f"zero-phase third-order Butterworth filter at {settings['cutoff_hz']:g} Hz; movement in the air was "
         "left out. The sigma-lognormal model was fitted to each whole signature by penalised least squares "
-        f"(sigstudy extractor {settings.get('extractor_version', EXTRACTOR_VERSION)}), starting from one stroke "
-        "per speed peak and adding or removing strokes until the signal-to-noise ratio just reached "
+        f"(sigstudy extractor {version}), starting from one stroke per speed peak and adding or removing "
+        "strokes until the signal-to-noise ratio just reached "
         f"{settings['target_snr_db']:g} dB. The penalties make the parameters repeatable but shrink "
         "differences in μ and σ, and part of a change in either appears in the other."
     )

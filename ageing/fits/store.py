@@ -19,7 +19,7 @@ _DOUBLES = "<f8"
 
 
 def save_outcomes(outcomes: Mapping[int, Outcome], settings: FitSettings) -> None:
-    """By signature id. Call it under the study's lock: signatures removed or fitted meanwhile are passed over."""
+    """By signature id. Call it under the study's lock. Those removed or fitted meanwhile are skipped."""
     present = StoredSignature.objects.filter(pk__in=outcomes).values_list("pk", flat=True)
     fits = [
         Fit(
@@ -43,7 +43,7 @@ def outcome_of(fit: Fit) -> Outcome:
 
 
 def load_summaries(study: Study, settings: Mapping[str, Any]) -> "pd.DataFrame":
-    """A row for each signature fitted at these settings: `id`, each of `PARAMETERS`, and the quality as `fit`."""
+    """A row for each fit at these settings: the signature's `id`, `PARAMETERS`, and the quality as `fit`."""
     import pandas as pd
 
     fits = Fit.objects.made_with(as_fit_settings(settings)).filter(signature__study=study)

@@ -22,15 +22,17 @@ class SettingsForm(forms.Form):
         label="Filter cut-off (Hz)",
         min_value=CUTOFF_RANGE_HZ[0],
         max_value=CUTOFF_RANGE_HZ[1],
-        help_text="From {:g} to {:g}; the default is {:g}. A higher one keeps more tremor and noise, which gives "
-        "more strokes and a lower μ, just as age does.".format(*CUTOFF_RANGE_HZ, FitSettings.cutoff_hz),
+        help_text="From {:g} to {:g}; the default is {:g}. A higher one keeps more tremor and noise, "
+        "which gives more strokes and a lower μ, just as age does.".format(
+            *CUTOFF_RANGE_HZ, FitSettings.cutoff_hz
+        ),
     )
     target_snr_db = forms.FloatField(
         label="Target SNR (dB)",
         min_value=TARGET_RANGE_DB[0],
         max_value=TARGET_RANGE_DB[1],
-        help_text="From {:g} to {:g}; the default is {:g}. Strokes are added until the fit reaches it. A fit that "
-        "can't is flagged as poor.".format(*TARGET_RANGE_DB, FitSettings.target_snr_db),
+        help_text="From {:g} to {:g}; the default is {:g}. Strokes are added until the fit reaches it. "
+        "A fit that can't is flagged as poor.".format(*TARGET_RANGE_DB, FitSettings.target_snr_db),
     )
 
 
@@ -58,8 +60,8 @@ def fit_settings(request: HttpRequest, access: Access) -> HttpResponse:
     form = SettingsForm(posted(request), initial=study_fit_settings(study))
     if not form.is_valid():
         text = (
-            "One setting holds for the whole study. Changing it refits every signature and reruns the analyses; "
-            "finished analyses keep the settings that they were made with."
+            "One setting holds for the whole study. Changing it refits every signature and reruns the "
+            "analyses; finished analyses keep the settings that they were made with."
         )
         back = reverse("ageing:fits", args=[study.pk])
         return form_page(request, form, "Fit settings", back=back, submit="Save and refit", text=text)

@@ -69,7 +69,7 @@ def low_pass(signal: Signal, *cutoffs_hz: float) -> list[Signal]:
 
 
 def thin(signal: Signal, cutoff_hz: float) -> tuple[Floats, Floats, Floats]:
-    """About five samples a cycle of the cut-off, which hold all of a filtered signal for a fraction of the work.
+    """About five samples a cycle of the cut-off, which hold nearly all of a filtered signal.
 
     Returns their times, the roots of the seconds that each stands for, and x and y velocities interleaved.
     """

@@ -19,8 +19,9 @@ _PRIORS_SNR_DB = 25.0  # the misfit that those weights suit; a higher target wea
 _RELAXATION = 0.9  # of the priors at each round of growth, so that they can't hold a fit under its target
 
 _MIN_PEAK = 0.1  # of the RMS speed; lower humps are not counted as speed peaks
-_MIN_ENERGY = 1e-4  # seconds at the RMS speed; a weaker stroke has died
+_MIN_ENERGY = 1e-4  # seconds at the RMS speed; a weaker stroke has died. It falls as the priors weaken.
 _GROWTH_ROUNDS, _PRUNING_ROUNDS = 30, 8
+_COARSE_ROUNDS = 4  # a fit still short after these has strokes so narrow that they need closer samples
 _GROWTH_SHARE = 0.6  # of the missing energy is seeded in a round; refining the neighbours finds the rest
 _PRUNING_LOSS = (
     0.2  # the share of a removed stroke's energy that its neighbours are expected not to take over
@@ -69,7 +70,7 @@ def fit(signature: Signature, settings: FitSettings | None = None) -> FitResult:
 
 
 class _Search:
-    """Adds and removes strokes in batches, so that the number of rounds does not grow with the signal's length."""
+    """Adds and removes strokes in batches, so that a longer signal takes no more rounds."""
 
     def __init__(self, signal: Signal, settings: FitSettings) -> None:
         self.signal, self.settings = signal, settings
@@ -86,7 +87,7 @@ class _Search:
             shapes[np.argsort(shapes[:, MEDIAN])], *self.thinned, priors, steps=10, tolerance=0.02
         )
         energy = _energy(shapes)
-        shapes = shapes[energy >= min(_MIN_ENERGY, energy.max())]
+        shapes = shapes[energy >= min(_MIN_ENERGY * priors.length / _PRIORS.length, energy.max())]
         time, velocity, _ = self.signal
         residual = linearise(shapes, time, np.ones(len(time)), velocity.view(float), 6.0, False)[0]
         misfit = max(float(residual @ residual), 1e-12) / RATE_HZ
@@ -97,9 +98,11 @@ class _Search:
         priors = trial.priors.scaled(min(10 ** ((_PRIORS_SNR_DB - self.settings.target_snr_db) / 10), 1))
         # More than this would give the strokes more numbers than the filtered signal holds.
         most = len(trial.shapes) + len(self.signal.bounds) + self.seconds * self.settings.cutoff_hz * 2
-        for _ in range(_GROWTH_ROUNDS):
+        for round_ in range(_GROWTH_ROUNDS):
             if trial.misfit <= self.allowed or len(trial.shapes) >= most:
                 break
+            if round_ == _COARSE_ROUNDS:
+                self.thinned = thin(self.signal, 2 * self.settings.cutoff_hz)
             extra = humps(trial.residual, priors.skew_centre, widening=1.0)
             order = np.argsort(-extra.energy)
             wanted = np.searchsorted(

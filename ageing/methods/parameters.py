@@ -31,7 +31,7 @@ PARAMETERS = {
     "size": Parameter(
         "Size", "tablet units", "Root mean square distance of the ink from its centre, in the file's units."
     ),
-    "strokes_per_s": Parameter("Strokes per second", "1/s", "Strokes per second of pen-down time."),
+    "strokes_per_s": Parameter("Strokes per second", "strokes/s", "Strokes per second of pen-down time."),
     "peak_interval": Parameter(
         "Peak interval", "s", "Mean time between successive strokes' speed peaks, without gaps over 0.5 s."
     ),

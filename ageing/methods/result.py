@@ -13,7 +13,7 @@ MAX_LENGTH_RATIO = 3.0
 
 @dataclass(frozen=True, eq=False)
 class FitResult:
-    """Strokes, and the filtered pen-down signal that they were fitted to, in the signature's own clock and units."""
+    """Strokes and the filtered pen-down signal that they fit, in the signature's own clock and units."""
 
     strokes: Floats  # (N, 6): t0, D, theta_s, theta_e, mu, sigma; in order of peak time
     time: Floats  # (n,) seconds, at 200 Hz within each pen stroke
@@ -31,10 +31,10 @@ class FitResult:
     @property
     def flaw(self) -> str:
         """Why the parameters should not be trusted; empty for a good fit."""
-        if self.snr_db < self.settings.target_snr_db:
-            return f"The fit stopped at {self.snr_db:.2f} dB, short of the {self.settings.target_snr_db:g} dB target."
+        if self.snr_db < (target := self.settings.target_snr_db):
+            return f"The fit stopped at {self.snr_db:.2f} dB, short of the {target:g} dB target."
         if (ratio := self.length_ratio) > MAX_LENGTH_RATIO:
-            return f"The strokes add up to {ratio:.1f} times the ink's length, so the ink says little about them."
+            return f"The strokes are {ratio:.1f} times as long as the ink, so they are largely guessed."
         return ""
 
     @property

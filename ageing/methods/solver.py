@@ -71,16 +71,17 @@ def linearise(
     for i in range(len(shapes)):
         rate, sigma = math.exp(-shapes[i, LOG_WIDTH]), math.exp((shapes[i, LOG_WIDTH] + shapes[i, SKEW]) / 2)
         height, turn = math.exp(shapes[i, LOG_LENGTH]) * rate, shapes[i, TURN]
+        east, north = math.cos(shapes[i, DIRECTION]), math.sin(shapes[i, DIRECTION])
         for n in range(offset[i + 1] - offset[i]):
             k, row = start[i] + n, 2 * (offset[i] + n)
             lag = (time[k] - shapes[i, MEDIAN]) * rate
             shrink = 1 / (1 + sigma * lag)
             z = -math.log(shrink) / sigma
             density = math.exp(-0.5 * z * z) / math.sqrt(2 * math.pi)
-            progress = 0.5 * math.erf(z / math.sqrt(2))
-            angle = shapes[i, DIRECTION] + turn * progress
+            progress = _progress(z, density)
+            cos, sin = _cos_sin(turn * progress)
             speed = weight[k] * height * density * shrink
-            vx, vy = speed * math.cos(angle), speed * math.sin(angle)
+            vx, vy = speed * (cos * east - sin * north), speed * (cos * north + sin * east)
             residual[2 * k] -= vx
             residual[2 * k + 1] -= vy
             for axis in range(2 if derive else 0):
@@ -97,73 +98,95 @@ def linearise(
 
 
 @_helper
+def _progress(z: float, density: float) -> float:
+    """Φ(z) - 1/2 to within 1e-7 (Abramowitz and Stegun 26.2.17), reusing the density in place of `erf`."""
+    t = 1 / (1 + 0.2316419 * abs(z))
+    tail = t * (0.319381530 + t * (-0.356563782 + t * (1.781477937 + t * (-1.821255978 + t * 1.330274429))))
+    return math.copysign(0.5 - density * tail, z)
+
+
+@_helper
+def _cos_sin(angle: float) -> tuple[float, float]:
+    """Within 2e-6 for an angle of at most π, and several times quicker than the library's."""
+    x = angle / 4
+    s = x * x
+    cos, sin = (
+        1 - s / 2 * (1 - s / 12 * (1 - s / 30 * (1 - s / 56))),
+        x * (1 - s / 6 * (1 - s / 20 * (1 - s / 42))),
+    )
+    cos, sin = cos * cos - sin * sin, 2 * sin * cos
+    return cos * cos - sin * sin, 2 * sin * cos
+
+
+@njit(
+    fastmath={"contract"}, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
+)  # too short to gain by vectorising
+def _dot(a: Floats, a_row: int, b: Floats, b_row: int, column: int, rows: int) -> tuple[float, ...]:
+    """`a[a_row:][:rows].T @ b[b_row:][:rows, column]`, for an `a` of six columns."""
+    s0 = s1 = s2 = s3 = s4 = s5 = 0.0
+    for k in range(rows):
+        i, x = np.uint64(a_row + k), b[np.uint64(b_row + k), column]  # unsigned, so not tested for wrapping
+        s0, s1, s2 = s0 + a[i, 0] * x, s1 + a[i, 1] * x, s2 + a[i, 2] * x
+        s3, s4, s5 = s3 + a[i, 3] * x, s4 + a[i, 4] * x, s5 + a[i, 5] * x
+    return s0, s1, s2, s3, s4, s5
+
+
+@_helper
 def _normal_equations(
     residual: Floats, jacobian: Floats, start: Indices, offset: Indices
 ) -> tuple[Floats, Indices, Indices, Floats]:
     """J'J and J'r. Only strokes that overlap interact, so J'J is a band of varying width.
 
-    Its entry (r, c) is `band[base[r] + c]`, for c from `first[r]` up to r.
+    Its entry (6 i + p, c) is `band[base[i] + c, p]`, for c from `first[i]` up to 6 i + 5.
     """
-    count = len(start)
-    base, first = np.empty(6 * count, np.int64), np.empty(6 * count, np.int64)
-    reached = np.empty(count, np.int64)
-    size = 0
+    count, size = len(start), 0
+    base, first, reached = np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count, np.int64)
     for i in range(count):
         reached[i] = max(start[i] + offset[i + 1] - offset[i], reached[i - 1] if i else 0)
         j = i
         while j > 0 and reached[j - 1] > start[i]:
             j -= 1
-        for r in range(6 * i, 6 * i + 6):
-            base[r], first[r] = size - 6 * j, 6 * j
-            size += 6 * (i - j + 1)
-    band, gradient = np.empty(size), np.empty(6 * count)
+        base[i], first[i] = size - 6 * j, 6 * j
+        size += 6 * (i - j + 1)
+    band, gradient = np.empty((size, 6)), np.empty(6 * count)
     for i in range(count):
-        own, misfit = jacobian[2 * offset[i] : 2 * offset[i + 1]], residual[2 * start[i] :]
         for p in range(6):
             total = 0.0
-            for k in range(len(own)):
-                total += own[k, p] * misfit[k]
+            for k in range(2 * (offset[i + 1] - offset[i])):
+                total += jacobian[2 * offset[i] + k, p] * residual[2 * start[i] + k]
             gradient[6 * i + p] = total
-        for j in range(first[6 * i] // 6, i + 1):
-            shift = 2 * (start[i] - start[j])
-            a, b = own[max(-shift, 0) :], jacobian[2 * offset[j] + max(shift, 0) : 2 * offset[j + 1]]
-            for p in range(6):
-                s0 = s1 = s2 = s3 = s4 = s5 = 0.0
-                for k in range(min(len(a), len(b))):
-                    s0 += a[k, p] * b[k, 0]
-                    s1 += a[k, p] * b[k, 1]
-                    s2 += a[k, p] * b[k, 2]
-                    s3 += a[k, p] * b[k, 3]
-                    s4 += a[k, p] * b[k, 4]
-                    s5 += a[k, p] * b[k, 5]
-                out = band[base[6 * i + p] + 6 * j :]
-                out[0], out[1], out[2], out[3], out[4], out[5] = s0, s1, s2, s3, s4, s5
+        for j in range(first[i] // 6, i + 1):
+            own, other = offset[i] + max(start[j] - start[i], 0), offset[j] + max(start[i] - start[j], 0)
+            overlap = min(offset[i + 1] - own, offset[j + 1] - other)
+            for q in range(6):
+                sums = _dot(jacobian, 2 * own, jacobian, 2 * other, q, 2 * overlap)
+                for p in range(6):
+                    band[base[i] + 6 * j + q, p] = sums[p]
     return band, base, first, gradient
 
 
 @_helper
 def _solve(band: Floats, base: Indices, first: Indices, a: Floats, b: Floats) -> None:
     """Solve for two right-hand sides in place, by a Cholesky factorisation that overwrites the band."""
-    for r in range(len(a)):
-        for c in range(first[r], r + 1):
-            low = max(first[r], first[c])
-            u, v = np.uint64(base[r] + low), np.uint64(base[c] + low)
-            total = band[base[r] + c]
-            for k in range(np.uint64(c - low)):
-                total -= band[u + k] * band[v + k]
-            # The diagonal holds its reciprocal.
-            band[base[r] + c] = total * band[base[c] + c] if c < r else 1 / math.sqrt(max(total, 1e-12))
-            if c < r:
-                a[r] -= band[base[r] + c] * a[c]
-                b[r] -= band[base[r] + c] * b[c]
-        a[r] *= band[base[r] + r]
-        b[r] *= band[base[r] + r]
+    reciprocal = np.empty(len(a))  # of the factor's diagonal
+    for i in range(len(base)):
+        for c in range(first[i], 6 * i + 6):
+            j, q, row = c // 6, c % 6, base[i] + c
+            low = max(first[i], first[j])
+            sums = _dot(band, base[i] + low, band, base[j] + low, q, c - low)
+            if j == i:
+                reciprocal[c] = 1 / math.sqrt(max(band[row, q] - sums[q], 1e-12))
+                a[c], b[c] = a[c] * reciprocal[c], b[c] * reciprocal[c]
+            for p in range(q + 1 if j == i else 0, 6):
+                band[row, p] = entry = (band[row, p] - sums[p]) * reciprocal[c]
+                a[6 * i + p] -= entry * a[c]
+                b[6 * i + p] -= entry * b[c]
     for r in range(len(a) - 1, -1, -1):
-        a[r] *= band[base[r] + r]
-        b[r] *= band[base[r] + r]
-        for c in range(first[r], r):
-            a[c] -= band[base[r] + c] * a[r]
-            b[c] -= band[base[r] + c] * b[r]
+        i, p = r // 6, r % 6
+        a[r], b[r] = a[r] * reciprocal[r], b[r] * reciprocal[r]
+        for c in range(first[i], r):
+            a[c] -= band[base[i] + c, p] * a[r]
+            b[c] -= band[base[i] + c, p] * b[r]
 
 
 @_helper
@@ -193,7 +216,7 @@ def refine(
     steps: int,
     tolerance: float,
 ) -> Floats:
-    """Lower the cost until a step gains less than `tolerance` of it. Shapes in order of time keep the band narrow."""
+    """Lower the cost until a step gains less than `tolerance` of it. Sorted shapes keep the band narrow."""
     count, damping = len(shapes), 0.01
     linear = linearise(shapes, time, weight, velocity, _REACH, np.bool_(True))
     cost, skew = _cost(shapes, linear[0], priors)
@@ -214,11 +237,11 @@ def refine(
             stiffness = damping * (length * length / width + 0.01)
             for p in range(6):
                 limit[r + p], shared[r + p] = _MAX_STEP[p] * (width if p == MEDIAN else 1.0), p == SKEW
-                band[base[r + p] + r + p] += weights[p] + stiffness / (limit[r + p] * limit[r + p])
+                band[base[i] + r + p, p] += weights[p] + stiffness / (limit[r + p] * limit[r + p])
                 step[r + p] -= weights[p] * excess[p]
         _solve(band, base, first, step, shared)
 
-        # The mean skew couples all strokes: a rank-one term that Sherman-Morrison adds to the banded solution.
+        # The mean skew couples all strokes: a rank-one term, added by the Sherman-Morrison formula.
         coupling, along, norm = (priors.skew - priors.mean_skew) / count, 0.0, 0.0
         for i in range(count):
             along += coupling * step[6 * i + SKEW]
@@ -230,6 +253,7 @@ def refine(
                 moved[i, p] = shapes[i, p] + _clip(
                     step[r] + shared[r] * along / (1 - norm), -limit[r], limit[r]
                 )
+            moved[i, TURN] = _clip(moved[i, TURN], -2 * math.pi, 2 * math.pi)
             moved[i, LOG_WIDTH] = own = _clip(moved[i, LOG_WIDTH], *_LOG_WIDTH_RANGE)
             moved[i, SKEW] = 2 * _clip((moved[i, SKEW] + own) / 2, *_LOG_SIGMA_RANGE) - own
 

@@ -1,4 +1,4 @@
-"""One number per parameter for each signature, normalised as in section 3.2 of Gomez-Barrero et al. (2013)."""
+"""A signature's parameters, normalised as in section 3.2 of Gomez-Barrero et al. (2013)."""
 
 import math
 

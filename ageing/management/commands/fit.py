@@ -32,7 +32,7 @@ class Command(BaseCommand):
             raise CommandError(f"{path} does not exist.")
         try:
             chosen = FitSettings(options["cutoff"], options["target_snr"])
-            counts = fit_files(path, Path(out), chosen, settings.WORKERS, self.stderr.write)
+            counts = fit_files(path, Path(out), chosen, max(settings.WORKERS, 1), self.stderr.write)
         except (ValueError, OSError) as error:
             raise CommandError(error) from error
         if counts.total() == counts["unreadable"]:

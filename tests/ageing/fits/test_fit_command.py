@@ -1,0 +1,50 @@
+import numpy as np
+import pandas as pd
+import pytest
+from django.core.management import CommandError, call_command
+
+from ageing.fits import standalone
+from ageing.methods import FitSettings, fit, model
+from ageing.methods.synthesis import Cohort, write_cohort
+from sigstudy.pen import read
+
+
+@pytest.fixture
+def cohort(tmp_path):
+    write_cohort(Cohort(subjects=2, sessions=1, signatures=3, forgeries=1), tmp_path / "cohort")
+    return tmp_path / "cohort"
+
+
+def test_tables_agree_with_python_and_a_bad_file_stops_nothing(cohort, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(standalone, "_BATCH", 2)
+    (cohort / "SYN001/1/bad.csv").write_text("t,x,y\n" + "0,1,2\n" * 3 + "1,oops,3\n" + "2,1,2\n" * 5)
+    call_command("fit", str(cohort), "--out", str(tmp_path / "out"), "--cutoff", "8")
+
+    printed = capsys.readouterr()
+    assert "8 good, 1 unreadable" in printed.out
+    assert "bad.csv, line 5" in printed.err
+    assert len(list((tmp_path / "out").iterdir())) == 3
+    names = ("signatures", "strokes", "codebook")
+    signatures, strokes, codebook = (pd.read_csv(tmp_path / f"out/{name}.csv") for name in names)
+    assert signatures["subject"].tolist() == ["SYN001"] * 4 + ["SYN002"] * 4
+    assert signatures["synthetic"].all()
+    assert set(codebook["column"].dropna()) == {*signatures, *strokes}
+    for row in signatures.itertuples():
+        result = fit(read(cohort / row.file), FitSettings(cutoff_hz=8))
+        assert (row.n_strokes, row.snr_db) == pytest.approx((len(result.strokes), result.snr_db))
+        assert np.allclose(strokes.loc[strokes["file"] == row.file, list(model.COLUMNS)], result.strokes)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["missing"], "does not exist"),
+        (["README.md"], "no signature"),
+        ([".", "--cutoff", "0"], "between 4 and"),
+    ],
+)
+def test_refusals_leave_earlier_results_alone(cohort, tmp_path, arguments, message):
+    (tmp_path / "signatures.csv").write_text("earlier")
+    with pytest.raises(CommandError, match=message):
+        call_command("fit", str(cohort / arguments[0]), *arguments[1:], "--out", str(tmp_path))
+    assert (tmp_path / "signatures.csv").read_text() == "earlier"
