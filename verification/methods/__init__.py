@@ -3,10 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from verification.methods.calibration import calibrate
 from verification.methods.catalogue import Kind
 from verification.methods.pairs import Pairs
 from verification.methods.protocols import Design, Record, default_design, plan
-from verification.methods.rates import calibrate, curve
+from verification.methods.rates import curve
 from verification.methods.scores import Scores
 from verification.methods.summary import error_rates
 from verification.methods.template_ages import template_ageing
@@ -23,8 +24,6 @@ __all__ = [
     "default_design", "distance", "error_planes", "error_rates", "explain", "plan", "score", "score_task",
     "template_ageing",
 ]  # fmt: skip
-
-Paths = Pairs
 
 # These need numba, which the web process must not load at start-up.
 _LAZY = {

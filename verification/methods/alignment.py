@@ -19,8 +19,12 @@ Path = NDArray[np.int64]
 
 # Diagonals are computed in whole vectors; the few cells past their end are never read.
 _LANES = 16
+_DEPTH = 4  # the diagonals that `_sweep` takes together
+_MARGIN = _LANES + 2 * _DEPTH  # room around a series for the reads that run past its ends
 # A table up to this size is kept whole. A larger one keeps checkpoints, and is recomputed around the path.
 _TABLE_CELLS = 1 << 20
+# Squared differences are taken in single precision, and summed along the path in double.
+_LARGEST = 1e16
 
 
 class Alignment(NamedTuple):
@@ -48,31 +52,20 @@ def _checked(a: ArrayLike, b: ArrayLike) -> tuple[Floats, Floats]:
 
 
 @njit(cache=True, nogil=True)
-def _by_channel(series: Floats, origin: Floats, scale: float, reverse: bool) -> Singles:
-    """One row a channel, padded with zeros to 2, 6, 10, … rows: `_sweep` takes two, then four at a time."""
+def _by_channel(series: Floats, other: Floats, reverse: bool) -> Singles:
+    """One row a channel, and an even number of rows. A reversed series starts _DEPTH places in."""
     n, channels = series.shape
-    rows = np.zeros((2 + (channels + 1) // 4 * 4, n + _LANES), np.float32)
-    for i in range(n):
-        for c in range(channels):
-            rows[c, n - 1 - i if reverse else i] = (series[i, c] - origin[c]) * scale
+    rows = np.zeros((channels + channels % 2, n + _MARGIN), np.float32)
+    usable = True
+    for c in range(channels):
+        offset = min(series[0, c], other[0, c])  # left in, it would use up the digits of single precision
+        for i in range(n):
+            value = series[i, c] - offset
+            rows[c, uint64(_DEPTH + n - 1 - i if reverse else i)] = value
+            usable &= abs(value) < _LARGEST
+    if not usable:
+        raise ValueError("Cannot align a series with NaN, infinity, or values more than 1e16 apart.")
     return rows
-
-
-@njit(cache=True, nogil=True)
-def _single_precision(a: Floats, b: Floats) -> tuple[Singles, Singles, float]:
-    """Both series moved near zero and scaled by a power of two, so that no offset or unit costs digits."""
-    origin = np.empty(a.shape[1])
-    for c in range(len(origin)):
-        origin[c] = min(a[0, c], b[0, c])
-    total = 0.0
-    for series in (a, b):
-        for i in range(len(series)):
-            for c in range(len(origin)):
-                total += abs(series[i, c] - origin[c])
-    if not np.isfinite(total):
-        raise ValueError("Cannot align a series that holds NaN or infinity.")
-    scale = 2.0 ** -np.floor(np.log2(max(total, 1e-100)))
-    return _by_channel(a, origin, scale, False), _by_channel(b, origin, scale, True), scale
 
 
 @njit(cache=True, nogil=True)
@@ -85,45 +78,60 @@ def _table(rows: int, n: int) -> Floats:
     return table
 
 
-@njit(cache=True, nogil=True, fastmath={"nnan", "nsz"})
+@njit(inline="always")
+def _squared(dx: float, dy: float) -> float:
+    return dx * dx + dy * dy
+
+
+@njit(cache=True, nogil=True, fastmath={"nnan", "nsz", "contract"})
 def _sweep(a: Singles, b: Singles, table: Floats, first: int, stop: int, low: int, high: int) -> None:
-    """Fill the diagonals from `first` to before `stop`, for low ≤ i ≤ high. `b` is reversed."""
-    m, rows, one = b.shape[1] - _LANES, len(table), uint64(1)
-    partial = np.zeros(a.shape[1], np.float32)
+    """Fill the diagonals from `first` to before `stop`, for low ≤ i ≤ high. `b` is reversed.
+
+    Reading the series is what takes the time, so each pass takes two channels for four diagonals.
+    """
+    m, rows = b.shape[1] - _MARGIN, len(table)
+    one, two, three = uint64(1), uint64(2), uint64(3)
+    costs = np.zeros((_DEPTH, a.shape[1] + _LANES), np.float32)
     here, last, before = uint64(first % rows), uint64((first - 1) % rows), uint64((first - 2) % rows)
-    for d in range(first, stop):
-        start, end = max(low, d - m + 1), min(high, d) + 1
+    for d in range(first, stop, _DEPTH):
+        start, end = max(low, d - m + 1), min(high, d + _DEPTH - 1) + 1
         count = uint64(max(end - start + _LANES - 1, 0) // _LANES * _LANES)
-        i, j = uint64(start), uint64(m - 1 - d + start)
-        for c in range(2, len(a), 4):
-            c0, c1, c2, c3 = uint64(c), uint64(c + 1), uint64(c + 2), uint64(c + 3)
+        i, j = uint64(start), uint64(m - 1 - d + start + _DEPTH)
+        for c in range(0, len(a), 2):
+            x, y = uint64(c), uint64(c) + one
             for k in range(count):
-                e0, e1 = a[c0, i + k] - b[c0, j + k], a[c1, i + k] - b[c1, j + k]
-                e2, e3 = a[c2, i + k] - b[c2, j + k], a[c3, i + k] - b[c3, j + k]
-                total = e0 * e0 + e1 * e1 + e2 * e2 + e3 * e3
-                partial[k] = total if c == 2 else total + partial[k]
-        for k in range(count):
-            e0, e1 = a[0, i + k] - b[0, j + k], a[1, i + k] - b[1, j + k]
-            best = min(table[before, i + k], table[last, i + k], table[last, i + k + one])
-            table[here, i + k + one] = e0 * e0 + e1 * e1 + partial[k] + best
-        table[here, i] = table[here, end + 1] = np.inf
-        before, last, here = last, here, (here + one if here + one < uint64(rows) else uint64(0))
+                cost0 = _squared(a[x, i + k] - b[x, j + k], a[y, i + k] - b[y, j + k])
+                cost1 = _squared(a[x, i + k] - b[x, j + k - one], a[y, i + k] - b[y, j + k - one])
+                cost2 = _squared(a[x, i + k] - b[x, j + k - two], a[y, i + k] - b[y, j + k - two])
+                cost3 = _squared(a[x, i + k] - b[x, j + k - three], a[y, i + k] - b[y, j + k - three])
+                costs[0, k] = cost0 + costs[0, k] if c else cost0
+                costs[1, k] = cost1 + costs[1, k] if c else cost1
+                costs[2, k] = cost2 + costs[2, k] if c else cost2
+                costs[3, k] = cost3 + costs[3, k] if c else cost3
+        for diagonal in range(d, min(d + _DEPTH, stop)):
+            later = uint64(diagonal - d)
+            for k in range(count):
+                best = min(table[before, i + k], table[last, i + k], table[last, i + k + one])
+                table[here, i + k + one] = costs[later, k] + best
+            table[here, i] = table[here, min(high, diagonal) + 2] = np.inf
+            before, last, here = last, here, (here + one if here + one < uint64(rows) else uint64(0))
 
 
 @njit(cache=True, nogil=True)
 def _distance(a: Floats, b: Floats) -> float:
+    # Constants are passed as NumPy values here and below: numba compiles a helper anew for each literal.
     n, diagonals = len(a), len(a) + len(b) - 1
-    a_rows, b_rows, scale = _single_precision(a, b)
+    a_rows, b_rows = _by_channel(a, b, np.False_), _by_channel(b, a, np.True_)
     table = _table(np.int64(3), n)
     _sweep(a_rows, b_rows, table, np.int64(0), diagonals, np.int64(0), n - 1)
-    return table[(diagonals - 1) % 3, n] / scale**2
+    return table[(diagonals - 1) % 3, n]
 
 
 @njit(cache=True, nogil=True)
 def _align(a: Floats, b: Floats, table_cells: int) -> tuple[float, Path]:
     n, diagonals = len(a), len(a) + len(b) - 1
-    a_rows, b_rows, scale = _single_precision(a, b)
-    block = diagonals if diagonals * n <= table_cells else int(np.sqrt(diagonals)) + 1
+    a_rows, b_rows = _by_channel(a, b, np.False_), _by_channel(b, a, np.True_)
+    block = diagonals if diagonals * n <= table_cells else _DEPTH * (int(np.sqrt(diagonals)) // _DEPTH + 1)
     rows, blocks = block + 2, (diagonals - 1) // block + 1
     table = _table(rows, n)
     checkpoints = np.empty((blocks, 2, n + 1))
@@ -132,7 +140,7 @@ def _align(a: Floats, b: Floats, table_cells: int) -> tuple[float, Path]:
             for i in range(n + 1):
                 checkpoints[k, back, i] = table[(k * block - 1 - back) % rows, i]
         _sweep(a_rows, b_rows, table, k * block, min(k * block + block, diagonals), np.int64(0), n - 1)
-    cost = table[(diagonals - 1) % rows, n] / scale**2
+    cost = table[(diagonals - 1) % rows, n]
 
     path = np.zeros((diagonals, 2), np.int64)
     i, d, point = n - 1, diagonals - 1, diagonals - 1

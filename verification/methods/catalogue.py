@@ -41,7 +41,7 @@ MATCHERS = {
     ),
 }
 # For a study too small to give a threshold of its own.
-FALLBACK_THRESHOLDS = {"fusion": -0.3, "dtw": -0.3, "eigenspace": -1.0}
+FALLBACK_THRESHOLDS = {"fusion": -0.25, "dtw": -0.25, "eigenspace": -1.0}
 
 PROTOCOLS = {
     "cross-session": Described(

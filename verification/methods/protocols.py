@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import median_low
 from typing import NamedTuple
 
@@ -118,15 +118,16 @@ def plan(records: Iterable[Record], design: Design) -> Plan:
     return Plan(design, tasks, not_enrolled)
 
 
-def default_design(records: Iterable[Record]) -> Design:
-    """Cross-session where the study allows it, with up to five references: as many as most subjects have."""
+def default_design(records: Iterable[Record], protocol: str | None = None) -> Design:
+    """Cross-session where a third of the subjects came back, with five references or as many as most have."""
     subjects = [own for own in _by_subject(records)[0].values() if len(own) > 1]
     returning = [own for own in subjects if own[0].session != own[-1].session]
-    if returning and 3 * len(returning) >= len(subjects):
-        protocol, available = "cross-session", [len(_first_session(own)) for own in returning]
+    protocol = protocol or ("cross-session" if returning and 3 * len(returning) >= len(subjects) else "mixed")
+    if protocol == "cross-session":
+        available = [len(_first_session(own)) for own in returning]
     else:
-        protocol, available = "mixed", [len(own) - 1 for own in subjects] or [1]
-    return replace(Design(), protocol=protocol, references=min(5, median_low(available)), ageing=True)
+        available = [len(own) - 1 for own in subjects]
+    return Design(protocol, references=min(5, median_low(available or [5])), ageing=True)
 
 
 def _by_subject(records: Iterable[Record]) -> tuple[dict[str, list[Record]], dict[str, list[Record]]]:

@@ -96,31 +96,6 @@ def eer_interval(
     return float(low), float(high)
 
 
-class Calibration(NamedTuple):
-    slope: float
-    intercept: float
-
-    def probability(self, score: float) -> float:
-        """That the signature is genuine, where genuine and forged were equally likely beforehand."""
-        return float((1 + np.tanh((self.slope * score + self.intercept) / 2)) / 2)
-
-
-def calibrate(genuine: Floats, forged: Floats) -> Calibration:
-    """Platt's logistic calibration. Its softened labels keep a small, cleanly split sample from certainty."""
-    from sklearn.linear_model import LogisticRegression
-
-    values, labels, weights = [], [], []
-    for label, scores in enumerate((forged, genuine)):
-        count = min(len(scores), 2000)
-        sample = np.quantile(scores, (np.arange(count) + 0.5) / count, method="inverted_cdf")
-        doubt = 1 / (len(scores) + 2)
-        values += [sample, sample]
-        labels += [label] * count + [1 - label] * count
-        weights += [(1 - doubt) / count] * count + [doubt / count] * count
-    model = LogisticRegression(C=1e8, tol=1e-8).fit(np.concatenate(values)[:, None], labels, weights)
-    return Calibration(float(model.coef_[0, 0]), float(model.intercept_[0]))
-
-
 def _crossing(fmr: Floats, fnmr: Floats) -> np.ndarray:
     """Of the two thresholds around the crossing, the one with fewer errors, as FVC2000 defines the EER."""
     after = np.argmax(fmr <= fnmr, axis=-1, keepdims=True)

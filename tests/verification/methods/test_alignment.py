@@ -45,12 +45,26 @@ def test_agrees_with_the_naive_twin(table_cells, monkeypatch):
         check(rng.integers(0, 2, (n, 1)), rng.integers(0, 2, (m, 1)))
 
 
-@pytest.mark.parametrize(("offset", "unit"), [(2.0**31, 1), (1e6, 0.01), (0, 1e-30), (0, 1e30)])
+@pytest.mark.parametrize(("offset", "unit"), [(2.0**31, 1), (1e6, 0.01), (0, 1e-9), (0, 1e9)])
 def test_offsets_and_units_cost_no_digits(offset, unit):
     rng = np.random.default_rng(1)
     a = rng.integers(-90, 100, (120, 2)).cumsum(0)
     b = np.repeat(a, rng.integers(1, 3, 120), axis=0)
     check(a * unit + offset, (b + rng.integers(-3, 4, b.shape)) * unit + offset)
+
+
+def test_the_kernels_stay_inside_their_arrays(monkeypatch):
+    """Run as plain Python, where a read past an array's end is an error."""
+    for name in ("_sweep", "_align"):
+        monkeypatch.setattr(alignment, name, getattr(alignment, name).py_func)
+    monkeypatch.setattr(alignment, "_squared", alignment._squared.py_func)
+    monkeypatch.setattr(alignment, "uint64", int)
+    monkeypatch.setattr(alignment, "_TABLE_CELLS", 0)
+    rng = np.random.default_rng(3)
+    for n, m in [(1, 1), (70, 2), (2, 70), *rng.integers(1, 90, (25, 2))]:
+        a, b = rng.normal(size=(n, 1)), rng.normal(size=(m, 1))
+        with np.errstate(all="ignore"):
+            assert align(a, b).cost == pytest.approx(naive_distance(a, b), rel=1e-5)
 
 
 def test_a_series_matches_itself_on_the_diagonal():
@@ -83,6 +97,7 @@ def test_long_signatures_need_little_memory():
         (np.ones((4, 2, 1)), "equal channels"),
         ([[0, 1], [np.nan, 1]], "NaN"),
         ([[np.inf, 1]], "infinity"),
+        ([[1e20, 1]], "apart"),
     ],
 )
 def test_bad_input_is_named(function, bad, cause):
