@@ -84,12 +84,19 @@ def fits(signatures: Signatures) -> None:
         length = sum(
             np.hypot(np.diff(signature.x[s]), np.diff(signature.y[s])).sum() for s in signature.pen_strokes
         )
+        energy, left_over = (
+            np.add.reduceat(np.sum(v**2, axis=1), result.bounds[:-1]) for v in (result.velocity, residual)
+        )
         rows[key] = summarise(signature, result) | {
             "ms": seconds * 1e3,
             "snr_db": decibels(result.velocity, residual),
             "length_ratio": result.strokes[:, 1].sum() / length,
             **path_snrs(signature, result),
-            "dropped": len(signature.pen_strokes) - len(result.bounds) + 1,
+            "pen_strokes": len(signature.pen_strokes),
+            "dropped": sum(
+                np.abs(result.time - signature.t[s][0]).min() > 1e-6 for s in signature.pen_strokes
+            ),
+            "missed": np.sum((energy > 1e-9 * energy.sum()) & (left_over > energy / 2)),
             "poor": result.poor,
         }
 
@@ -98,7 +105,10 @@ def fits(signatures: Signatures) -> None:
 
     print(f"time: median {np.median(table('ms')):.2f} ms, longest {table('ms').max():.1f} ms")
     print(f"reach 25 dB: {(table('snr_db') >= 25).sum()} of {len(rows)}; poor: {table('poor').sum()}")
-    print(f"pen strokes dropped: {table('dropped').sum()}")
+    print(
+        f"of {table('pen_strokes').sum()} pen strokes, {table('dropped').sum()} are not in the fitted signal "
+        f"and {table('missed').sum()} move but are less than half explained"
+    )
     for label, numbers in {
         "S1-S3": range(1, 4),
         "S11-S20": range(11, 21),

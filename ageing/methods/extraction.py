@@ -23,9 +23,7 @@ _MIN_ENERGY = 1e-4  # seconds at the RMS speed; a weaker stroke has died. It fal
 _GROWTH_ROUNDS, _PRUNING_ROUNDS = 30, 8
 _COARSE_ROUNDS = 4  # a fit still short after these has strokes so narrow that they need closer samples
 _GROWTH_SHARE = 0.6  # of the missing energy is seeded in a round; refining the neighbours finds the rest
-_PRUNING_LOSS = (
-    0.2  # the share of a removed stroke's energy that its neighbours are expected not to take over
-)
+_PRUNING_LOSS = 0.2  # of a removed stroke's energy is expected to be lost; its neighbours take over the rest
 
 
 class _Trial(NamedTuple):
@@ -41,22 +39,19 @@ def fit(signature: Signature, settings: FitSettings | None = None) -> FitResult:
     Raises `FitError` if the pen never moves on the surface, or stays on it for more than an hour.
     """
     settings = settings or FitSettings()
-    raw = resample(signature)
-    recorded, wide = low_pass(raw, settings.cutoff_hz, wide_cutoff(settings.cutoff_hz))
+    raw, wide_hz = resample(signature), wide_cutoff(settings.cutoff_hz)
+    recorded, wide = low_pass(raw, settings.cutoff_hz, wide_hz)
     rms = math.sqrt(np.vdot(recorded.velocity, recorded.velocity).real / len(raw.time))
     if not 0 < rms < math.inf:
         raise FitError("The pen does not move while it is down, so there is nothing to fit.")
     search = _Search(recorded._replace(velocity=recorded.velocity / rms), settings)
 
     seeds = humps(search.signal, SKEW_CENTRE, widening=1.3)
-    shapes = measure_skew(
-        seeds.shapes[seeds.peak > _MIN_PEAK],
-        *thin(wide._replace(velocity=wide.velocity / rms), wide_cutoff(settings.cutoff_hz)),
-    )
+    wide = wide._replace(velocity=wide.velocity / rms)
+    shapes = measure_skew(seeds.shapes[seeds.peak > _MIN_PEAK], *thin(wide, wide_hz))
     measured = shapes.mean(axis=0).tolist()
-    budget = search.attempt(
-        shapes, _PRIORS._replace(width_centre=measured[LOG_WIDTH], skew_centre=measured[SKEW])
-    )
+    priors = _PRIORS._replace(width_centre=measured[LOG_WIDTH], skew_centre=measured[SKEW])
+    budget = search.attempt(shapes, priors)
     best = search.prune(search.grow(budget))
     return FitResult(
         strokes=_strokes(best.shapes, rms),
@@ -83,9 +78,8 @@ class _Search:
 
     def attempt(self, shapes: Floats, priors: Priors) -> _Trial:
         """Refine on the thinned signal, and score on all of it."""
-        shapes = refine(
-            shapes[np.argsort(shapes[:, MEDIAN])], *self.thinned, priors, steps=10, tolerance=0.02
-        )
+        shapes = shapes[np.argsort(shapes[:, MEDIAN])]
+        shapes = refine(shapes, *self.thinned, priors, steps=10, tolerance=0.02)
         energy = _energy(shapes)
         shapes = shapes[energy >= min(_MIN_ENERGY * priors.length / _PRIORS.length, energy.max())]
         time, velocity, _ = self.signal
@@ -105,9 +99,8 @@ class _Search:
                 self.thinned = thin(self.signal, 2 * self.settings.cutoff_hz)
             extra = humps(trial.residual, priors.skew_centre, widening=1.0)
             order = np.argsort(-extra.energy)
-            wanted = np.searchsorted(
-                np.cumsum(extra.energy[order]), _GROWTH_SHARE * (trial.misfit - self.allowed)
-            )
+            missing = trial.misfit - self.allowed
+            wanted = np.searchsorted(np.cumsum(extra.energy[order]), _GROWTH_SHARE * missing)
             priors = priors.scaled(_RELAXATION)
             trial = self.attempt(np.concatenate([trial.shapes, extra.shapes[order[: wanted + 1]]]), priors)
         return trial
