@@ -4,6 +4,7 @@ import os
 import sys
 
 from sigstudy import __version__
+from sigstudy.cores import worker_count
 
 # Written out, because asking each command for its help would import the numerical libraries.
 USAGE = """\
@@ -42,11 +43,12 @@ def main() -> None:
     for threads in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(threads, "1")  # the cores are shared out by process
 
+    from django.conf import settings
     from django.core.management import execute_from_command_line, load_command_class
 
     command, arguments = sys.argv[1], ["sigstudy", *sys.argv[1:]]
     if command in _WITHOUT_A_STUDY:
-        os.environ.pop("DJANGO_SETTINGS_MODULE", None)
+        settings.configure(WORKERS=worker_count())
         load_command_class(_WITHOUT_A_STUDY[command], command).run_from_argv(arguments)
     else:
         os.environ["DJANGO_SETTINGS_MODULE"] = "sigstudy.settings"

@@ -1,6 +1,5 @@
 """Settings, read from the environment. docs/lab-server.md lists the variables."""
 
-import os
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import environ
 from platformdirs import user_data_path
 
 from sigstudy import data_folder
+from sigstudy.cores import worker_count
 
 env = environ.Env()
 PACKAGE_DIR = Path(__file__).resolve().parent
@@ -103,7 +103,7 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = env("REDIS_URL", default="")
-WORKERS = env.int("SIGSTUDY_WORKERS", default=min(os.cpu_count() or 1, 8))
+WORKERS = worker_count()
 WEB_PROCESSES = env.int("SIGSTUDY_WEB_PROCESSES", default=2)
 WORKER_TIMEOUT = timedelta(seconds=env.float("SIGSTUDY_WORKER_TIMEOUT", default=15))
 

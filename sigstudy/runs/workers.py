@@ -6,6 +6,8 @@ import socket
 import threading
 import time
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 from django.conf import settings
@@ -41,13 +43,15 @@ class LocalWorker:
         self._busy = threading.Lock()
         self._job_began = 0.0
 
-    def start(self) -> None:
+    @contextmanager
+    def on_duty(self) -> Iterator[None]:
         self._report_alive()
         threading.Thread(target=self._keep_watch, daemon=True).start()
-
-    def leave(self) -> None:
-        self.stopping.set()
-        Worker.objects.filter(name=self.name).delete()
+        try:
+            yield
+        finally:
+            self.stopping.set()
+            Worker.objects.filter(name=self.name).delete()
 
     def drain(self) -> None:
         """Runs jobs until none is queued."""

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 
 from sigstudy.runs.models import Run
-from sigstudy.runs.workers import this_worker
+from sigstudy.runs.workers import recover_abandoned_jobs, this_worker
 from sigstudy.server.processes import Child, stop_all
 from sigstudy.studies.models import Study
 
@@ -33,31 +33,41 @@ def work_until_done(study: Study, workers: list[Child] | None = None) -> None:
     active = study.runs.filter(state=Run.State.ACTIVE).defer("summary", "settings").order_by("pk")
     if not active.exists():
         return
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeElapsedColumn(),
-    )
-    bars: dict[int, TaskID] = {}
-    with (
-        local_workers() if workers is None else nullcontext(workers) as running,
-        Progress(*columns, console=Console(stderr=True), refresh_per_second=4) as progress,
-    ):
+    bars = _Bars()
+    with local_workers() if workers is None else nullcontext(workers) as running, bars:
         while runs := list(active.all()):
-            for run in runs:
-                if run.pk not in bars:
-                    bars[run.pk] = progress.add_task("")
-                description = f"{run.title}: {run.activity}"
-                progress.update(
-                    bars[run.pk], description=description, completed=run.items_done, total=run.items_total
-                )
+            bars.show(runs)
             for worker in running:
                 worker.keep_alive()
             if not running:
+                recover_abandoned_jobs()
                 this_worker.drain()
             time.sleep(0.1)
-        for run in study.runs.filter(pk__in=bars):
-            progress.update(bars[run.pk], description=f"{run.title}: {run.state}", completed=run.items_done)
-    if failed := study.runs.filter(pk__in=bars, state=Run.State.FAILED):
+        bars.show([])
+    if failed := study.runs.filter(pk__in=bars.seen, state=Run.State.FAILED):
         raise CommandError("\n".join(f"{run.title} failed: {run.error}" for run in failed))
+
+
+class _Bars(Progress):
+    """A bar for each active run, and a line for each that has ended."""
+
+    def __init__(self) -> None:
+        label = TextColumn("{task.description}", markup=False)
+        columns = label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+        super().__init__(*columns, console=Console(stderr=True), refresh_per_second=4, transient=True)
+        self.seen: set[int] = set()
+        self._bars: dict[int, TaskID] = {}
+
+    def show(self, active: list[Run]) -> None:
+        for run_id in self._bars.keys() - {run.pk for run in active}:
+            self.remove_task(self._bars.pop(run_id))
+            if run := Run.objects.filter(pk=run_id).first():
+                self.console.print(f"{run.title}: {run.state}", markup=False, highlight=False)
+        for run in active:
+            if run.pk not in self._bars:
+                self._bars[run.pk] = self.add_task("")
+                self.seen.add(run.pk)
+            label = f"{run.title}: {run.activity}"
+            self.update(
+                self._bars[run.pk], description=label, completed=run.items_done, total=run.items_total
+            )

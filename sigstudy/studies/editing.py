@@ -4,6 +4,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.forms import ModelForm
 
+from sigstudy.extensions import QUALITY_CHECKS, call_each
 from sigstudy.studies.access import Access
 from sigstudy.studies.changes import audit, changing, data_changed
 from sigstudy.studies.models import Session, StoredSignature, Study, Subject
@@ -41,6 +42,7 @@ def save_record(access: Access, form: ModelForm) -> Record:
             else:
                 record.save(update_fields=form.changed_data)
                 _audit(access, record, "edited", ", ".join(form.changed_data))
+                call_each(QUALITY_CHECKS, access.study, [_subject_of(record).pk])
     return record
 
 
@@ -48,6 +50,7 @@ def remove_record(access: Access, record: Session | StoredSignature) -> None:
     with changing(access.study):
         _audit(access, record, "removed")
         record.delete()
+        call_each(QUALITY_CHECKS, access.study, [_subject_of(record).pk])
 
 
 def set_exclusion(access: Access, signature: StoredSignature, reason: str) -> None:
@@ -58,8 +61,11 @@ def set_exclusion(access: Access, signature: StoredSignature, reason: str) -> No
         _audit(access, signature, "excluded" if reason else "included", reason)
 
 
-def _audit(access: Access, record: Record, verb: str, note: str = "") -> None:
+def _subject_of(record: Record) -> Subject:
     owner = record.session if isinstance(record, StoredSignature) else record
-    subject = owner.subject if isinstance(owner, Session) else owner
+    return owner.subject if isinstance(owner, Session) else owner
+
+
+def _audit(access: Access, record: Record, verb: str, note: str = "") -> None:
     detail = f"{record}: {note}" if note else str(record)
-    audit(access.study, access.user, f"{_NOUNS[type(record)]} {verb}", detail, subject)
+    audit(access.study, access.user, f"{_NOUNS[type(record)]} {verb}", detail, _subject_of(record))

@@ -34,8 +34,7 @@ class Command(DatabaseCommand):
         os.environ["CELERY_SKIP_CHECKS"] = "1"
         warnings.filterwarnings("ignore", category=SecurityWarning)  # it advises an option that we don't have
         worker_shutting_down.connect(lambda **_: this_worker.stopping.set(), weak=False)
-        this_worker.start()
-        try:
+        with this_worker.on_duty():
             # A process each, not a forking pool: the same on every system, and each can be killed alone.
             app.Worker(
                 pool_cls="solo",
@@ -45,5 +44,3 @@ class Command(DatabaseCommand):
                 without_mingle=True,
                 without_heartbeat=True,
             ).start()
-        finally:
-            this_worker.leave()
