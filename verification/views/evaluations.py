@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from sigstudy.pages import paginate, posted
+from sigstudy.results.export import zip_response
 from sigstudy.runs.models import Run
 from sigstudy.studies.access import Access, study_view
 from sigstudy.studies.changes import audit
@@ -77,6 +78,4 @@ def download(request: HttpRequest, access: Access, run_id: int) -> HttpResponseB
     if not evaluation.has_results:
         raise Http404
     audit(access.study, access.user, "export", f"scores and error rates of run {run_id}")
-    from sigstudy.results.views import zip_response
-
-    return zip_response(access, evaluation_files(evaluation), [evaluation.run], f"run-{run_id}.zip")
+    return zip_response(access.study, evaluation_files(evaluation), [evaluation.run], f"run-{run_id}.zip")
