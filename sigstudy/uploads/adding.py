@@ -74,11 +74,12 @@ def prepare(upload: Upload, file_ids: list[int]) -> Prepared:
         outcome = read_corrected(upload, bytes(staged.data), staged.name)
         if (signature := outcome.signature) is None:
             raise UploadError(str(outcome.error))
+        outline = quality.outline(signature).astype("<f4").tobytes()
         prepared[staged.pk] = (
             signature,
             StoredSignature(study_id=upload.study_id, file=staged.name, **describe(signature)),
             Ink(points=signature.to_bytes(), original=staged.data),
-            Origin(upload_id=upload.pk, outline=quality.outline(signature).astype("<f4").tobytes()),
+            Origin(upload_id=upload.pk, study_id=upload.study_id, outline=outline),
         )
     return prepared
 

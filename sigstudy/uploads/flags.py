@@ -28,12 +28,12 @@ def own_flags(signature: Signature) -> str:
 
 def subjects_concerned(study: Study, origins: QuerySet[Origin]) -> list[int]:
     """Those whose flags depend on these signatures: their owners, and others who have the same ink."""
-    copies = Origin.objects.filter(fingerprint__in=origins.values("fingerprint"), upload__study=study)
+    copies = study.origins.filter(fingerprint__in=origins.values("fingerprint"))
     return sorted(copies.values_list("signature__session__subject", flat=True).distinct())
 
 
 def refresh_flags(study: Study, subject_ids: Iterable[int]) -> None:
-    copies = Origin.objects.filter(fingerprint=OuterRef("origin__fingerprint"), upload__study=study)
+    copies = study.origins.filter(fingerprint=OuterRef("origin__fingerprint"))
     owner = {"signature__session__subject": OuterRef("session__subject")}
     rows = (
         StoredSignature.objects.filter(session__subject__in=list(subject_ids), origin__isnull=False)

@@ -96,8 +96,9 @@ class PatternForm(forms.Form):
         max_length=200,
         required=False,
         help_text="Use <code>{subject}</code>, <code>{session}</code>, <code>{number}</code>, "
-        "<code>{kind}</code> and <code>*</code> for anything else. <code>{subject}_visit{session}_{number}</code> reads "
-        "P07_visit2_03.csv, and <code>{session}/{subject}/*</code> reads folders the other way round. "
+        "<code>{kind}</code>, and <code>*</code> for anything else. "
+        "<code>{subject}_visit{session}_{number}</code> reads P07_visit2_03.csv, and "
+        "<code>{session}/{subject}/*</code> reads folders the other way round. "
         "Leave it empty to go by each layout’s own names, or by subject/session/file.",
     )
 

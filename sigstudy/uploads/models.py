@@ -120,7 +120,6 @@ class StagedFile(models.Model):
 class Reading(models.Model):
     """What was understood of the staged file with the same id. Those with a problem outlive their bytes."""
 
-    id = models.BigIntegerField(primary_key=True)
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="readings", db_index=False)
     name = models.CharField(max_length=500)
     status = models.CharField(max_length=10, choices=Status)
@@ -171,9 +170,14 @@ class Origin(models.Model):
 
     signature = models.OneToOneField(StoredSignature, models.CASCADE, primary_key=True, related_name="origin")
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="origins")
-    fingerprint = models.CharField(max_length=32, db_index=True)
+    study = models.ForeignKey(Study, models.CASCADE, related_name="origins", db_index=False)
+    fingerprint = models.CharField(max_length=32)
     own_flags = models.TextField(blank=True)  # those that don't depend on other signatures
     outline = models.BinaryField()
+
+    class Meta:
+        # Look for the same ink through this alone: reached through a join, SQLite scans the whole study.
+        indexes = [models.Index(fields=["study", "fingerprint"])]
 
     def __str__(self) -> str:
         return f"origin of signature {self.pk}"

@@ -12,7 +12,7 @@ from sigstudy.studies.models import Session
 from sigstudy.studies.signatures import digest_of
 from sigstudy.uploads.corrections import read_corrected
 from sigstudy.uploads.flags import own_flags
-from sigstudy.uploads.models import LONGEST_LABEL, Origin, Reading, StagedFile, Status, Upload
+from sigstudy.uploads.models import LONGEST_LABEL, Reading, StagedFile, Status, Upload
 from sigstudy.uploads.staging import problem_text
 
 FIRST_SESSION = "1"
@@ -82,8 +82,8 @@ def hold_back(upload: Upload, readings: QuerySet[Reading]) -> None:
     same_recording = upload.study.signatures.filter(
         Q(session__subject__code=OuterRef("subject")) | Q(file=OuterRef("name")), digest=OuterRef("digest")
     )
-    same_file = Origin.objects.filter(
-        fingerprint=OuterRef("fingerprint"), signature__file=OuterRef("name"), signature__study=upload.study
+    same_file = upload.study.origins.filter(
+        fingerprint=OuterRef("fingerprint"), signature__file=OuterRef("name")
     )
     readings.filter(Exists(same_recording) | Exists(same_file)).update(status=Status.DUPLICATE)
     withdrawn = upload.study.subjects.exclude(withdrawn_at=None).values("code")

@@ -95,6 +95,7 @@ def move(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
 def origin_panel(request: HttpRequest, access: Access, signature: StoredSignature) -> str:
     if not (origin := Origin.objects.filter(signature=signature).select_related("upload__user").first()):
         return ""
-    copies = access.study.signatures.filter(origin__fingerprint=origin.fingerprint).exclude(pk=signature.pk)
+    alike = access.study.origins.filter(fingerprint=origin.fingerprint).exclude(pk=signature.pk)
+    copies = StoredSignature.objects.filter(pk__in=alike.values("pk"))
     context = {"upload": origin.upload, "copies": copies.select_related("session__subject")[:10]}
     return render_to_string("uploads/origin.html", context)

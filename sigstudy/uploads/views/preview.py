@@ -18,7 +18,7 @@ from sigstudy.studies.models import Session
 from sigstudy.uploads import adding, lifecycle, previewing
 from sigstudy.uploads.corrections import TABLE_PREFIX, read_corrected
 from sigstudy.uploads.forms import AssignForm
-from sigstudy.uploads.models import Origin, Status, Upload
+from sigstudy.uploads.models import Status, Upload
 from sigstudy.uploads.readings import count_statuses
 from sigstudy.uploads.views.access import controls, sees_staged_ink, upload_view
 
@@ -121,7 +121,7 @@ def _doubt_filters(upload: Upload) -> dict[str, Q]:
     here = upload.readings.filter(digest=OuterRef("digest"), status=Status.READY).exclude(
         subject=OuterRef("subject")
     )
-    stored = Origin.objects.filter(fingerprint=OuterRef("fingerprint"), upload__study=upload.study_id)
+    stored = upload.study.origins.filter(fingerprint=OuterRef("fingerprint"))
     return {
         "flagged": ~Q(flags=""),
         "misnamed": ~Q(note=""),
