@@ -7,5 +7,5 @@ def erase_scores(subject: Subject) -> None:
 
     Every run that read their signatures is already marked as erased, so what no other run uses must go.
     """
-    subject.study.score_sets.exclude(runs__erased=False).delete()
+    subject.study.score_sets.exclude(runs__erased=False).only("pk").delete()
     Alignments.objects.filter(subject__study=subject.study).delete()

@@ -28,14 +28,9 @@ _EER = [
 ]
 _STEP = Column("sessions_since_enrolment", "0 is the rest of the enrolment session.")
 _RATES = [
-    *(
-        _MATCHER,
-        _FORGERIES,
-        _PROTOCOL,
-        Column("n_subjects", "Subjects with such forgeries."),
-        *_COUNTS,
-        *_EER,
-    ),
+    *(_MATCHER, _FORGERIES, _PROTOCOL),
+    Column("n_subjects", "Subjects with such forgeries."),
+    *(_COUNTS + _EER),
     Column("threshold", "The score at the equal error."),
     Column("per_writer_eer", "Mean EER with each subject's best threshold, chosen afterwards.", "fraction"),
     *(

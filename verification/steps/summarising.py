@@ -49,7 +49,7 @@ def finish(job: Job) -> None:
         save_json(run, "paper figures", figures)
         save_json(run, "enrolled", enrolled)
         # Left by runs that newer data overtook.
-        run.study.score_sets.filter(runs=None).delete()
+        run.study.score_sets.filter(runs=None).only("pk").delete()
 
 
 def _rates(evaluation: Evaluation, matcher: str) -> Json:

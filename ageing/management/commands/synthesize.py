@@ -3,6 +3,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from sigstudy.cores import worker_count
+
 
 class Command(BaseCommand):
     help = "Write a synthetic cohort with known planted ageing, as files to upload."
@@ -28,7 +30,7 @@ class Command(BaseCommand):
         design = ("subjects", "sessions", "signatures", "forgeries", "seed", "ageing")
         try:
             cohort = Cohort(**{name: options[name] for name in design if options[name] is not None})
-            count = write_cohort(cohort, Path(out))
+            count = write_cohort(cohort, Path(out), worker_count())
         except (ValueError, OSError) as error:
             raise CommandError(error) from error
         self.stdout.write(f"Wrote {count:,} files of a synthetic cohort to {out}")

@@ -2,7 +2,10 @@
 
 import zipfile
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import nullcontext
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +18,12 @@ from .cohort import WEAR_PER_YEAR_OF_AGE, WEAR_PER_YEAR_OF_STUDY, Cohort, Subjec
 _MARK = "# synthetic: made by sigstudy from the sigma-lognormal model; no person wrote this\n"
 _FORMATS = {"t": "%.2f", "x": "%.2f", "y": "%.2f", "pressure": "%d", "azimuth": "%d", "altitude": "%d"}
 _DEVICE = "Synthetic tablet"
+_GROUP = 32  # subjects made at a time, which bounds the memory of files that wait to be written
+
+File = tuple[str, str]  # its name and its text
 
 
-def write_cohort(cohort: Cohort, out: Path) -> int:
+def write_cohort(cohort: Cohort, out: Path, processes: int = 1) -> int:
     """Write a folder, or a zip where the name ends in .zip, and return the number of files.
 
     Nothing is overwritten: files left from another cohort would pass for part of this one.
@@ -26,36 +32,43 @@ def write_cohort(cohort: Cohort, out: Path) -> int:
         raise FileExistsError(f"{out} already exists; name a new file or an empty folder")
     out.parent.mkdir(parents=True, exist_ok=True)
     count = 0
-    if out.suffix.lower() == ".zip":
-        with zipfile.ZipFile(out, "x") as archive:
-            for name, text in cohort_files(cohort):
+    with zipfile.ZipFile(out, "x") if out.suffix.lower() == ".zip" else nullcontext() as archive:
+        for name, text in cohort_files(cohort, processes):
+            count += 1
+            if archive:
                 # A bare ZipInfo has a fixed date, so one seed always gives the same bytes.
                 archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED, compresslevel=1)
-                count += 1
-    else:
-        for name, text in cohort_files(cohort):
-            (out / name).parent.mkdir(parents=True, exist_ok=True)
-            (out / name).write_bytes(text.encode())
-            count += 1
+            else:
+                (out / name).parent.mkdir(parents=True, exist_ok=True)
+                (out / name).write_bytes(text.encode())
     return count
 
 
-def cohort_files(cohort: Cohort) -> Iterator[tuple[str, str]]:
-    """Each file's name and text: the two tables, the signatures, and a README with the truth."""
+def cohort_files(cohort: Cohort, processes: int = 1) -> Iterator[File]:
+    """The two tables, the signatures, and a README with the truth."""
     people = cohort.people()
     rows = [f"{p.code},{p.birth_date},{p.sex},{p.hand}\n" for p in people]
     yield "subjects.csv", _MARK + "subject,birth_date,sex,hand\n" + "".join(rows)
     rows = [f"{p.code},{session},{day},{_DEVICE}\n" for p in people for session, day in enumerate(p.dates, 1)]
     yield "sessions.csv", _MARK + "subject,session,date,device\n" + "".join(rows)
-    truth = []
-    for person in people:
-        planted: dict[int, list[np.ndarray]] = {}
-        for sample in cohort.samples(person):
-            yield sample.name, signature_csv(sample.signature)
-            if sample.genuine:
-                planted.setdefault(sample.session, []).append(sample.strokes)
-        truth += [_truth_row(person, session, strokes) for session, strokes in planted.items()]
-    yield "README.md", _readme(cohort) + "".join(truth)
+    truths = []
+    with ProcessPoolExecutor(processes) if processes > 1 and len(people) > _GROUP else nullcontext() as pool:
+        for start in range(0, len(people), _GROUP):
+            group = people[start : start + _GROUP]
+            for files, truth in (pool.map if pool else map)(partial(_subject_files, cohort), group):
+                yield from files
+                truths.append(truth)
+    yield "README.md", _readme(cohort) + "".join(truths)
+
+
+def _subject_files(cohort: Cohort, person: Subject) -> tuple[list[File], str]:
+    """The subject's signatures, and their rows of the truth."""
+    samples = list(cohort.samples(person))
+    truth = (
+        _truth_row(person, session, [s.strokes for s in samples if s.genuine and s.session == session])
+        for session in range(1, len(person.dates) + 1)
+    )
+    return [(sample.name, signature_csv(sample.signature)) for sample in samples], "".join(truth)
 
 
 def signature_csv(signature: Signature) -> str:

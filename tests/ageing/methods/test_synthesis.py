@@ -78,8 +78,8 @@ def test_written_files_read_back_as_they_were_made(tmp_path, name):
 
 
 def test_every_file_says_that_it_is_synthetic_and_zips_repeat(tmp_path):
-    for name in ("a.zip", "b.zip"):
-        write_cohort(Cohort(subjects=1, sessions=1, signatures=1, forgeries=1), tmp_path / name)
+    for name, processes in (("a.zip", 1), ("b.zip", 2)):
+        write_cohort(Cohort(subjects=33, sessions=1, signatures=1, forgeries=1), tmp_path / name, processes)
     assert (tmp_path / "a.zip").read_bytes() == (tmp_path / "b.zip").read_bytes()
     with zipfile.ZipFile(tmp_path / "a.zip") as archive:
         assert all(archive.read(name).startswith(b"# synthetic") for name in archive.namelist())
