@@ -96,6 +96,8 @@ def eigenspace(
     workspace: Workspace, references: Sequence[int], questioned: Sequence[int]
 ) -> dict[str, Floats]:
     """Each space's part of the score: minus the log of the distance over the expected distance."""
+    # A recording enrolled twice would look like a writer who never varies.
+    references = list({workspace[id].global_features.tobytes(): id for id in references}.values())
     m = len(references)
     excess = {}
     for space, rows in feature_vectors(workspace, references, questioned).items():

@@ -100,7 +100,7 @@ def prepare(signature: Signature) -> Movement:
     steps = np.zeros_like(samples)
     steps[:, 1:] = samples[:, 1:] - samples[:, :-1]
     lift = np.append(False, ink[1:] - ink[:-1] > 1)
-    steps[:, lift] = [[STEP], [0], [0]]
+    steps[0, lift], steps[1:, lift] = STEP, 0
     clock, x, y = joined = steps.cumsum(axis=1)
     grid = np.linspace(0, clock[-1], min(max(round(clock[-1] / STEP) + 1, 2), MAX_POINTS))
     nearest = np.interp(grid, clock, np.arange(len(ink))).round().astype(int)
