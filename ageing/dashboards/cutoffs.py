@@ -6,11 +6,14 @@ import pandas as pd
 
 from ageing.dashboards.steps import analyse_inputs, take_inputs
 from ageing.dashboards.wording import describe_test, format_number, format_p
+from ageing.methods.parameters import PARAMETERS
 from ageing.methods.statistics.robustness import compare_cutoffs
 from sigstudy.runs.artifacts import save_frame, save_json
 from sigstudy.runs.inputs import load_inputs
 from sigstudy.runs.jobs import saving
 from sigstudy.runs.models import Job, Run
+
+_VERDICTS = ["reverses", "holds", "weakens", "only at other cut-offs"]
 
 
 def start_check(job: Job) -> None:
@@ -25,20 +28,24 @@ def finish_check(job: Job) -> None:
         tests[cutoff] = analysis.tests
         left_out.append((cutoff, analysis.signatures.left_out.isin(["poor fit", "failed fit"]).sum()))
     table = compare_cutoffs(tests, run.settings["fit"]["cutoff_hz"])
-    rows = [
-        _row(test)
-        for _, test in table[table.verdict != ""].groupby(["test", "parameter", "contrast"], sort=False)
-    ]
-    rows.sort(key=lambda row: (row["holds"], not row["found"]))
+    by_test = table[table.verdict != ""].groupby(["test", "parameter", "contrast"], sort=False)
+    rows = sorted((_row(test) for _, test in by_test), key=lambda row: _VERDICTS.index(row["verdict"]))
+    robust = set(table.parameter[table.verdict == "holds"])
+    fragile = set(table.parameter[table.verdict.isin(["weakens", "reverses"])]) - robust
+    page = {"rows": rows, "left_out": left_out, "robust": _labels(robust), "fragile": _labels(fragile)}
     run.summary = {"findings": sum(row["found"] for row in rows), "hold": sum(row["holds"] for row in rows)}
     with saving(job):
-        save_json(run, "cutoffs", {"rows": rows, "left_out": left_out})
+        save_json(run, "cutoffs", page)
         save_frame(run, "cutoffs.csv", table)
         run.save(update_fields=["summary"])
 
 
 def _fit_settings(run: Run) -> dict[float, dict[str, Any]]:
     return {cutoff: run.settings["fit"] | {"cutoff_hz": cutoff} for cutoff in run.settings["cutoffs_hz"]}
+
+
+def _labels(keys: set[str]) -> list[str]:
+    return [parameter.label for key, parameter in PARAMETERS.items() if key in keys]
 
 
 def _row(at_cutoffs: pd.DataFrame) -> dict[str, Any]:

@@ -39,7 +39,7 @@ class Results:
         return self._tests[name, key]
 
     def direction(self, question: str, key: str) -> str:
-        """ "rises", "falls" or "changes" (both ways), or "" without a finding."""
+        """One of rises, falls and changes (both ways); empty without a finding."""
         found = [test for name in QUESTIONS[question] for test in self.tests(name, key) if test["finding"]]
         words = {"rises" if test["estimate"] > 0 else "falls" for test in found}
         return "changes" if len(words) > 1 else "".join(words)

@@ -122,16 +122,18 @@ def _means(tests: list[Test], finding: bool) -> Trace:
 def _layout(results: Results, key: str, place: dict[str, int]) -> Trace:
     attendance = results.analysis.attendance
     months = dict(zip(attendance.session, attendance.months, strict=True))
-    ticks = []
-    for test in results.tests("drift", key):
+    tests, ticks = results.tests("drift", key), []
+    same_n = len({test["n"] for test in tests}) == 1
+    for test in tests:
         when = months[test["session"]]
         timing = "" if math.isnan(when) else f"<br>{format_number(when, 1 if when < 2 else 10)} mo"
-        ticks.append(f"{plain(test['session'])}{timing}<br>n = {test['n']}")
+        ticks.append(plain(test["session"]) + timing + ("" if same_n else f"<br>n={test['n']}"))
     margin = max(0.5, 1.6 - len(place) / 2)  # keeps a lone box from filling the chart
     x = {"tickvals": list(place.values()), "ticktext": ticks, "showgrid": False, "tickfont": {"size": 11}}
     x["range"] = [-margin, len(place) - 0.95 + margin]
     warning = results.warning("time", key)
-    layout = axes("Session", results.with_unit(f"Change in {PARAMETERS[key].label}", key), warning, x=x)
+    x_title = f"Session, n = {tests[0]['n']}" if same_n else "Session"
+    layout = axes(x_title, results.with_unit(f"Change in {PARAMETERS[key].label}", key), warning, x=x)
     shading = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "layer": "below", "line": {"width": 0}}
     confounded = sorted(
         {place[c["session"]] for c in results.confounds("time", key) if c["session"] in place}

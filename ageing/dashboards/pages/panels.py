@@ -1,0 +1,46 @@
+"""A panel is one parameter’s chart with its tests. Pages are made of them."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ageing.dashboards.results import Results
+from ageing.methods.parameters import PARAMETERS
+from sigstudy.results.charts import Chart
+
+Page = dict[str, Any]
+
+FIGURE_1 = ["d_norm", "delta_t0", "mu", "sigma", "theta_d", "theta_f", "n_strokes"]
+FIGURE_2 = [*FIGURE_1, "snr_db", "snr_per_stroke"]
+_CAUTIONS = {
+    "mu": "μ and σ move together, so they are not independent evidence.",
+    "sigma": "A change in μ also shows here.",
+    "snr_db": "Fitting stops at a target, so compare people by SNR at fixed budget.",
+    "snr_per_stroke": "It mostly repeats 1/N.",
+}
+
+
+def make_panel(results: Results, question: str, key: str, chart: Chart, rows: list[Page]) -> Page:
+    notes = list(dict.fromkeys(row["note"] for row in rows if row["note"]))
+    return {
+        "key": key,
+        "label": PARAMETERS[key].label,
+        "unit": results.unit(key),
+        "description": f"{PARAMETERS[key].description} {_CAUTIONS.get(key, '')}",
+        "chart": chart,
+        "rows": rows,
+        "notes": notes,
+        "practice": question == "time"
+        and results.direction("time", key)
+        and results.direction("practice", key),
+    }
+
+
+def make_sections(title: str, keys: list[str], panel: Callable[[str], Page]) -> list[Page]:
+    return [
+        {"title": title, "panels": [panel(key) for key in keys]},
+        {"title": "Further measures", "panels": [panel(key) for key in PARAMETERS if key not in keys]},
+    ]
+
+
+def confound_statements(results: Results, question: str) -> list[str]:
+    return [confound["statement"] for confound in results.confounds(question, "size")]

@@ -1,0 +1,59 @@
+"""Whatever a study lacks, its pages and tables can be built."""
+
+import json
+
+import numpy as np
+import pytest
+
+from ageing.dashboards import codebook
+from ageing.dashboards.pages import build_pages
+from ageing.dashboards.results import Results
+from ageing.dashboards.runs import stored_choices
+from ageing.dashboards.tables import result_tables
+from ageing.methods.statistics.analysis import analyse
+from ageing.methods.statistics.angles import KEYS
+from ageing.methods.statistics.options import AgeGroup, Options
+from ageing.methods.statistics.robustness import compare_cutoffs
+from sigstudy.runs.models import Run
+from tests.ageing.statistics.tables import study
+
+
+def ragged_study(rng):
+    days = np.sort(rng.choice([0, 0, 30, 400], rng.integers(1, 5)))
+    table = study(rng.choice([1, 3, 6, 14, 25]), days, rng.integers(1, 4), seed=rng.integers(99))
+    visit = table.groupby(["subject", "session"]).ngroup().to_numpy()
+
+    def some_visits():
+        return (rng.random(visit.max() + 1) < rng.choice([0, 0, 0.3, 0.8, 1]))[visit]
+
+    for column in ["day", "age", *rng.choice(KEYS, 3)]:
+        table[column] = table[column].mask(some_visits())
+    table[rng.choice(KEYS)] = some_visits().astype(float)
+    return table.assign(
+        session=table.session.mask(some_visits(), table.subject + table.session),
+        session_id=visit,
+        subject_id=1,
+        device=np.where(some_visits(), "A", np.where(some_visits(), "B", "")),
+        rate_hz=np.where(some_visits(), 100, 200),
+        unit=np.where(some_visits(), "px", "mm"),
+        fit=np.where(some_visits() & (table.order == 0), "poor", "good"),
+    )[~some_visits() | (table.session == "S1")]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(6))
+def test_every_result_is_a_number_or_a_sentence(seed):
+    rng = np.random.default_rng(seed)
+    groups = (AgeGroup(18, 20), AgeGroup(21, 30), AgeGroup(60, 120))[: rng.integers(1, 4)]
+    options = Options(baseline=rng.choice(["", "S2"]), groups=groups, device=rng.choice(["", "", "A"]))
+    analysis = analyse(ragged_study(rng), options)
+
+    pages = build_pages(Results(Run(study_id=1, settings={"choices": stored_choices(options)}), analysis))
+
+    for name in ("about", "drift", "groups", "ages", "validity"):
+        assert '"nan' not in json.dumps(pages[name], default=bool).lower()
+    for tests in analysis.tests.values():
+        assert (tests.p_adjusted.notna() != (tests.note != "")).all()
+    for file, table in result_tables(analysis).items():
+        assert len(codebook.describe_columns(codebook.FILES[file], list(table))) == table.shape[1]
+    assert set(compare_cutoffs({6: analysis.tests, 10: analysis.tests}, 10).verdict) <= {"", "holds"}
