@@ -65,6 +65,8 @@ def decide(
     conditions = Conditions(len(references), xy_only=lacks_pressure or not same_scale, fixed_frame=same_scale)
     explanation = explain(references, questioned, matcher, conditions)
     yardstick = find_yardstick(subject, matcher, conditions)
+    if yardstick and not target and not yardstick.resolves(TARGETS[yardstick.default_target]):
+        yardstick = None
     chosen = TARGETS[target or (yardstick.default_target if yardstick else "eer")]
     threshold = yardstick.point(chosen).threshold if yardstick else FALLBACK_THRESHOLDS[matcher]
     is_copy = digest_of(questioned) in map(digest_of, references)

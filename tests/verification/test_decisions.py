@@ -91,14 +91,15 @@ def test_bad_files_are_refused_with_their_cause(client):
     assert "decision" in ask(client, subject, timeless, rate_hz=100).context
 
 
-def test_a_lone_subject_with_one_reference_gets_the_built_in_threshold():
-    decision = decided(enrolled(1, subjects=1, sessions=1, signatures=1), GENUINE)
+@pytest.mark.parametrize("design", [{"subjects": 1, "sessions": 1, "signatures": 1}, {"forgeries": 0}])
+def test_a_study_too_small_to_give_a_threshold_gets_the_built_in_one(design):
+    decision = decided(enrolled(1, **design), GENUINE)
     assert (decision.yardstick, decision.threshold) == (None, FALLBACK_THRESHOLDS["fusion"])
     assert decision.accepted
 
 
 def test_without_skilled_forgeries_the_threshold_follows_genuine_signatures():
-    decision = decided(enrolled(forgeries=0), FORGED)
+    decision = decided(enrolled(forgeries=0, sessions=4), FORGED)
     assert (decision.yardstick.kind, decision.target) == ("random", TARGETS["fnmr-5"])
     assert decision.threshold > decision.yardstick.point(TARGETS["eer"]).threshold
 

@@ -12,7 +12,7 @@ from verification import methods
 from verification.figures.style import KIND_STYLES, PAPER_AXES, segments
 from verification.methods import Kind, Scores
 from verification.methods.catalogue import SPACES
-from verification.results import KINDS, Evaluation, PaperFigures
+from verification.results import KINDS, Evaluation, Json, PaperFigures
 
 if TYPE_CHECKING:
     from verification.methods.paper_figures import AverageSignature
@@ -91,16 +91,9 @@ def _plane_chart(
                 }
             )
             rows += [(code, name, *row) for row in errors[shown].tolist()]
-    titles = ("error1: within the subspace", "error2: from the subspace")
     layout = {
-        # A single reference has no subspace, so its error1 is 0 and cannot go on a log axis.
-        axis: {"title": {"text": f"{title} (no unit)"}}
-        | (
-            {}
-            if (column <= 0).any()
-            else {"type": "log", "minorloglabels": "complete", "exponentformat": "power"}
-        )
-        for axis, title, column in zip(("xaxis", "yaxis"), titles, errors.T, strict=True)
+        "xaxis": _error_axis("error1, within the subspace", errors[:, 0]),
+        "yaxis": _error_axis("error2, from the subspace", errors[:, 1]),
     }
     return make_chart(
         f"errors-{space}",
@@ -109,8 +102,27 @@ def _plane_chart(
         layout | {"showlegend": True},
         columns=["subject", "kind", "error1", "error2"],
         rows=rows,
-        caption=f"{SPACES[space].description} References: {references}.",
+        caption=f"{SPACES[space].description} Against {references} references; the errors have no unit.",
     )
+
+
+def _error_axis(title: str, errors: Floats) -> Json:
+    """Logarithmic, unless an error is 0, as every error1 is with a single reference."""
+    axis: Json = {"title": {"text": title}}
+    errors = errors[np.isfinite(errors)]
+    if not len(errors) or errors.min() <= 0:
+        return axis
+    low, high = np.log10([errors.min(), errors.max()])
+    steps = (1, 2, 5) if high - low < 1.5 else (1, 3) if high - low < 2.5 else (1,)
+    ticks = [step * 10.0**power for power in range(int(low) - 1, int(high) + 2) for step in steps]
+    margin = max(0.1, (0.9 - high + low) / 2)  # at least two ticks
+    labels = [f"{tick:g}" for tick in ticks]
+    return axis | {
+        "type": "log",
+        "range": [low - margin, high + margin],
+        "tickvals": ticks,
+        "ticktext": labels,
+    }
 
 
 def _average_chart(average: "AverageSignature", number: int, code: str, references: int) -> Chart:

@@ -38,12 +38,12 @@ def components_chart(explanation: "Explanation") -> Chart:
         "Each component's share of the score",
         [bars],
         {
-            "xaxis": {"title": {"text": "Part of the score (left speaks against)"}},
+            "xaxis": {"title": {"text": "Part of the score"}},
             "yaxis": {"type": "category"},
         },
         columns=["component", "part_of_score", "share"],
         rows=[(name, explanation.components[name], explanation.shares[name]) for name in reversed(names)],
-        caption=f"The parts add up to the score, {signed(explanation.score)}; a share is of all their sizes.",
+        caption=f"These add up to the score, {signed(explanation.score)}. Negative ones speak against it.",
         height=300,
     )
 

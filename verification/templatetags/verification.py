@@ -13,6 +13,8 @@ _MISSING = "–"
 def percent(fraction: float | str | None) -> str:
     if not isinstance(fraction, int | float):
         return _MISSING
+    if 0 < fraction < 0.0001:
+        return "< 0.01%"
     return f"{fraction:.2%}" if 0 < fraction < 0.01 else f"{fraction:.1%}"
 
 
