@@ -1,6 +1,6 @@
 from django.apps import AppConfig
 
-from sigstudy.extensions import ERASERS, RUN_KINDS, SIGNATURE_PANELS, TABS, RunKind, Tab
+from sigstudy.extensions import ERASERS, QUALITY_CHECKS, RUN_KINDS, SIGNATURE_PANELS, TABS, RunKind, Tab
 from sigstudy.studies.roles import Right
 
 
@@ -16,4 +16,5 @@ class UploadsConfig(AppConfig):
         ):
             RUN_KINDS[kind] = RunKind(title, first_step, "uploads:of_run", is_analysis=False)
         SIGNATURE_PANELS.append("sigstudy.uploads.views.batches.origin_panel")
+        QUALITY_CHECKS.append("sigstudy.uploads.flags.check_after_edit")
         ERASERS.append("sigstudy.uploads.erasure.erase_from_uploads")

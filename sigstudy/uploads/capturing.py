@@ -12,6 +12,7 @@ from sigstudy.uploads.flags import refresh_flags, subjects_concerned
 from sigstudy.uploads.lifecycle import UploadError
 from sigstudy.uploads.models import Status, Upload
 from sigstudy.uploads.readings import settle, understand
+from sigstudy.uploads.storing import prepare, store
 
 
 @transaction.atomic
@@ -28,7 +29,7 @@ def capture(session: Session, user: User, data: bytes, genuine: bool) -> Upload:
     reading.refresh_from_db()
     if reading.status != Status.READY:
         raise UploadError(f"It was not saved: {reading.note or reading.get_status_display()}.")
-    adding.store(upload, adding.prepare(upload, [staged.pk]))
+    store(upload, prepare(upload, [staged.pk]))
     refresh_flags(study, subjects_concerned(study, upload.origins.all()))
     adding.finish(upload, user)
     return upload

@@ -13,6 +13,7 @@ from sigstudy.pen import Signature, quality
 from sigstudy.studies.models import StoredSignature, Study
 from sigstudy.uploads.models import Origin
 
+_COPIED_ELSEWHERE = "The same signature is also filed under another subject."
 _RATE_TOLERANCE = 0.1
 _IDS_PER_QUERY = 500
 
@@ -30,6 +31,12 @@ def subjects_concerned(study: Study, origins: QuerySet[Origin]) -> list[int]:
     """Those whose flags depend on these signatures: their owners, and others who have the same ink."""
     copies = study.origins.filter(fingerprint__in=origins.values("fingerprint"))
     return sorted(copies.values_list("signature__session__subject", flat=True).distinct())
+
+
+def check_after_edit(study: Study, subject_ids: list[int]) -> None:
+    """A signature that was removed can't say whose copy it was, so every flagged copy is looked at again."""
+    copies = study.signatures.filter(flags__contains=_COPIED_ELSEWHERE)
+    refresh_flags(study, {*subject_ids, *copies.values_list("session__subject", flat=True)})
 
 
 def refresh_flags(study: Study, subject_ids: Iterable[int]) -> None:
@@ -70,7 +77,7 @@ def _flags_of_one_subject(rows: list[Any]) -> Iterable[str]:
             f"Its sampling rate is {row.rate_hz:.0f} Hz, not this subject’s usual {usual_rate:.0f} Hz.": (
                 abs(row.rate_hz / usual_rate - 1) > _RATE_TOLERANCE
             ),
-            "The same signature is also filed under another subject.": row.copied_elsewhere,
+            _COPIED_ELSEWHERE: row.copied_elsewhere,
             "The same signature is filed twice under this subject.": row.copied_here,
             "It is unlike this subject’s other signatures, in shape or pace.": row.pk in unlike,
         }

@@ -50,6 +50,17 @@ class Upload(models.Model):
     def sender(self) -> str:
         return str(self.user or ("the command line" if self.skips_preview else "a removed account"))
 
+    @property
+    def signatures(self) -> models.QuerySet[StoredSignature]:
+        return StoredSignature.objects.filter(origin__upload=self)
+
+    def totals(self) -> dict[str, int]:
+        return self.signatures.aggregate(
+            subjects=models.Count("session__subject", distinct=True),
+            sessions=models.Count("session", distinct=True),
+            flagged=models.Count("pk", filter=~models.Q(flags="")),
+        )
+
     def set(self, **fields: object) -> None:
         """Saves these fields alone, since workers and the browser change different ones."""
         for name, value in fields.items():

@@ -11,7 +11,8 @@ from sigstudy.pen import ReadError
 from sigstudy.pen.dates import Order
 from sigstudy.pen.headings import plain
 from sigstudy.pen.identity import Identity
-from sigstudy.pen.tables import AmbiguousDates, Row, Table, check_age, read_table
+from sigstudy.pen.rows import Row, check_age
+from sigstudy.pen.tables import AmbiguousDates, Table, read_table
 from sigstudy.pen.walking import natural_order, printable
 from sigstudy.studies.timeline import DAYS_PER_YEAR
 from sigstudy.uploads.models import LONGEST_LABEL, Status, Upload

@@ -16,10 +16,6 @@ from sigstudy.uploads.models import Change, Origin, Upload
 from sigstudy.uploads.roster import Roster
 
 
-def signatures_of(upload: Upload) -> QuerySet[StoredSignature]:
-    return StoredSignature.objects.filter(origin__upload=upload)
-
-
 def undo(upload: Upload, user: User) -> None:
     with holding(upload, Upload.State.DONE, Upload.State.IMPORTING):
         hand_to_workers(upload, Upload.State.UNDOING, user)

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sigstudy.pen import ReadError
-from sigstudy.pen.tables import AmbiguousDates, Row, read_table
+from sigstudy.pen.rows import Row
+from sigstudy.pen.tables import AmbiguousDates, read_table
 from tests.pen import files
 
 WANTED = [

@@ -1,6 +1,7 @@
 """W3C InkML: one trace for each pen stroke, in the channels of the document's traceFormat."""
 
 import re
+from array import array
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,7 +18,8 @@ from sigstudy.pen.source import Source, to_number, too_many_points
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
-_VALUE = re.compile(r"""([!'"]?)\s*(-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|\S)""")
+_VALUE = re.compile(r"""(?:([!'"])\s*)?(-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|\S)""")
+_MOST_CHANNELS = 20
 _UNITS = {"X": MILLIMETRES, "Y": MILLIMETRES, "T": SECONDS, "OA": DEGREES, "OE": DEGREES}
 
 
@@ -34,12 +36,12 @@ def _parse(source: Source) -> "Element":
         raise ReadError("it defines XML entities, which can expand without bound") from error
 
 
-def _decode(trace: "Element", width: int, number: int) -> list[list[float]]:
+def _decode(trace: "Element", width: int, number: int) -> Floats:
     """`'` switches a channel to first differences, `"` to second ones and `!` back to plain values."""
     modes, values, slopes = ["!"] * width, [0.0] * width, [0.0] * width
-    points = []
+    points = array("d")
     for point in filter(str.strip, (trace.text or "").split(",")):
-        tokens = _VALUE.findall(point[:2000])
+        tokens = _VALUE.findall(point.strip()[:2000])
         if len(tokens) < width:
             raise ReadError(f"trace {number} has a point with {len(tokens)} of its {width} values")
         for i, (mode, token) in enumerate(tokens[:width]):
@@ -50,8 +52,8 @@ def _decode(trace: "Element", width: int, number: int) -> list[list[float]]:
                 value = float(token == "T") if token in "TF" else to_number(token, None)
                 slopes[i] = {"!": value - values[i], "'": value, '"': slopes[i] + value}[modes[i]]
             values[i] += slopes[i]
-        points.append(values.copy())
-    return points
+        points.extend(values)
+    return np.reshape(points, (-1, width))
 
 
 def _channels(root: "Element") -> list["Element"]:
@@ -81,12 +83,14 @@ def _running_clock(t: Floats, traces: list["Element"], sizes: list[int]) -> Floa
 
 def read(source: Source) -> Samples:
     root = _parse(source)
-    channels = _channels(root)[: limits.COLUMNS]
+    channels = _channels(root)
+    if len(channels) > _MOST_CHANNELS:
+        raise ReadError(f"it has more than the limit of {_MOST_CHANNELS} channels")
     names = [channel.get("name") for channel in channels] or ["X", "Y"]
     traces = root.findall(".//{*}trace")
     if not traces or not {"X", "Y"} <= set(names):
         raise ReadError("it is XML, but holds no InkML traces of X and Y")
-    decoded = [np.reshape(_decode(each, len(names), i), (-1, len(names))) for i, each in enumerate(traces, 1)]
+    decoded = [_decode(each, len(names), number) for number, each in enumerate(traces, 1)]
     sizes = [len(points) for points in decoded]
     found = dict(zip(names, np.concatenate(decoded).T, strict=True))
     scales = {channel.get("name"): _scale(root, channel) for channel in channels}

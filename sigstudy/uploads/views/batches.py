@@ -2,7 +2,6 @@
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
@@ -27,16 +26,12 @@ def detail(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse
         return preview.show(request, access, upload)
     context = {"upload": upload, "controls": controls(access, upload)}
     if upload.state == Upload.State.DONE:
-        signatures = undoing.signatures_of(upload)
+        signatures = upload.signatures
         page = paginate(request, signatures.prefetch_related("session__subject").order_by("pk"), 24)
         context |= {
             "page": page,
             "signatures": with_drawings(page, access.sees_ink),
-            "totals": signatures.aggregate(
-                subjects=Count("session__subject", distinct=True),
-                sessions=Count("session", distinct=True),
-                flagged=Count("pk", filter=~Q(flags="")),
-            ),
+            "totals": upload.totals(),
             "statuses": preview.labelled(upload.counts),
             "problems": upload.readings.order_by("pk")[:10],
             "analyses": access.study.runs.filter(automatic=True, state="active").defer("summary"),
@@ -69,7 +64,7 @@ def undo(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
 
 @upload_view(changes=True)
 def move(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
-    signatures = undoing.signatures_of(upload)
+    signatures = upload.signatures
     sessions = Session.objects.filter(pk__in=signatures.values("session")).select_related("subject")
     sources: dict[str, str] = {}
     for session in sorted(sessions, key=lambda each: natural_order(f"{each.subject}/{each}")):
@@ -97,5 +92,9 @@ def origin_panel(request: HttpRequest, access: Access, signature: StoredSignatur
         return ""
     alike = access.study.origins.filter(fingerprint=origin.fingerprint).exclude(pk=signature.pk)
     copies = StoredSignature.objects.filter(pk__in=alike.values("pk"))
-    context = {"upload": origin.upload, "copies": copies.select_related("session__subject")[:10]}
+    context = {
+        "upload": origin.upload,
+        "device": signature.ink.load().recording.device,
+        "copies": copies.select_related("session__subject")[:10],
+    }
     return render_to_string("uploads/origin.html", context)

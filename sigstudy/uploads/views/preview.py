@@ -18,7 +18,7 @@ from sigstudy.studies.models import Session
 from sigstudy.uploads import adding, lifecycle, previewing
 from sigstudy.uploads.corrections import TABLE_PREFIX, read_corrected
 from sigstudy.uploads.forms import AssignForm
-from sigstudy.uploads.models import Status, Upload
+from sigstudy.uploads.models import Origin, Status, Upload
 from sigstudy.uploads.readings import count_statuses
 from sigstudy.uploads.views.access import controls, sees_staged_ink, upload_view
 
@@ -156,10 +156,14 @@ def files(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
         form.add_error(None, "Tick the files to change.")
     page = paginate(request, shown.order_by("pk"), 30)
     drawings = _drawings(access, upload, (each.pk for each in page if each.layout))
+    stored = access.study.origins.filter(fingerprint__in=[each.fingerprint for each in page])
+    firsts = stored.values("fingerprint").annotate(first=Min("pk")).values("first")
+    copies = Origin.objects.filter(pk__in=firsts).select_related("signature__session__subject")
+    by_ink = {each.fingerprint: each.signature for each in copies}
     context = {
         "upload": upload,
         "page": page,
-        "files": [(each, drawings.get(each.pk)) for each in page],
+        "files": [(each, drawings.get(each.pk), by_ink.get(each.fingerprint)) for each in page],
         "statuses": labelled(count_statuses(upload)),
         "form": form if editable and any(each.layout for each in page) else None,
     }

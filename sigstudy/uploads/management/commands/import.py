@@ -81,10 +81,12 @@ class Command(DatabaseCommand):
             )
         counts = upload.counts
         added, rows = counts.get(Status.READY, 0), upload.tables["rows"]
-        others = [f"{status.label}: {counts[status]:,}" for status in Status if counts.get(status)]
-        self.stdout.write(f"Added {added:,} signatures and {rows:,} table rows to “{upload.study}”.")
-        if others:
-            self.stdout.write(f"Files: {'; '.join(others)}.")
+        facts = {"signatures added": added, **upload.totals(), "table rows taken": rows}
+        facts |= {f"files, {each.label}": counts.get(each, 0) for each in Status if each != Status.READY}
+        self.stdout.write(f"Study: {upload.study}")
+        for label, count in facts.items():
+            if count or label == "signatures added":
+                self.stdout.write(f"{count:>9,}  {label}")
         if upload.tables["question"] or counts.get(Status.NO_RATE):
             raise CommandError(
                 "Some of it was left out. Run this again with the answer; nothing is added twice."
