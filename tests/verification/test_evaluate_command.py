@@ -42,7 +42,7 @@ def test_writes_scores_that_give_the_summarys_rates(cohort):
     by_kind = {kind: np.loadtxt(out / f"{kind}.txt") for kind in ("genuine", "skilled", "random")}
     for kind, values in by_kind.items():
         assert [float(row["score"]) for row in scores if row["kind"] == kind] == values.tolist()
-    assert [len(values) for values in by_kind.values()] == [3 * 2 * 4, 3 * 2 * 2, 3 * 2 * 16]
+    assert [len(values) for values in by_kind.values()] == [3 * 2 * 4, 3 * 2 * 2, 3 * 2 * 8]
     assert summary["skilled"]["eer"] == curve(by_kind["genuine"], by_kind["skilled"]).eer
     assert (summary["matcher"], summary["references"], summary["synthetic"]) == ("fusion", 4, True)
     assert all("/2/genuine" in row["file"] for row in scores if row["kind"] == "genuine")

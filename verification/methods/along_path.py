@@ -9,7 +9,10 @@ from verification.methods.alignment import Path
 
 @njit(cache=True, nogil=True)
 def residuals(a: Floats, b: Floats, path: Path) -> Floats:
-    """Each channel's mean absolute difference. Every point counts once, however many it is matched to."""
+    """Each channel's typical difference, (mean of √|difference|)², which one slip of the pen hardly moves.
+
+    Every point counts once, however many it is matched to.
+    """
     matches_a, matches_b = np.zeros(len(a)), np.zeros(len(b))
     for k in range(len(path)):
         matches_a[path[k, 0]] += 1
@@ -19,7 +22,9 @@ def residuals(a: Floats, b: Floats, path: Path) -> Floats:
         i, j = path[k, 0], path[k, 1]
         weight = (1 / matches_a[i] + 1 / matches_b[j]) / (len(a) + len(b))
         for c in range(len(means)):
-            means[c] += weight * abs(a[i, c] - b[j, c])
+            means[c] += weight * np.sqrt(abs(a[i, c] - b[j, c]))
+    for c in range(len(means)):
+        means[c] *= means[c]
     return means
 
 

@@ -4,7 +4,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 # Raise this when a score or an alignment changes: stored ones are then made again.
-VERSION = 2
+VERSION = 3
 
 SCORE_DIRECTION = "A higher score is more likely genuine; a signature is accepted at or above the threshold."
 
@@ -80,6 +80,7 @@ COMPONENTS = SPACES | {
     "jerk": Described("Fluency", "Where the acceleration changes abruptly (the size of the jerk)."),
     "jerk_direction": Described("Fine movement", "Which way the acceleration changes (the jerk in x and y)."),
     "pressure_change": Described("Pressure changes", "Where the pressure rises and falls."),
+    "sway": Described("Pen sway", "How the pen's tilt changes along the path."),
     "duration": Described("Duration", "How much longer the signing took. Being quicker costs nothing."),
     "pressure_level": Described("Pressure level", "The mean pressure."),
     "tilt": Described("Pen tilt", "How the pen was held, on average."),

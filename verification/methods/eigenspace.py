@@ -39,11 +39,15 @@ def errors(references: Floats, vectors: Floats) -> Floats:
 
 
 def left_out_errors(references: Floats) -> Floats:
-    """(m, 2) errors of each of m ≥ 2 references against the others, since its own model would flatter it."""
+    """The errors of each of m ≥ 2 references against the others, since its own model would flatter it.
+
+    The result is (m, 2), but of a large template only eight references, evenly spread, take their turn.
+    """
     m = len(references)
-    spanned = np.linalg.qr((references - references[0]).T).R.T
-    others = spanned[np.nonzero(~np.eye(m, dtype=bool))[1].reshape(m, m - 1)]
-    return errors(others, spanned[:, None])[:, 0]
+    turns = np.linspace(0, m - 1, min(m, 8)).round().astype(int)
+    spanned = np.linalg.qr((references - references[0]).T).R.T  # the same points in at most m dimensions
+    others = np.array([np.delete(spanned, turn, axis=0) for turn in turns])
+    return errors(others, spanned[turns, None])[:, 0]
 
 
 def model_signature(workspace: Workspace, references: Sequence[int]) -> int:

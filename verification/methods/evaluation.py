@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 import numpy as np
 
 from sigstudy.pen.signature import Signature
-from verification.methods.catalogue import DEFAULT_MATCHER, Kind
+from verification.methods.catalogue import DEFAULT_MATCHER
 from verification.methods.matchers import Matcher, get_matcher, total
 from verification.methods.pairs import Pairs
 from verification.methods.protocols import Task
@@ -34,8 +34,8 @@ def _scores(task: Task, workspace: Workspace, matcher: Matcher, known: Scores | 
     # Trials with the same references, as a fixed template's are, share one enrolment and its scores.
     wanted: dict[tuple[int, ...], set[int]] = defaultdict(set)
     scores: dict[tuple[int, ...], dict[int, float]] = defaultdict(dict)
-    for template, genuine in task.trials:
-        wanted[template.references].update(genuine, task.skilled, task.random)
+    for trial in task.trials:
+        wanted[trial.template.references].update(*task.tested(trial).values())
     for template, id, _, score in known or ():
         scores[template.references][id] = score
     for references, questioned in wanted.items():
@@ -44,9 +44,9 @@ def _scores(task: Task, workspace: Workspace, matcher: Matcher, known: Scores | 
                 zip(ids, total(matcher(workspace, references, ids)).tolist(), strict=True)
             )
     rows = [
-        (place, id, kind, scores[template.references][id])
-        for place, (template, genuine) in enumerate(task.trials)
-        for kind, group in zip(Kind, (genuine, task.skilled, task.random), strict=True)
+        (place, id, kind, scores[trial.template.references][id])
+        for place, trial in enumerate(task.trials)
+        for kind, group in task.tested(trial).items()
         for id in group
     ]
     return Scores([trial.template for trial in task.trials], np.array(rows, ROW))

@@ -1,7 +1,7 @@
 """The `dtw` and `fusion` matchers. Neither has learned weights: every component counts the same."""
 
 from collections.abc import Callable, Sequence
-from itertools import permutations, product
+from itertools import combinations, product
 
 import numpy as np
 
@@ -9,60 +9,72 @@ from sigstudy.pen.signature import Floats
 from verification.methods.differences import differences
 from verification.methods.workspace import Workspace
 
-# A component's value between two genuine signatures, to one digit. It stands in for the spread of a single
-# reference and puts genuine scores near 0. It moves all scores alike, so it changes no error rate.
+# A component's value between two genuine signatures, roughly. It stands in for the spread of a single
+# reference and puts genuine scores near 0. Where all signatures have the same channels it moves all
+# scores alike, and so changes no error rate.
 _TYPICAL_LOCAL = {
-    "trajectory": 0.2,
-    "acceleration": 0.5,
-    "jerk": 0.6,
-    "jerk_direction": 0.5,
-    "pressure": 0.4,
-    "pressure_change": 0.4,
+    "trajectory": 0.15,
+    "acceleration": 0.4,
+    "jerk": 0.5,
+    "jerk_direction": 0.4,
+    "pressure": 0.3,
+    "pressure_change": 0.3,
+    "sway": 0.4,
 }
 _TYPICAL_LEVEL = 0.05
 _TYPICAL_COST = 0.7
+# A few references show their writer's variation only roughly, so it is believed only in part.
+_OWN_SPREAD = 0.4
 # Overall levels shift with a new pen, tablet or posture, so no one of them may cost more than a doubling.
 _LEVEL_LIMIT = np.log(2)
 # Signatures this close are copies of one recording, and say nothing of how their writer varies.
 _COPY = 0.02
 
-Distances = Callable[[dict[str, Floats]], list[Floats]]
+Found = dict[str, Floats]
 
 
 def dtw(workspace: Workspace, references: Sequence[int], questioned: Sequence[int]) -> dict[str, Floats]:
-    excess = _excess(workspace, references, questioned, lambda d: [_log(d["alignment"] / _TYPICAL_COST)])
-    return {"alignment": -excess[0]}
+    found = differences(workspace, product(references, questioned))
+    distance = _to_template(_cost(found), len(references)) - _allowance(workspace, references, _cost)
+    return {"alignment": -distance[0]}
 
 
 def fusion(workspace: Workspace, references: Sequence[int], questioned: Sequence[int]) -> dict[str, Floats]:
-    excess = _excess(workspace, references, questioned, _fusion_distances)
-    votes = np.isfinite(excess[: len(_TYPICAL_LOCAL)]).sum(axis=0)
-    return dict(zip([*_TYPICAL_LOCAL, "duration", "pressure_level", "tilt"], -excess / votes, strict=True))
+    found = differences(workspace, product(references, questioned))
+    distances = _to_template(np.vstack([_local(found), _levels(found)]), len(references))
+    local = distances[: len(_TYPICAL_LOCAL)]
+    local -= _allowance(workspace, references, _local)
+    names = [*_TYPICAL_LOCAL, "duration", "pressure_level", "tilt"]
+    return dict(zip(names, -distances / np.isfinite(local).sum(axis=0), strict=True))
 
 
-def _fusion_distances(found: dict[str, Floats]) -> list[Floats]:
-    found = found | {"trajectory": (4 * found["shape"] + found["speed"]) / 5}
-    local = [_log(found[name] / typical) for name, typical in _TYPICAL_LOCAL.items()]
+def _cost(found: Found) -> Floats:
+    return _log(found["alignment"][None] / _TYPICAL_COST)
+
+
+def _local(found: Found) -> Floats:
+    return _log(np.array([found[name] / typical for name, typical in _TYPICAL_LOCAL.items()]))
+
+
+def _levels(found: Found) -> Floats:
     # Forgers are slow, while a practised owner speeds up, so only taking longer counts.
     levels = np.maximum(found["duration"], 0), abs(found["pressure_level"]), found["tilt"] / np.radians(30)
-    return local + [np.minimum(level, _LEVEL_LIMIT) - _TYPICAL_LEVEL for level in levels]
+    return np.minimum(levels, _LEVEL_LIMIT) - _TYPICAL_LEVEL
 
 
-def _excess(
-    workspace: Workspace, references: Sequence[int], questioned: Sequence[int], distances: Distances
-) -> Floats:
-    """(components, questioned): the distance to the references, less half of the mean distance among them.
+def _to_template(distances: Floats, references: int) -> Floats:
+    """From (components, pairs) to (components, questioned): midway between the mean and the nearest."""
+    distances = distances.reshape(len(distances), references, -1)
+    mean = _mean(distances, axis=1)
+    nearest = distances[:, _mean(distances, axis=0).argmin(axis=0), np.arange(mean.shape[1])]
+    return (mean + np.where(np.isnan(nearest), mean, nearest)) / 2
 
-    The first is midway between the mean distance and that to the nearest reference. Only half of the second
-    is taken off, because a few references show their writer's variation only roughly.
-    """
-    found = np.array(distances(differences(workspace, product(references, questioned))))
-    found = found.reshape(-1, len(references), len(questioned))
-    mean = _mean(found, axis=1)
-    nearest = found[:, _mean(found, axis=0).argmin(axis=0), np.arange(len(questioned))]
-    among = differences(workspace, permutations(references, 2))
-    spread = _mean(np.array(distances(among))[:, among["alignment"] > _COPY], axis=1)
-    return (mean + np.where(np.isnan(nearest), mean, nearest) - np.nan_to_num(spread)[:, None]) / 2
+
+def _allowance(workspace: Workspace, references: Sequence[int], measure: Callable[[Found], Floats]) -> Floats:
+    """(components, 1): what a writer is allowed for varying more, or less, than is typical."""
+    among = differences(workspace, combinations(references, 2))
+    spread = _mean(measure(among)[:, among["alignment"] > _COPY], axis=1)
+    return _OWN_SPREAD * np.nan_to_num(spread)[:, None]
 
 
 def _log(ratio: Floats) -> Floats:

@@ -14,6 +14,7 @@ MAX_POINTS = 2000  # longer writing gets a coarser clock, which bounds the cost 
 
 # The columns of `Movement.functions`. The first ALIGNED of them steer the alignment.
 COLUMNS = {
+    "trajectory": slice(0, 5),  # shape and speed
     "shape": slice(0, 4),  # position and heading
     "speed": slice(4, 5),
     "pressure": slice(5, 6),
@@ -21,8 +22,9 @@ COLUMNS = {
     "jerk": slice(7, 8),
     "jerk_direction": slice(8, 10),
     "pressure_change": slice(10, 11),
+    "sway": slice(11, 13),  # of the pen's axis, in x and y
 }
-FUNCTIONS, ALIGNED = 11, 6
+FUNCTIONS, ALIGNED = 13, 6
 
 _GAUSSIAN = np.exp(-0.5 * np.arange(-4, 5) ** 2)  # σ is one step
 
@@ -38,29 +40,29 @@ class Movement:
     time: Floats  # seconds, on the signature's own clock
     pen_stroke: NDArray[np.int64]
     position: Floats  # (n, 2)
-    ink_path: (
-        Floats  # (n, 2): the position without the jumps between pen strokes, which would swamp its slopes
-    )
+    ink_path: Floats  # (n, 2): the position less the jumps between pen strokes, which would swamp its slopes
     pressure: Floats
     altitude: Floats  # radians
     azimuth: Floats  # radians, unwrapped
 
     @cached_property
     def has_pressure(self) -> bool:
-        return self.signature.pressure is not None
+        return not np.isnan(self.pressure[0])
 
     @cached_property
     def functions(self) -> Floats:
-        """(n, 11) time functions, each standardised, so that units, size and pressure range do not matter."""
-        smooth = correlate1d(np.vstack([self.ink_path.T, self.pressure]), _GAUSSIAN, mode="nearest")
-        slopes = _slope(smooth)
+        """(n, 13) time functions, each standardised, so that units, size and pressure range do not matter."""
+        raw = np.vstack([self.ink_path.T, self.pressure, self._pen_axis[:2]])
+        smooth = correlate1d(raw, _GAUSSIAN, mode="nearest")
+        slopes = _slope(smooth[:3])
         velocity = slopes[:2]
         acceleration = _slope(velocity)
         jerk = _slope(acceleration)
         speed = np.hypot(*velocity)
         heading = velocity / (speed + (1e-3 * speed.mean() or 1))
         sizes = np.hypot(*acceleration), np.hypot(*jerk)
-        rows = np.vstack([self.position.T, heading, speed, self.pressure, *sizes, jerk, slopes[2]])
+        aligned = self.position.T, heading, speed, self.pressure
+        rows = np.vstack([*aligned, *sizes, jerk, slopes[2], smooth[3:]])
         rows -= rows.mean(axis=1, keepdims=True)
         rows /= np.maximum(np.sqrt((rows**2).mean(axis=1, keepdims=True)), 1e-9)
         return np.ascontiguousarray(rows.T)
@@ -69,11 +71,12 @@ class Movement:
     def levels(self) -> Floats:
         """The logarithms of the duration and the mean pressure, then the pen's mean axis as a vector."""
         amounts = np.log(np.maximum([self.signature.duration, self.pressure.mean()], 1e-6))
+        return np.append(amounts, self._pen_axis.mean(axis=1))
+
+    @property
+    def _pen_axis(self) -> Floats:
         lean = np.cos(self.altitude)
-        axis = np.mean(
-            [lean * np.cos(self.azimuth), lean * np.sin(self.azimuth), np.sin(self.altitude)], axis=1
-        )
-        return np.append(amounts, axis)
+        return np.array([lean * np.cos(self.azimuth), lean * np.sin(self.azimuth), np.sin(self.altitude)])
 
     @cached_property
     def global_features(self) -> Floats:
@@ -90,7 +93,7 @@ class Movement:
         """(n, 5) of section 4.4: x and y in the unit square, pressure over its peak, angle and direction."""
         extent = np.ptp(self.position, axis=0)
         boxed = (self.position - self.position.min(axis=0)) / np.where(extent > 0, extent, 1)
-        pressure = self.pressure / (abs(self.pressure).max() or 1)
+        pressure = self.pressure / abs(self.pressure).max()
         return np.column_stack([boxed, pressure, self.altitude, self.azimuth])
 
 
@@ -108,7 +111,8 @@ def prepare(signature: Signature) -> Movement:
     left_out = (samples - joined)[:, nearest]
 
     def resample(values: Floats | None, angle: bool = False) -> Floats:
-        if values is None:
+        # Some tablets and formats fill a channel that they do not measure with a constant.
+        if values is None or not np.ptp(values[ink]):
             return np.full(len(grid), np.nan)
         return np.interp(grid, clock, np.unwrap(np.radians(values[ink])) if angle else values[ink])
 

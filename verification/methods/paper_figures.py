@@ -27,13 +27,24 @@ def error_planes(
 ) -> dict[str, Floats]:
     """Figures 1 and 4: for each space that the references have, (questioned, 2) of error1 and error2."""
     workspace, m = Workspace.holding(references, *questioned, **options), len(references)
-    spaces = feature_vectors(workspace, range(m), range(m, m + len(questioned)))
-    return {space: errors(rows[:m], rows[m:]) for space, rows in spaces.items()}
+    return planes_of(workspace, range(m), range(m, m + len(questioned)))
 
 
 def average_signature(references: Sequence[Signature], **options: bool) -> AverageSignature:
     """Figures 2 and 3."""
-    workspace, ids = Workspace.holding(references, **options), range(len(references))
+    return average_of(Workspace.holding(references, **options), range(len(references)))
+
+
+def planes_of(
+    workspace: Workspace, references: Sequence[int], questioned: Sequence[int]
+) -> dict[str, Floats]:
+    """`error_planes` by id, which uses the workspace's stored pairs."""
+    m, spaces = len(references), feature_vectors(workspace, references, questioned)
+    return {space: errors(rows[:m], rows[m:]) for space, rows in spaces.items()}
+
+
+def average_of(workspace: Workspace, ids: Sequence[int]) -> AverageSignature:
+    """`average_signature` by id, likewise."""
     model = model_signature(workspace, ids)
     mean = local_features(workspace, model, ids).mean(axis=0)
     x, y = (mean[:, :2] * np.ptp(workspace[model].position, axis=0)).T

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verification.methods.catalogue import POLICIES, PROTOCOLS, VERSION
+from verification.methods.catalogue import POLICIES, PROTOCOLS, VERSION, Kind
 
 RANDOM_FORGERIES = 20
 MAX_REFERENCES = 50
@@ -66,7 +66,7 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True)
 class Task:
-    """All the work on one subject. Every trial also faces all of the forgeries."""
+    """All the work on one subject."""
 
     subject: str
     design: Design
@@ -79,6 +79,11 @@ class Task:
         """The signatures that the task reads."""
         own = (trial.template.references + trial.genuine for trial in self.trials)
         return set(self.skilled + self.random).union(*own)
+
+    def tested(self, trial: Trial) -> dict[Kind, tuple[int, ...]]:
+        """Template ageing reports only the hardest forgeries, so it is spared the others."""
+        random = () if trial.template.policy and self.skilled else self.random
+        return {Kind.GENUINE: trial.genuine, Kind.SKILLED: self.skilled, Kind.RANDOM: random}
 
     @property
     def key(self) -> str:
@@ -98,7 +103,7 @@ class NotEnrolled(Exception):
 
 
 def plan(records: Iterable[Record], design: Design) -> Plan:
-    """Draws depend on the seed and the subject's code, so new data leaves most other tasks as they were."""
+    """Draws depend on the seed and the subject's code, so a later session changes only its subject's task."""
     genuine, skilled = _by_subject(records)
     ring = sorted((s for s in genuine if genuine[s]), key=lambda subject: _hash(design.seed, subject))
     places = {subject: place for place, subject in enumerate(ring)}
@@ -112,7 +117,7 @@ def plan(records: Iterable[Record], design: Design) -> Plan:
         if design.ageing:
             trials += _ageing_trials(subject, own, design.references)
         following = range(places[subject] + 1, places[subject] + min(len(ring), RANDOM_FORGERIES + 1))
-        others = [genuine[ring[place % len(ring)]] for place in following]
+        others = [_first_session(genuine[ring[place % len(ring)]]) for place in following]
         random = _random_forgeries(subject, others, design.seed)
         tasks.append(Task(subject, design, tuple(trials), _ids(skilled[subject]), random))
     return Plan(design, tasks, not_enrolled)
@@ -175,7 +180,7 @@ def _ageing_trials(subject: str, own: list[Record], wanted: int) -> Iterator[Tri
 
 
 def _random_forgeries(subject: str, others: list[list[Record]], seed: int) -> tuple[int, ...]:
-    """One genuine signature of each other writer or, where there are few writers, several."""
+    """One signature of each other writer or, where there are few writers, several."""
     chosen = []
     for other in others:
         lots = np.random.default_rng(_hash(seed, subject, other[0].subject)).random(len(other))

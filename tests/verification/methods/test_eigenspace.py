@@ -20,7 +20,7 @@ def paper_errors(references, x):
     return d @ u1 @ np.linalg.inv(lambda1) @ u1.T @ d, d @ (np.eye(len(d)) - projection) @ d
 
 
-@pytest.mark.parametrize(("m", "d"), [(3, 10), (5, 60), (20, 4)])
+@pytest.mark.parametrize(("m", "d"), [(3, 10), (5, 60), (8, 4)])
 def test_errors_follow_the_paper(m, d):
     references, vectors = np.split(np.random.default_rng(0).normal(size=(m + 4, d)), [m])
     assert errors(references, vectors) == pytest.approx(

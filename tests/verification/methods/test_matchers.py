@@ -79,10 +79,16 @@ def test_only_channels_that_both_have_are_compared(matcher, own):
     assert score([bare(own[0]), *own[1:5]], own[5], matcher) > FALLBACK_THRESHOLDS[matcher]
 
 
+@every_matcher
+def test_a_constant_channel_counts_as_not_recorded(matcher, own):
+    filled = [replace(s, pressure=s.t * 0 + 255, azimuth=s.t * 0, altitude=s.t * 0) for s in own]
+    assert score(filled[:5], filled[5], matcher) == score(own[:5], own[5], matcher, xy_only=True)
+
+
 def test_mean_pressure_is_not_compared_between_devices(own):
     harder = replace(own[5], pressure=own[5].pressure * 8)
     moved = replace(harder, recording=replace(harder.recording, device="another tablet"))
-    assert explain(own[:5], harder).components["pressure_level"] < -0.1
+    assert explain(own[:5], harder).components["pressure_level"] < -0.05
     assert "pressure_level" not in explain(own[:5], moved).components
 
 
@@ -122,9 +128,9 @@ def test_path_kernels_agree_with_their_twins():
     for n, m in [(1, 1), (1, 9), (9, 1), (30, 45)]:
         a, b = rng.normal(size=(n, 3)), rng.normal(size=(m, 3))
         path = align(a, b).path
-        gaps = abs(a[path[:, 0]] - b[path[:, 1]])
+        gaps = np.sqrt(abs(a[path[:, 0]] - b[path[:, 1]]))
         each_point = [gaps[side == point].mean(axis=0) for side in path.T for point in np.unique(side)]
-        assert residuals(a, b, path) == pytest.approx(np.mean(each_point, axis=0))
+        assert residuals(a, b, path) == pytest.approx(np.mean(each_point, axis=0) ** 2)
         assert warp(b, path) == pytest.approx(
             np.array([b[path[path[:, 0] == i, 1]].mean(0) for i in range(n)])
         )

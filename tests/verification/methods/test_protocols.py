@@ -54,13 +54,11 @@ def test_the_seed_decides_the_draws():
     assert plan(MANY, Design(seed=1)).tasks[0].trials != plan(MANY, Design(seed=2)).tasks[0].trials
 
 
-def test_a_new_session_leaves_most_tasks_as_they_were():
+def test_a_new_session_changes_only_its_subjects_task():
     added = [Record(9000 + n, "S7", True, 2, n) for n in range(3)]
     before, after = (plan(records, Design(ageing=True)).tasks for records in (MANY, MANY + added))
     changed = {old.subject for old, new in zip(before, after, strict=True) if old.key != new.key}
-    assert changed == {task.subject for task in after if task.ids & {r.id for r in added}}
-    assert "S7" in changed
-    assert len(changed) < 10
+    assert changed == {"S7"}
 
 
 def test_those_who_cannot_be_enrolled_are_told_why():
@@ -72,7 +70,7 @@ def test_those_who_cannot_be_enrolled_are_told_why():
         "once": "has genuine signatures from only one session",
         "late": "needs 5 genuine signatures in the first session and has 3",
     }
-    assert len(planned.tasks[0].random) == 4 + 6 + 6
+    assert len(planned.tasks[0].random) == 2 + 6 + 3
 
 
 @pytest.mark.parametrize(
