@@ -4,6 +4,8 @@ import threading
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from sigstudy.pen import Signature
 from sigstudy.studies.models import Subject
 from sigstudy.studies.signatures import digest_of
@@ -82,10 +84,12 @@ def explain(
         )
 
 
-def warm_up(example: Signature) -> None:
-    """Loads the kernels in the background, once a process, while the user is still filling in the form."""
+def warm_up() -> None:
+    """Loads the kernels in the background, once a process, while the user is on their way to a decision."""
 
     def load() -> None:
+        t = np.linspace(0, 1, 100)
+        example = Signature(t, np.cos(9 * t), np.sin(7 * t), pen_down=t >= 0, pressure=1 + t)
         for matcher in MATCHERS:
             for xy_only in (False, True):
                 explain([example], example, matcher, Conditions(1, xy_only))

@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from sigstudy.runs.models import Run
 from sigstudy.studies.models import StoredSignature, Study, Subject
-from verification.methods import Scores
+from verification.methods import Pairs, Scores
 
 
 class ScoreSet(models.Model):
@@ -39,6 +39,11 @@ class Alignments(models.Model):
 
     def __str__(self) -> str:
         return f"alignments of subject {self.pk}"
+
+    @classmethod
+    def pairs_of(cls, study_id: int, code: str) -> Pairs:
+        stored = cls.objects.filter(subject__study=study_id, subject__code=code).first()
+        return Pairs.from_bytes(stored.pairs if stored else None)
 
 
 class Enrolment(models.Model):

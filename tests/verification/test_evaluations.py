@@ -19,7 +19,7 @@ from verification.methods import Design, Kind, Pairs, Scores
 from verification.models import Alignments, ScoreSet
 from verification.report import report_section
 from verification.results import Evaluation, start_evaluation
-from verification.steps import scoring, summarising
+from verification.steps import scoring
 
 pytestmark = pytest.mark.django_db
 
@@ -59,7 +59,6 @@ def test_a_new_session_aligns_only_new_pairs_and_changes_no_finished_run(monkeyp
     study, before = evaluated()
     old_scores = all_scores(before).rows.tolist()
     old_pairs = {stored.pk: set(Pairs.from_bytes(stored.pairs)) for stored in Alignments.objects.all()}
-    monkeypatch.setattr(summarising, "paper_figures", lambda *_: None)  # these draw their own alignments
     aligned, real = [], Pairs.__setitem__
     monkeypatch.setattr(Pairs, "__setitem__", lambda *call: aligned.append(call[1]) or real(*call))
     subject = study.subjects.get(code="SYN001")

@@ -8,10 +8,10 @@ from django.urls import reverse
 from sigstudy.pen.signature import Floats
 from sigstudy.results.charts import BLUE, INK, SKY, Chart, make_chart
 from sigstudy.studies.signatures import load_signatures
-from verification import methods
 from verification.figures.style import KIND_STYLES, PAPER_AXES, segments
 from verification.methods import Kind, Scores
 from verification.methods.catalogue import SPACES
+from verification.models import Alignments
 from verification.results import KINDS, Evaluation, Json, PaperFigures
 
 if TYPE_CHECKING:
@@ -27,23 +27,28 @@ _PRESSURES = (
 
 def paper_figures(evaluation: Evaluation, codes: list[str]) -> PaperFigures:
     """Each template is that of the subject's first trial."""
+    from verification.methods.paper_figures import average_of, planes_of
+    from verification.methods.workspace import Workspace
+
     options = {"xy_only": evaluation.design.xy_only, "fixed_frame": evaluation.design.fixed_frame}
     figures = PaperFigures(planes=[], averages=[])
-    for number, code in enumerate(codes, 2):
-        scores = evaluation.scores_of(code, evaluation.matchers[0])
-        references = list(load_signatures(scores.templates[0].references).values()) if scores else []
-        if not scores or not references:
+    for place, code in enumerate(codes):
+        if not (scores := evaluation.scores_of(code, evaluation.matchers[0])):
             continue
-        average = methods.average_signature(references, **options)
-        figures["averages"].append(_average_chart(average, number, code, len(references)))
-        tested = _tested(scores) if code == codes[0] else {}
-        if questioned := load_signatures(tested):
-            planes = methods.error_planes(references, list(questioned.values()), **options)
+        tested = {} if place else _tested(scores)
+        signatures = load_signatures([*scores.templates[0].references, *tested])
+        if not (references := [pk for pk in scores.templates[0].references if pk in signatures]):
+            continue
+        pairs = Alignments.pairs_of(evaluation.run.study_id, code)
+        workspace = Workspace(signatures.__getitem__, pairs, **options)
+        average = average_of(workspace, references)
+        figures["averages"].append(_average_chart(average, place + 2, code, len(references)))
+        if questioned := [pk for pk in tested if pk in signatures]:
             kinds = np.array([tested[pk] for pk in questioned])
             links = np.array([_explanation_url(evaluation, code, pk) for pk in questioned])
             figures["planes"] = [
                 _plane_chart(space, errors, kinds, links, code, len(references))
-                for space, errors in planes.items()
+                for space, errors in planes_of(workspace, references, questioned).items()
             ]
     return figures
 

@@ -8,7 +8,7 @@ from sigstudy.runs.jobs import RunError, saving
 from sigstudy.runs.models import Job
 from sigstudy.studies.models import Ink, Study
 from verification import methods
-from verification.methods import Design, Pairs, Scores
+from verification.methods import Design, Scores
 from verification.methods.catalogue import VERSION
 from verification.methods.protocols import Task, Template, Trial
 from verification.models import Alignments
@@ -55,8 +55,7 @@ def _score(study: Study, task: Task, matchers: list[str]) -> tuple[dict[str, Sco
     points = dict(Ink.objects.filter(pk__in=task.ids).values_list("pk", "points"))
     if len(points) < len(task.ids):
         raise RunError("A signature was removed while this was running.")
-    stored = Alignments.objects.filter(subject__study=study, subject__code=task.subject).first()
-    pairs = Pairs.from_bytes(stored.pairs if stored else None)
+    pairs = Alignments.pairs_of(study.pk, task.subject)
     earlier = study.score_sets.filter(subject=task.subject, basis=_basis(task.design)).order_by("pk")
     known = {m: found.load() for m in matchers if (found := earlier.filter(matcher=m).last())}
     scores = methods.score_task(task, lambda pk: Signature.from_bytes(points[pk]), matchers, pairs, known)

@@ -29,6 +29,7 @@ from verification.views.common import explanation_context
 
 @study_view(Right.ANALYSE)
 def enrolments(request: HttpRequest, access: Access) -> HttpResponse:
+    warm_up()
     subjects = search(request, access.study.subjects.filter(withdrawn_at=None), "code")
     listed = subjects.values_list("pk", "code", "enrolment__created_at")
     page = paginate(request, sorted(listed, key=lambda row: (row[2] is None, natural_order(row[1]))), 24)
@@ -92,7 +93,7 @@ def question(request: HttpRequest, access: Access, subject_id: int) -> HttpRespo
             "fitting_evaluation": _fitting_evaluation(decision),
         }
     else:
-        warm_up(references[0])
+        warm_up()
     return render(request, "verification/question.html", context)
 
 
