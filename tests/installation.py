@@ -21,6 +21,12 @@ import redis
 from tests.needs import need
 
 SETUPS = ["sqlite", "postgres"]
+_QUEUE_UPLOAD = """
+from pathlib import Path
+from sigstudy.studies.models import Study
+from sigstudy.uploads.importing import import_path
+import_path(Study.objects.create(name="Study"), Path({!r}))
+"""
 
 
 def free_port():
@@ -108,7 +114,7 @@ class Installation(ExitStack):
 
     def run(self, *arguments, status=0, **environment):
         process = self.start(*arguments, **environment)
-        assert process.wait(300) == status, process.output()
+        assert process.wait(180) == status, process.output()
         return process.output()
 
     def serve(self, *arguments):
@@ -122,6 +128,10 @@ class Installation(ExitStack):
 
     def python(self, code, **options):
         return self.run("shell", "--verbosity", "0", "--command", code, **options)
+
+    def queue_upload(self, path, then=""):
+        """Leaves it to the workers that are running, as an upload in the browser does."""
+        self.start("shell", "--command", _QUEUE_UPLOAD.format(str(path)) + then)
 
     def query(self, sql):
         if self.database_url:

@@ -29,6 +29,11 @@ def live_workers() -> QuerySet[Worker]:
     return Worker.objects.filter(seen_at__gt=Now() - settings.WORKER_TIMEOUT)
 
 
+def require_writable_database() -> None:
+    """Raises the database's error. With a full disk, workers can record neither a heartbeat nor a failure."""
+    Worker.objects.create(name=uuid.uuid4().hex, seen_at=Now() - settings.WORKER_TIMEOUT).delete()
+
+
 def recover_abandoned_jobs() -> None:
     running = Job.objects.filter(state=Job.State.RUNNING).select_related("run__study")
     for job in running.exclude(worker__in=live_workers().values("name")):

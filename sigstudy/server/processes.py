@@ -20,8 +20,8 @@ logger = logging.getLogger(__name__)
 class Child:
     """A `sigstudy` command in a process group of its own."""
 
-    def __init__(self, *arguments: str, restart: bool = True) -> None:
-        self.arguments, self.restart = arguments, restart
+    def __init__(self, *arguments: str, restart: bool = True, quiet: bool = False) -> None:
+        self.arguments, self.restart, self.quiet = arguments, restart, quiet
         self._start()
 
     def _start(self) -> None:
@@ -29,6 +29,7 @@ class Child:
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "sigstudy", *self.arguments],
             stdin=subprocess.PIPE,  # closes when this process ends, however it ends
+            stdout=subprocess.DEVNULL if self.quiet else None,  # errors still show
             env=os.environ | {_SUPERVISED: "1"},
             start_new_session=True,
         )

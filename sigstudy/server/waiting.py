@@ -10,14 +10,14 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 
 from sigstudy.runs.models import Run
-from sigstudy.runs.workers import recover_abandoned_jobs, this_worker
+from sigstudy.runs.workers import live_workers, recover_abandoned_jobs, require_writable_database, this_worker
 from sigstudy.server.processes import Child, stop_all
 from sigstudy.studies.models import Study
 
 
 @contextmanager
 def local_workers() -> Iterator[list[Child]]:
-    workers = [Child("worker") for _ in range(settings.WORKERS)]
+    workers = [Child("worker", quiet=True) for _ in range(settings.WORKERS)]
     try:
         yield workers
     finally:
@@ -39,6 +39,8 @@ def work_until_done(study: Study, workers: list[Child] | None = None) -> None:
             bars.show(runs)
             for worker in running:
                 worker.keep_alive()
+            if not live_workers().exists():
+                require_writable_database()
             if not running:
                 recover_abandoned_jobs()
                 this_worker.drain()

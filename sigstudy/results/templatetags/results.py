@@ -1,6 +1,8 @@
+import shutil
 from typing import Any
 
 from django import template
+from django.conf import settings
 from django.template import Context
 
 from sigstudy.results.charts import Chart
@@ -30,6 +32,7 @@ def run_progress(context: Context, run: Run) -> dict[str, Any]:
     return {
         "run": run,
         "no_worker": no_worker,
+        "disk_full": no_worker and shutil.disk_usage(settings.DATA_DIR).free < 2**20,
         "access": context["access"],
         "csrf_token": context["csrf_token"],
     }

@@ -28,7 +28,7 @@ class Command(DatabaseCommand):
             with contextlib.suppress(KeyboardInterrupt):
                 if demo:
                     children.append(Child("demo", restart=False))
-                children += [Child("worker") for _ in range(settings.WORKERS)]
+                children += [Child("worker", quiet=True) for _ in range(settings.WORKERS)]
                 while True:
                     time.sleep(0.5)
                     for child in children:

@@ -1,0 +1,107 @@
+import sqlite3
+import zipfile
+from contextlib import closing
+
+import pytest
+
+from ageing.methods.synthesis import Cohort, write_cohort
+from tests.installation import SETUPS, Installation, wait_for
+
+# A digest of every row that a backup must carry. The audit log gains an entry after each backup.
+DIGEST = """
+import hashlib, json
+from django.apps import apps
+from sigstudy.server.database import OWN_APPS
+tables = [t for t in apps.get_models(include_auto_created=True) if t._meta.app_label in OWN_APPS]
+for table in [apps.get_model("auth.User"), *(t for t in tables if t.__name__ != "Worker")]:
+    rows = table.objects.exclude(action="backup") if table.__name__ == "AuditEntry" else table.objects
+    text = json.dumps(list(rows.order_by("pk").values()), sort_keys=True, default=repr)
+    print(table.__name__, rows.count(), hashlib.sha256(text.encode()).hexdigest())
+"""
+FURNISH = """
+from django.contrib.auth.models import User
+from sigstudy.studies.models import Study
+from verification.enrolling import enrol
+study, user = Study.objects.get(), User.objects.create_user("analyst", password="a password")
+study.memberships.create(user=user, role="analyst", last_day="2999-01-01")
+subject = study.subjects.first()
+enrol(subject, study.signatures.filter(session__subject=subject, genuine=True)[:5], user)
+study.signatures.order_by("pk").last().delete()
+"""
+NEXT_ID = """
+from sigstudy.studies.models import StoredSignature
+copy = StoredSignature.objects.first()
+copy.pk, copy.digest = None, "another"
+copy.save()
+print(copy.pk)
+"""
+
+
+@pytest.fixture(scope="module")
+def laptop(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("laptop")
+    write_cohort(Cohort(subjects=3, sessions=2, signatures=5, forgeries=1), folder / "cohort.zip")
+    with Installation(folder) as installation:
+        installation.run("import", folder / "cohort.zip", "--study", "Study", SIGSTUDY_WORKERS="0")
+        installation.python(FURNISH)
+        with closing(sqlite3.connect(installation.data / "sigstudy.sqlite3", isolation_level=None)) as writer:
+            writer.execute("BEGIN IMMEDIATE")
+            writer.execute("DELETE FROM studies_ink")  # another process is halfway through a change
+            backup = installation.start("backup", folder / "backup.zip")
+            wait_for((folder / "backup.zip").exists, 30)
+            writer.execute("ROLLBACK")
+        assert backup.wait(30) == 0, backup.output()
+        installation.digest = installation.python(DIGEST)
+        yield installation
+
+
+@pytest.mark.parametrize("setups", [["sqlite"], SETUPS[::-1]], ids=" to ".join)
+def test_a_backup_restores_every_row(laptop, tmp_path, setups):
+    backup = laptop.folder / "backup.zip"
+    assert "Ink 32 " in laptop.digest
+    assert backup.stat().st_mode & 0o077 == 0
+    for setup in setups:
+        with Installation(tmp_path / setup, setup) as other:
+            other.run("restore", backup)
+            backup = tmp_path / f"{setup}.zip"
+            other.run("backup", backup)
+            assert other.python(DIGEST + NEXT_ID) == laptop.digest + "34\n"  # 33 was given out, then deleted
+
+
+def test_a_restore_never_overwrites(laptop):
+    assert "never overwrites" in laptop.run("restore", laptop.folder / "backup.zip", status=1)
+
+
+def test_a_damaged_backup_loads_nothing(laptop, tmp_path):
+    with (
+        zipfile.ZipFile(laptop.folder / "backup.zip") as whole,
+        zipfile.ZipFile(tmp_path / "cut.zip", "w") as cut,
+    ):
+        for name in whole.namelist():
+            cut.writestr(name, whole.read(name)[: -100 if "fit" in name else None])
+    with Installation(tmp_path) as other:
+        assert "is damaged" in other.run("restore", tmp_path / "cut.zip", status=1)
+        assert other.count("auth_user") == other.count("studies_study") == 0
+
+
+def test_a_backup_of_an_older_schema_is_migrated_on_restore_and_sqlite_is_copied_first(tmp_path):
+    with Installation(tmp_path / "old") as old, Installation(tmp_path / "new") as new:
+        old.run("migrate", "studies")  # as a release that had no other tables would have left it
+        old.python(
+            "from pathlib import Path; from sigstudy.server.backup import write_backup\n"
+            "from sigstudy.studies.models import Study; Study.objects.create(name='Old')\n"
+            f"write_backup(Path({str(tmp_path / 'old.zip')!r}))"
+        )
+        new.run("restore", tmp_path / "old.zip")
+        assert (new.query("SELECT name FROM studies_study"), new.count("ageing_fit")) == ([("Old",)], 0)
+
+        assert "The database was upgraded" in old.serve().output()
+        (copy,) = (old.data / "backups").iterdir()
+        with closing(sqlite3.connect(copy)) as earlier:
+            assert earlier.execute("SELECT name FROM studies_study").fetchall() == [("Old",)]
+            assert not earlier.execute("SELECT * FROM sqlite_master WHERE name = 'ageing_fit'").fetchall()
+
+        old.query(
+            "INSERT INTO django_migrations (app, name, applied) VALUES ('runs', '0999_future', '2999-01-01')"
+        )
+        assert "newer sigstudy" in old.run("serve", status=1)
