@@ -1,8 +1,8 @@
 """Measure the matchers' error rates on SVC2004 Task 2, as docs/verification.md reports them.
 
-    python benchmarks/accuracy.py SVC2004-Task2.zip [protocols] [tablets] [components]
+    python benchmarks/accuracy.py SVC2004-Task2.zip [protocols] [tablets] [components] [ageing]
 
-Each figure is an EER in percent: the mean over the seeds, and in brackets the worst seed.
+Figures are in per cent. A pair is the mean over the seeds and, in brackets, the worst seed.
 """
 
 import argparse
@@ -15,8 +15,8 @@ from scipy.interpolate import CubicSpline
 
 from sigstudy.pen import Signature
 from sigstudy.pen.collection import read_collection
-from verification.methods import Design, Kind, Pairs, Record, Scores, curve, plan, score_task
-from verification.methods.catalogue import COMPONENTS, MATCHERS
+from verification.methods import Design, Kind, Pairs, Record, Scores, curve, plan, score_task, template_ageing
+from verification.methods.catalogue import COMPONENTS, FALLBACK_THRESHOLDS, MATCHERS
 from verification.methods.fusion import fusion
 from verification.methods.workspace import Workspace
 
@@ -116,8 +116,16 @@ def components(records: list[Record], signatures: list[Signature]) -> None:
         print(f"| {COMPONENTS[name].label} | {100 * alone:.1f} | {100 * without:.1f} |")
 
 
+def ageing(records: list[Record], signatures: list[Signature]) -> None:
+    """Fusion's skilled EER, and its FNMR at the frozen threshold, by template and session."""
+    tasks = plan(records, Design(trials=1, ageing=True)).tasks
+    scores = Scores.combine(score_task(task, signatures.__getitem__)["fusion"] for task in tasks)
+    for step in template_ageing(scores, FALLBACK_THRESHOLDS["fusion"]).steps:
+        print(f"| {step.policy} | {step.step + 1} | {100 * step.eer:.1f} | {100 * step.fnmr:.1f} |")
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (protocols, tablets, components)}
+    parts = {part.__name__: part for part in (protocols, tablets, components, ageing)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("path")
     parser.add_argument("parts", nargs="*", default=list(parts))
@@ -125,9 +133,8 @@ def main() -> None:
     entries = list(read_collection(options.path))
     identities = enumerate(entry.identity for entry in entries)
     records = [Record(id, i.subject, i.genuine, int(i.session or 0), i.number) for id, i in identities]
-    print("Columns: skilled, one threshold | skilled, per-writer thresholds | random, one threshold")
     for name in options.parts:
-        print(f"\n{name}")
+        print(f"\n{name}: {parts[name].__doc__ or eers.__doc__}")
         parts[name](records, [entry.signature for entry in entries])
 
 

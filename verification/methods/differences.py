@@ -45,7 +45,7 @@ def differences(workspace: Workspace, pairs: Iterable[tuple[int, int]]) -> dict[
 def _measure(a: Movement, b: Movement) -> bytes:
     cost, path = align_movements(a, b)
     duration, pressure, *axis = (b.levels - a.levels).tolist()
-    if a.signature.recording.device != b.signature.recording.device:
+    if a.recording.device != b.recording.device:
         pressure = math.nan
     overall = math.sqrt(cost / (len(a.time) + len(b.time))), duration, pressure, math.hypot(*axis)
     return np.concatenate([overall, residuals(a.functions, b.functions, path)], dtype="<f4").tobytes()

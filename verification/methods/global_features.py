@@ -22,7 +22,7 @@ def comparable_features(workspace: Workspace, references: Sequence[int], questio
     rows[:, _ANGLES] = features[:, _ANGLES]
     directions = rows[:, _DIRECTIONS].mean(axis=1, keepdims=True)
     rows[:, _DIRECTIONS] -= 2 * np.pi * np.round((directions - directions[0]) / (2 * np.pi))
-    units = np.array([movement.signature.recording.unit for movement in movements])
+    units = np.array([movement.recording.unit for movement in movements])
     rows[np.ix_(units != units[0], _IN_LENGTH_UNITS)] = np.nan
     if not workspace.fixed_frame:
         rows[:, _SIZES] = np.nan

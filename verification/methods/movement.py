@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import correlate1d
 
-from sigstudy.pen.signature import Floats, Signature
+from sigstudy.pen.signature import Floats, Recording, Signature
 
 STEP = 0.01  # seconds between points
 MAX_POINTS = 2000  # longer writing gets a coarser clock, which bounds the cost of an alignment
@@ -36,7 +36,9 @@ class Movement:
     In-air points are deleted (Tanaka and Bargiela, section 4.1), and a pen lift takes one step.
     """
 
-    signature: Signature
+    recording: Recording
+    duration: float  # seconds, time in the air included
+    pen_strokes: int
     time: Floats  # seconds, on the signature's own clock
     pen_stroke: NDArray[np.int64]
     position: Floats  # (n, 2)
@@ -70,7 +72,7 @@ class Movement:
     @cached_property
     def levels(self) -> Floats:
         """The logarithms of the duration and the mean pressure, then the pen's mean axis as a vector."""
-        amounts = np.log(np.maximum([self.signature.duration, self.pressure.mean()], 1e-6))
+        amounts = np.log(np.maximum([self.duration, self.pressure.mean()], 1e-6))
         return np.append(amounts, self._pen_axis.mean(axis=1))
 
     @property
@@ -82,11 +84,10 @@ class Movement:
     def global_features(self) -> Floats:
         """Table 1: signing time, pen strokes, peak pressure, peak speed, the highest and lowest pen angle and
         pen direction, width and height."""
-        strokes = len(self.signature.pen_strokes)
         speed = np.hypot(*np.diff(self.ink_path, axis=0).T).max() / STEP
         angles = self.altitude.max(), self.altitude.min(), self.azimuth.max(), self.azimuth.min()
         extent = np.ptp(self.position, axis=0)
-        return np.array([self.signature.duration, strokes, self.pressure.max(), speed, *angles, *extent])
+        return np.array([self.duration, self.pen_strokes, self.pressure.max(), speed, *angles, *extent])
 
     @cached_property
     def local_features(self) -> Floats:
@@ -117,7 +118,9 @@ def prepare(signature: Signature) -> Movement:
         return np.interp(grid, clock, np.unwrap(np.radians(values[ink])) if angle else values[ink])
 
     return Movement(
-        signature=signature,
+        recording=signature.recording,
+        duration=signature.duration,
+        pen_strokes=int(lift.sum()) + 1,
         time=grid + left_out[0],
         pen_stroke=lift.cumsum()[nearest],
         position=ink_path + left_out[1:].T,

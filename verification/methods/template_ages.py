@@ -1,6 +1,6 @@
 """How templates age, after Galbally, Martinez-Diaz and Fierrez (PLoS ONE, 2013)."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,15 +51,17 @@ class TemplateAgeing:
 
 
 def template_ageing(scores: Scores, fallback_threshold: float, seed: int = 0) -> TemplateAgeing | None:
-    """The threshold is frozen at the equal error of the earliest tested session, or else at the fallback.
+    """The threshold is frozen at the equal error of the first well-attended session, or else at the fallback.
 
     None unless the design asked for ageing and someone was tested in a session after enrolment.
     """
     fixed = scores.select("fixed")
-    steps = sorted({template.step for template in fixed.templates})
+    tested = Counter(template.step for template in fixed.templates)
+    steps = sorted(tested)
     if not any(steps):
         return None
-    kind, earliest = fixed.hardest_forgeries, fixed.select("fixed", steps[0])
+    first = next(step for step in steps if 2 * tested[step] >= max(tested.values()))
+    kind, earliest = fixed.hardest_forgeries, fixed.select("fixed", first)
     threshold = fallback_threshold
     if kind and len(earliest.of(kind)) and len(earliest.of(Kind.GENUINE)):
         threshold = curve(earliest.of(Kind.GENUINE), earliest.of(kind)).equal_error.threshold

@@ -153,6 +153,13 @@ def test_template_ageing_freezes_the_threshold_and_ranks_subjects():
     assert template_ageing(scores.select("fixed", 0), 0) is None
 
 
+def test_one_subjects_spare_signature_does_not_set_the_frozen_threshold():
+    templates = [Template("A", (1,), 0, "fixed", 0), *(Template(s, (1,), 0, "fixed", 1) for s in "ABC")]
+    rows = [(place, 0, Kind.GENUINE, value) for place, value in enumerate([100, 4, 4, 4])]
+    rows += [(place, 0, Kind.RANDOM, 0) for place in range(4)]
+    assert template_ageing(Scores(templates, np.array(rows, ROW)), 0).threshold == 2
+
+
 def test_pages_can_import_the_package_without_numba():
     check = (
         "import sys, verification.methods; sys.exit(bool({'numba', 'scipy', 'django'} & set(sys.modules)))"
