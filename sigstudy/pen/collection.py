@@ -47,8 +47,8 @@ def _naming(path: Path, pattern: str) -> Naming:
         names.append(member.name)
         if "manifest" in member.name.rpartition("/")[2].lower() and not member.is_clutter:
             with suppress(ReadError):  # reported when the file's own turn comes
-                table = read_table(member.load(), member.name, "day")
-                manifest |= table.manifest if table else {}
+                if table := read_table(member.load(), member.name, "day"):
+                    manifest |= table.manifest
     return Naming(names, pattern, manifest)
 
 

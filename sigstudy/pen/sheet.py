@@ -22,13 +22,18 @@ _FLAGS = {"true": 1.0, "false": 0.0, "down": 1.0, "up": 0.0, "yes": 1.0, "no": 0
 _MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:[.,]\d{3})+")
 
 
+def sheets_of(source: Source, separators: str = "\t;|, ") -> list["Sheet"]:
+    """At least one; more only in a workbook."""
+    if is_workbook(source.data):
+        sheets = workbook_lines(source.data)
+        return [Sheet(lines, "\t", title) for title, lines in sheets.items()] or [Sheet([], "\t")]
+    lines = [] if source.is_markup else source.lines
+    return [Sheet(lines, _separator(lines[:_TOP_LINES], separators))]
+
+
 class Sheet:
-    def __init__(self, source: Source, separators: str = "\t;|, ") -> None:
-        if is_workbook(source.data):
-            self.lines, self.separator = workbook_lines(source.data), "\t"
-        else:
-            self.lines = [] if source.is_markup else source.lines
-            self.separator = _separator(self.lines[:_TOP_LINES], separators)
+    def __init__(self, lines: list[str], separator: str, title: str = "") -> None:
+        self.lines, self.separator, self.title = lines, separator, title
         self.top = [cells for _, cells in islice(self.rows(), _TOP_LINES)]
 
     def rows(self, start: int = 0) -> Iterator[tuple[int, list[str]]]:
@@ -68,7 +73,7 @@ class Sheet:
         comma: tuple[int, str] | None = None
         point_groups, comma_is_decimal = False, self.separator == ";"
         for line, cells in self.rows(start):
-            if is_blank(cells):
+            if is_blank(cells) or not any(cells[column] for column in columns if column < len(cells)):
                 continue
             if len(cells) <= last or (start and any(cells[width:])):
                 raise ReadError(f"it has {len(cells)} values where the header has {width}", line)

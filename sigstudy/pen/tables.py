@@ -9,7 +9,7 @@ from sigstudy.pen.headings import columns_named, plain
 from sigstudy.pen.identity import Identity
 from sigstudy.pen.options import ReadOptions
 from sigstudy.pen.rows import Row, parse_row
-from sigstudy.pen.sheet import Sheet, is_blank
+from sigstudy.pen.sheet import Sheet, is_blank, sheets_of
 from sigstudy.pen.source import Source
 from sigstudy.pen.workbook import is_workbook
 
@@ -35,6 +35,7 @@ _NOT_LETTERS = bytes(code for code in range(256) if not ord("a") <= code <= ord(
 
 @dataclass
 class Table:
+    name: str  # of the file, and of the sheet in a workbook
     rows: list[Row] = field(default_factory=list)
     refused: list[ReadError] = field(default_factory=list)  # one for each row that was left out
     ignored: list[str] = field(default_factory=list)  # headings that mean nothing here
@@ -52,37 +53,50 @@ class AmbiguousDates(ReadError):
     """The table can be read once someone says whether the day or the month comes first."""
 
 
-def read_table(data: bytes, name: str, order: dates.Order = "") -> Table | None:
-    """None if the file is not such a table. A bad row is refused alone; anything worse raises ReadError."""
+def read_tables(data: bytes, name: str, order: dates.Order = "") -> list[Table]:
+    """The side table in a CSV file, or those on a workbook's sheets; none in any other file.
+
+    A bad row is refused alone; anything worse raises ReadError.
+    """
     try:
-        header = _header(data)
-        return _read(*header, name, order) if header else None
+        return [_read(*header, name, order) for header in _headers(data)]
     except ReadError as error:
         error.name = name
         raise
 
 
+def read_table(data: bytes, name: str, order: dates.Order = "") -> Table | None:
+    """As `read_tables`, with the rows of all sheets together."""
+    whole = Table(name)
+    for table in (tables := read_tables(data, name, order)):
+        whole.rows += table.rows
+        whole.refused += table.refused
+        whole.ignored += table.ignored
+    return whole if tables else None
+
+
 def is_side_table(data: bytes) -> bool:
     try:
-        return _header(data) is not None
+        return bool(_headers(data))
     except ReadError:
         return False
 
 
-def _header(data: bytes) -> tuple[Sheet, int, dict[str, int]] | None:
-    """The cells, the header's row and the column of each meaning."""
+def _headers(data: bytes) -> list[tuple[Sheet, int, dict[str, int]]]:
+    """Each table's cells, its header's row, and the column of each meaning."""
     # Most files of an upload are numbers under few letters, and are turned away here in microseconds.
     letters = data[:8000].lower().translate(None, _NOT_LETTERS).decode()
     if not _KEY_HEADING.search(letters) and not is_workbook(data):
-        return None
-    sheet = Sheet(Source(data, "", ReadOptions()), separators="\t;|,")
-    for index, headings in enumerate(sheet.top):
-        if columns_named(tuple(headings)):  # a signature
-            break
-        columns = _columns(headings)
-        if len(columns) > 1 and columns.keys() & {"subject", "file", "session"}:
-            return sheet, index, columns
-    return None
+        return []
+    found = []
+    for sheet in sheets_of(Source(data, "", ReadOptions()), separators="\t;|,"):
+        if any(columns_named(tuple(cells)) for cells in sheet.top):  # a signature
+            return []
+        for index, columns in enumerate(map(_columns, sheet.top)):
+            if len(columns) > 1 and columns.keys() & {"subject", "file", "session"}:
+                found.append((sheet, index, columns))
+                break
+    return found
 
 
 def _columns(headings: list[str]) -> dict[str, int]:
@@ -97,13 +111,17 @@ def _columns(headings: list[str]) -> dict[str, int]:
 
 def _read(sheet: Sheet, header: int, columns: dict[str, int], name: str, order: dates.Order) -> Table:
     headings = sheet.top[header]
-    table = Table(ignored=[text for i, text in enumerate(headings) if text and i not in columns.values()])
+    name = f"{name}, sheet {sheet.title}" if sheet.title else name
+    table = Table(
+        name, ignored=[text for i, text in enumerate(headings) if text and i not in columns.values()]
+    )
     typed = []
     for line, cells in sheet.rows(header + 1):
+        values = {key: cells[i] for key, i in columns.items() if i < len(cells) and cells[i]}
         if any(cells[len(headings) :]) and not is_blank(cells):
             table.refused.append(ReadError("it has more values than the header has columns", line, name))
-        elif not is_blank(cells) and cells != headings:
-            typed.append((line, {key: cells[i] for key, i in columns.items() if i < len(cells) and cells[i]}))
+        elif values and not is_blank(cells) and cells != headings:
+            typed.append((line, values))
     order = _date_order(typed, order)
     seen: dict[tuple[object, ...], tuple[object, int]] = {}
     for line, values in typed:

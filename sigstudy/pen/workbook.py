@@ -18,26 +18,27 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith(b"PK") and b"xl/workbook" in data
 
 
-def workbook_lines(data: bytes) -> list[str]:
-    """The first sheet that is not empty."""
+def workbook_lines(data: bytes) -> dict[str, list[str]]:
+    """By title, each sheet that is not empty."""
     import openpyxl
 
+    sheets, room = {}, limits.POINTS_PER_FILE + 100
     try:
         _check_size(data)
         with warnings.catch_warnings(action="ignore"):  # of styles and extensions, which don't matter here
             for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()
-                rows = islice(sheet.iter_rows(), limits.POINTS_PER_FILE + 100)
+                rows = islice(sheet.iter_rows(), room)
                 lines = ["\t".join(map(_text, row[: limits.COLUMNS])) for row in rows]
-                if len(lines) == limits.POINTS_PER_FILE + 100 and lines[-1].strip():
+                if len(lines) == room and lines[-1].strip():
                     raise too_many_points()
-                if any(map(str.strip, lines)):
-                    return lines
+                if filled := sum(1 for line in lines if line.strip()):
+                    sheets[sheet.title], room = lines, room - filled
     except ReadError:
         raise
     except Exception as error:  # openpyxl lets through whatever its zip and XML parsers raise
         raise ReadError("it is a damaged workbook; save it again as xlsx or CSV") from error
-    return []
+    return sheets
 
 
 def _check_size(data: bytes) -> None:

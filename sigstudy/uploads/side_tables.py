@@ -12,7 +12,7 @@ from sigstudy.pen.dates import Order
 from sigstudy.pen.headings import plain
 from sigstudy.pen.identity import Identity
 from sigstudy.pen.rows import Row, check_age
-from sigstudy.pen.tables import AmbiguousDates, Table, read_table
+from sigstudy.pen.tables import AmbiguousDates, Table, read_tables
 from sigstudy.pen.walking import natural_order, printable
 from sigstudy.studies.timeline import DAYS_PER_YEAR
 from sigstudy.uploads.models import LONGEST_LABEL, Status, Upload
@@ -38,25 +38,21 @@ class Report:
             self.refused.append(printable(str(error)))
 
 
-def read_tables(upload: Upload, report: Report, order: Order = "") -> list[tuple[str, Table]]:
+def _staged_tables(upload: Upload, order: Order, report: Report) -> list[Table]:
     tables = []
     for staged in upload.files.filter(status=Status.TABLE).order_by("pk").iterator(10):
         try:
-            table = read_table(
-                bytes(staged.data), staged.name, order or upload.corrections.get("date_order", "")
-            )
+            tables += read_tables(bytes(staged.data), staged.name, order)
         except AmbiguousDates as error:
             report.question = printable(str(error))
         except ReadError as error:
             report.refuse(error)
-        else:
-            tables.append((staged.name, table or Table()))
     return tables
 
 
 def manifest_of(upload: Upload) -> dict[str, Identity]:
-    tables = read_tables(upload, Report(), order="day")  # dates play no part in it
-    return {file: identity for _, table in tables for file, identity in table.manifest.items()}
+    tables = _staged_tables(upload, "day", Report())  # dates play no part in it
+    return {file: identity for table in tables for file, identity in table.manifest.items()}
 
 
 def plan(upload: Upload) -> tuple[Roster, Report]:
@@ -69,8 +65,8 @@ def plan(upload: Upload) -> tuple[Roster, Report]:
         roster.session(code, label)
         roster.fill((code, label), "offset_days", None if month is None else month * DAYS_PER_MONTH)
     rows = []
-    for name, table in read_tables(upload, report):
-        rows += [(name, row) for row in table.rows]
+    for table in _staged_tables(upload, upload.corrections.get("date_order", ""), report):
+        rows += [(table.name, row) for row in table.rows]
         report.ignored += [printable(heading[:60]) for heading in table.ignored[:20]]
         for error in table.refused:
             report.refuse(error)

@@ -87,7 +87,7 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
     return buffer.getvalue()
 
 
-def workbook(rows, formats=()):
+def workbook(rows, formats=(), more=()):
     import openpyxl
 
     book, buffer = openpyxl.Workbook(), io.BytesIO()
@@ -95,6 +95,10 @@ def workbook(rows, formats=()):
         book.active.append(row)
     for cell, number_format in dict(formats).items():
         book.active[cell].number_format = number_format
+    for title, sheet_rows in dict(more).items():
+        sheet = book.create_sheet(title)
+        for row in sheet_rows:
+            sheet.append(row)
     book.save(buffer)
     return buffer.getvalue()
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from sigstudy.pen import ReadError
 from sigstudy.pen.rows import Row
-from sigstudy.pen.tables import AmbiguousDates, read_table
+from sigstudy.pen.tables import AmbiguousDates, read_tables
 from tests.pen import files
 
 WANTED = [
@@ -27,7 +27,7 @@ WORKBOOK = files.workbook(
 
 
 def rows(data, order=""):
-    return [replace(row, line=0) for row in read_table(data, "subjects.csv", order).rows]
+    return [replace(row, line=0) for row in read_tables(data, "subjects.csv", order)[0].rows]
 
 
 @pytest.mark.parametrize(
@@ -48,6 +48,13 @@ def test_subjects_as_people_type_them(dates, encoding):
 
 def test_a_workbook_keeps_the_zeros_that_it_shows():
     assert rows(WORKBOOK) == WANTED
+
+
+def test_every_sheet_of_a_workbook_is_read():
+    more = {"People": [["id", "sex"], ["A", "f"]], "Visits": [["id", "visit"], ["A", 1], [None, 2]]}
+    people, visits = read_tables(files.workbook([["Notes"]], more=more), "lab.xlsx")
+    assert (people.rows[0].sex, visits.rows[0].session) == ("female", "1")
+    assert str(visits.refused[0]).startswith("lab.xlsx, sheet Visits, line 3")
 
 
 def test_ambiguous_dates_are_asked_about():
@@ -73,7 +80,7 @@ def test_ambiguous_dates_are_asked_about():
     ],
 )
 def test_an_impossible_row_is_refused_alone(row, cause):
-    table = read_table(f"subject,born,age,date\nA,1960,,\n{row}\nC,n/a,70,\n".encode(), "people.csv")
+    [table] = read_tables(f"subject,born,age,date\nA,1960,,\n{row}\nC,n/a,70,\n".encode(), "people.csv")
     assert [(each.subject, each.birth_year, each.age) for each in table.rows] == [
         ("A", 1960, None),
         ("C", None, 70),
@@ -88,16 +95,16 @@ def test_sessions_take_a_date_or_an_offset():
         Row(0, "U1", session="1", date=date(2003, 9, 10), device="Intuos"),
         Row(0, "U1", session="2", month=6),
     ]
-    assert read_table(data, "sessions.csv").ignored == ["notes"]
+    assert read_tables(data, "sessions.csv")[0].ignored == ["notes"]
 
 
 def test_a_signature_is_no_side_table():
-    assert read_table(b"subject,session,t,x,y\nA,1,0,1,2\n", "a.csv") is None
+    assert not read_tables(b"subject,session,t,x,y\nA,1,0,1,2\n", "a.csv")
 
 
 def test_a_workbook_that_expands_without_bound_is_refused():
     with pytest.raises(ReadError, match="expands to 20 MB"):
-        read_table(files.zipped({"xl/workbook.xml": b" " * 20_000_000}), "a.xlsx")
+        read_tables(files.zipped({"xl/workbook.xml": b" " * 20_000_000}), "a.xlsx")
 
 
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)
@@ -110,8 +117,8 @@ def test_a_workbook_that_expands_without_bound_is_refused():
 def test_a_mutated_table_raises_nothing_but_read_errors(data, where, removed, inserted):
     at = int(where * len(data))
     with contextlib.suppress(ReadError):
-        table = read_table(data[:at] + inserted + data[at + removed :], "subjects.csv")
-        assert table is None or all(row.subject or row.session or row.file for row in table.rows)
+        tables = read_tables(data[:at] + inserted + data[at + removed :], "subjects.csv")
+        assert all(row.subject or row.session or row.file for table in tables for row in table.rows)
 
 
 def test_the_published_tables(test_data):

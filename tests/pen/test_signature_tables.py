@@ -10,6 +10,7 @@ CLEAN = files.plain_csv().decode()
 BODY = CLEAN.partition("\n")[2]
 T, X, Y, P = files.pen()
 INK = P > 0
+ROWS = [["t", "x", "y", "pressure"], *np.array([T, X, Y, P]).T.tolist()]
 SAME = {
     "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ",").encode(),
     "quoted decimal commas": "".join(
@@ -28,7 +29,10 @@ SAME = {
     "pen-up column": ("t x y pen_up\n" + files.lines(T, X, Y, 1 - INK)).encode(),
     "gaps alone": ("t x y\n" + files.lines(T[INK], X[INK], Y[INK])).encode(),
     "stroke numbers": ("t x y stroke\n" + files.lines(T[INK], X[INK], Y[INK], (~INK).cumsum()[INK])).encode(),
-    "xlsx": files.workbook([["Title"], [], ["t", "x", "y", "pressure"], *np.array([T, X, Y, P]).T.tolist()]),
+    "xlsx": files.workbook([["Title"], [], *ROWS]),
+    "xlsx, later sheet": files.workbook([["Notes"]], more={"Data": ROWS}),
+    "xlsx, empty last column": files.workbook([[*ROWS[0], "azimuth"], *ROWS[1:]]),
+    "remark in a spare column": ("t,x,y,pressure,note\n" + BODY.replace("\n", ",\n") + ",,,,fine\n").encode(),
 }
 
 
@@ -72,6 +76,11 @@ def test_unknown_columns_are_mapped_by_their_headings(header):
     )
     assert signature.y == pytest.approx(-Y / 100)
     assert (signature.recording.unit, len(signature.pen_strokes)) == ("mm", 3)
+
+
+def test_a_workbook_of_several_signatures_is_refused_and_not_cut_to_its_first():
+    with pytest.raises(ReadError, match="2 of its sheets"):
+        read_bytes(files.workbook(ROWS, more={"Second": ROWS}), "a.xlsx")
 
 
 def test_a_row_number_is_no_clock():

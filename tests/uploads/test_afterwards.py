@@ -44,7 +44,9 @@ def test_each_kind_of_flag(study, student):
 
 
 def test_removing_the_misfiled_copy_clears_the_others_flag(study, admin):
-    admin.add(dict.fromkeys(["A/1/a.csv", "B/1/b.csv"], files.plain_csv()))
+    upload = admin.send(dict.fromkeys(["A/1/a.csv", "B/1/b.csv"], files.plain_csv()))
+    assert "2 signatures</a> are also filed under another subject" in admin.page(upload)
+    admin.post("confirm", upload)
     assert len(flags(study)) == 2
     admin.client.post(reverse("studies:remove_signature", args=[study.pk, study.signatures.latest("pk").pk]))
     assert not flags(study)

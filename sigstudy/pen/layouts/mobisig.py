@@ -5,7 +5,7 @@ from sigstudy.pen.errors import ReadError
 from sigstudy.pen.identity import Identity
 from sigstudy.pen.layouts import Layout, file_name
 from sigstudy.pen.samples import Samples
-from sigstudy.pen.sheet import Sheet
+from sigstudy.pen.sheet import sheets_of
 from sigstudy.pen.source import Source
 
 _NAME = file_name(r"SIGN_(GEN|FOR)_(USER\d+)_USER\d+_(\d+)")
@@ -18,7 +18,7 @@ def matches(source: Source) -> bool:
 
 
 def read(source: Source) -> Samples:
-    sheet = Sheet(source)
+    sheet = sheets_of(source)[0]
     for row, cells in enumerate(sheet.top):
         headings = [cell.lower() for cell in cells]
         if set(_HEADINGS) <= set(headings):

@@ -10,7 +10,7 @@ from sigstudy.pen.headings import columns_named, is_units_row, plain
 from sigstudy.pen.layouts import Layout, svc2004
 from sigstudy.pen.options import DEGREES, MILLIMETRES, SECONDS, Columns
 from sigstudy.pen.samples import Samples, in_degrees
-from sigstudy.pen.sheet import Sheet
+from sigstudy.pen.sheet import Sheet, sheets_of
 from sigstudy.pen.signature import Floats
 from sigstudy.pen.source import Source, is_count
 from sigstudy.pen.workbook import is_workbook
@@ -24,12 +24,11 @@ def matches(source: Source) -> bool:
 
 
 def read(source: Source) -> Samples:
-    sheet = Sheet(source)
+    sheet = _signature_sheet(sheets_of(source))
     start, columns = _find_columns(sheet, source.options.columns)
     used = {name: index for name in _CHANNELS if (index := getattr(columns, name)) is not None}
-    if (
-        start < len(sheet.top) and "" in sheet.top[start]
-    ):  # a device without the sensor leaves its column empty
+    first = sheet.top[start] if start < len(sheet.top) else []
+    if "" in first or len(first) <= max(used.values()):  # a device without a sensor leaves its column empty
         used = {name: i for name, i in used.items() if name in ("x", "y") or not sheet.is_empty(start, i)}
     found = dict(zip(used, sheet.numbers(start, [*used.values()]).T, strict=True))
 
@@ -45,6 +44,15 @@ def read(source: Source) -> Samples:
         angles, factor = (found["azimuth"], found["altitude"]), DEGREES.get(columns.angle_unit)
         samples.azimuth, samples.altitude = np.multiply(angles, factor) if factor else in_degrees(*angles)
     return samples
+
+
+def _signature_sheet(sheets: list[Sheet]) -> Sheet:
+    if len(sheets) == 1:
+        return sheets[0]
+    named = [sheet for sheet in sheets if any(columns_named(tuple(cells)) for cells in sheet.top)]
+    if len(named) > 1:
+        raise ReadError(f"{len(named)} of its sheets hold signatures; save each as a file of its own")
+    return named[0] if named else max(sheets, key=lambda sheet: len(sheet.lines))
 
 
 def _seconds(t: Floats | None, unit: str) -> Floats | None:

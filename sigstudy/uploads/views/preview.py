@@ -80,9 +80,8 @@ def _varieties(access: Access, upload: Upload) -> list[dict[str, Any]]:
         alike = upload.readings.filter(
             **{key: group[key] for key in ("variety", "layout", "unit", "rate_source")}
         )
-        ids = alike.order_by("pk").values_list("pk", flat=True)
-        places = {group["files"] * i // _SAMPLES for i in range(_SAMPLES)} if group["layout"] else set()
-        drawings = _drawings(access, upload, [ids[place] for place in places])
+        ids = sorted(alike.values_list("pk", flat=True)) if group["layout"] else []
+        drawings = _drawings(access, upload, ids[:: len(ids) // _SAMPLES or 1][:_SAMPLES])
         varieties.append(
             dict(group)
             | {
@@ -131,8 +130,8 @@ def _doubt_filters(upload: Upload) -> dict[str, Q]:
 
 
 def _doubts(upload: Upload) -> dict[str, int]:
-    ready = upload.readings.filter(status=Status.READY)
-    return {name: ready.filter(condition).count() for name, condition in _doubt_filters(upload).items()}
+    counts = {name: Count("pk", filter=condition) for name, condition in _doubt_filters(upload).items()}
+    return upload.readings.filter(status=Status.READY).aggregate(**counts)
 
 
 @upload_view(changes=False)
