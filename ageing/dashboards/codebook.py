@@ -36,7 +36,7 @@ FILES = {
     ),
     "age_groups.csv": _test(
         "Each pair of age groups, compared by subject.",
-        "Older group's mean minus the younger's.",
+        "Older group's mean minus the younger's. Its interval is Welch's; p is Student's where that is larger.",
         "Hedges' g.",
     ),
     "age_trends.csv": _test(
@@ -103,7 +103,7 @@ _SHARED = [
     Column("sex", "As entered."),
     Column("hand", "The writing hand."),
     Column("device", "As entered."),
-    Column("unit", "The unit of size: mm, px or device."),
+    Column("unit", "The files' unit: mm, px or device. Size is given only for the study's commonest."),
     Column("rate_hz", "Median sampling rate.", "Hz"),
     Column("signatures", "Genuine signatures analysed."),
     Column("months", "Median time since the subject's first session.", "months"),

@@ -9,7 +9,6 @@ from ageing.dashboards.wording import describe_test, format_number, format_p
 from ageing.methods.parameters import PARAMETERS
 from ageing.methods.statistics.robustness import compare_cutoffs
 from sigstudy.runs.artifacts import save_frame, save_json
-from sigstudy.runs.inputs import load_inputs
 from sigstudy.runs.jobs import saving
 from sigstudy.runs.models import Job, Run
 
@@ -21,12 +20,12 @@ def start_check(job: Job) -> None:
 
 
 def finish_check(job: Job) -> None:
-    run, inputs = job.run, load_inputs(job.run)
-    tests, left_out = {}, []
+    run, tests, left_out = job.run, {}, []
     for cutoff, settings in _fit_settings(run).items():
-        analysis = analyse_inputs(run, inputs, settings)
+        analysis = analyse_inputs(run, settings)
         tests[cutoff] = analysis.tests
         left_out.append((cutoff, analysis.signatures.left_out.isin(["poor fit", "failed fit"]).sum()))
+        del analysis  # makes room for the next
     table = compare_cutoffs(tests, run.settings["fit"]["cutoff_hz"])
     by_test = table[table.verdict != ""].groupby(["test", "parameter", "contrast"], sort=False)
     rows = sorted((_row(test) for _, test in by_test), key=lambda row: _VERDICTS.index(row["verdict"]))

@@ -21,7 +21,6 @@ QUESTIONS = {
     "age": ("age_trends",),
     "practice": ("within_session",),
 }
-_LENGTH_UNITS = {"mm": "mm", "px": "px", "device": "tablet units"}
 
 
 class Results:
@@ -44,30 +43,22 @@ class Results:
         words = {"rises" if test["estimate"] > 0 else "falls" for test in found}
         return "changes" if len(words) > 1 else "".join(words)
 
-    def confounds(self, question: str, key: str) -> list[dict[str, str]]:
-        """Only size depends on the unit of length."""
-        relevant = [found for found in self._confounds if found["with"] == question]
-        return [found for found in relevant if found["factor"] != "unit" or key == "size"]
+    def confounds(self, question: str) -> list[dict[str, str]]:
+        return [found for found in self._confounds if found["with"] == question]
 
-    def confounded_by(self, question: str, key: str) -> str:
-        return " and ".join(
-            dict.fromkeys(FACTORS[found["factor"]] for found in self.confounds(question, key))
-        )
+    def confounded_by(self, question: str) -> str:
+        return " and ".join(dict.fromkeys(FACTORS[found["factor"]] for found in self.confounds(question)))
 
-    def warning(self, question: str, key: str) -> str:
-        factors = self.confounded_by(question, key)
+    def warning(self, question: str) -> str:
+        factors = self.confounded_by(question)
         return f"{question.capitalize()} is confounded with {factors}" if factors else ""
 
     def unit(self, key: str) -> str:
-        return self._length_unit if key == "size" else PARAMETERS[key].unit
+        in_files = key == "size" and self.analysis.size_unit != "device"
+        return self.analysis.size_unit if in_files else PARAMETERS[key].unit
 
     def with_unit(self, words: str, key: str) -> str:
         return f"{words} ({unit})" if (unit := self.unit(key)) else words
-
-    @cached_property
-    def _length_unit(self) -> str:
-        units = self.analysis.visits.unit.unique()
-        return _LENGTH_UNITS.get(units[0], units[0]) if len(units) == 1 else "mixed units"
 
     @cached_property
     def session_links(self) -> dict[int, str]:
@@ -80,9 +71,8 @@ class Results:
         return self._links("subject", "subject_id", "studies:subject")
 
     def _links(self, by: str, id_column: str, url_name: str) -> dict[Any, str]:
-        rows = self.analysis.signatures.drop_duplicates(by)
-        pairs = zip(rows[by], rows[id_column], strict=True)
-        return {key: reverse(url_name, args=[self.study_id, pk]) for key, pk in pairs}
+        ids = self.analysis.signatures.groupby(by)[id_column].first()
+        return {key: reverse(url_name, args=[self.study_id, pk]) for key, pk in ids.items()}
 
     def summary(self) -> dict[str, Any]:
         """The headline results. They name no subject."""
@@ -95,7 +85,7 @@ class Results:
         tables = [self.analysis.tests[name] for name in QUESTIONS[question]]
         return {
             "tested": len({key for table in tables for key in table.parameter[table.p.notna()]}),
-            "confounded_by": self.confounded_by(question, ""),
+            "confounded_by": self.confounded_by(question),
             "findings": [
                 {"key": key, "label": parameter.label, "direction": direction}
                 for key, parameter in PARAMETERS.items()

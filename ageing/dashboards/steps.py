@@ -19,7 +19,7 @@ from sigstudy.runs.lifecycle import add_stage
 from sigstudy.runs.models import Job, Run
 
 _DESCRIBING = [
-    *("id", "number", "rate_hz", "unit"),
+    *("id", "number", "rate_hz", "unit", "left_out"),
     *("session_id", "session", "elapsed_days", "age", "device"),
     *("subject_id", "subject", "sex", "hand"),
 ]
@@ -43,23 +43,27 @@ def take_inputs(job: Job, fit_settings: list[Settings], last_step: Callable[[Job
         add_stage(job.run, last_step, "Computing the statistics")
 
 
-def analyse_inputs(run: Run, inputs: pd.DataFrame, fit_settings: Settings) -> Analysis:
-    summaries = inputs.loc[inputs.left_out == "", _DESCRIBING].merge(
-        load_summaries(run.study, fit_settings), on="id", how="left"
-    )
+def analyse_inputs(run: Run, fit_settings: Settings) -> Analysis:
+    return analyse(_summaries(run, fit_settings), options_of(run))
+
+
+def _summaries(run: Run, fit_settings: Settings) -> pd.DataFrame:
+    fits = load_summaries(run.study, fit_settings)
+    inputs = load_inputs(run, _DESCRIBING).query("left_out == ''")
+    summaries = inputs.merge(fits, on="id", how="left")
     if summaries.fit.isna().any():
         raise RunError("Signatures were removed while this was running. Run it again.")
-    names = {"elapsed_days": "day", "number": "order"}
-    return analyse(summaries.rename(columns=names), options_of(run))
+    return summaries.rename(columns={"elapsed_days": "day", "number": "order"})
 
 
 def finish_analysis(job: Job) -> None:
-    run, inputs = job.run, load_inputs(job.run)
-    results = Results(run, analyse_inputs(run, inputs, run.settings["fit"]))
+    run = job.run
+    results = Results(run, analyse_inputs(run, run.settings["fit"]))
     pages, tables = build_pages(results), result_tables(results.analysis)
-    reasons = results.analysis.signatures.set_index("id").left_out
+    run.summary, reasons = results.summary(), results.analysis.signatures.set_index("id").left_out
+    del results  # makes room for the inputs of a large study
+    inputs = load_inputs(run)
     inputs["left_out"] += reasons.reindex(inputs.id, fill_value="").to_numpy()
-    run.summary = results.summary()
     with saving(job):
         amend_inputs(run, inputs)
         for name, page in pages.items():

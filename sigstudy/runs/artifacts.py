@@ -1,10 +1,11 @@
 """Storing the parts of a run's result. Save inside `saving(job)`."""
 
+import gzip
+import io
 import json
 import zlib
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from sigstudy.runs.models import Artifact, Run
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 INPUTS = "inputs"  # the artifact that lists an analysis's signatures
+_ZLIB_OR_GZIP = 32 + zlib.MAX_WBITS
 
 
 def save_bytes(run: Run, name: str, data: bytes) -> None:
@@ -20,12 +22,12 @@ def save_bytes(run: Run, name: str, data: bytes) -> None:
 
 def load_bytes(run: Run, name: str) -> bytes:
     """Raises Artifact.DoesNotExist, for instance after an erasure."""
-    return zlib.decompress(run.artifacts.values_list("data", flat=True).get(name=name))
+    return zlib.decompress(_stored(run, name), _ZLIB_OR_GZIP)
 
 
 def save_json(run: Run, name: str, value: Any) -> None:
     """NumPy values and NaN are welcome."""
-    save_bytes(run, name, json.dumps(value, default=_to_python, separators=(",", ":")).encode())
+    save_bytes(run, name, _encode(value))
 
 
 def load_json(run: Run, name: str) -> Any:
@@ -33,15 +35,40 @@ def load_json(run: Run, name: str) -> Any:
 
 
 def save_frame(run: Run, name: str, frame: "pd.DataFrame") -> None:
-    """By column and without the index. Floats come back exactly, and text stays text."""
-    save_json(run, name, {column: frame[column].tolist() for column in frame})
+    """Without the index. Floats come back exactly, and text stays text.
+
+    `load_json` reads it as lists by column. Each name and list is a line, so `load_frame` unpacks one at a time.
+    """
+    data = io.BytesIO()
+    with gzip.GzipFile(fileobj=data, mode="wb", compresslevel=1, mtime=0) as lines:
+        lines.write(b"{")
+        for index, (column, values) in enumerate(frame.items()):
+            lines.writelines(
+                [b"," if index else b"", _encode(column), b":\n", _encode(values.tolist()), b"\n"]
+            )
+        lines.write(b"}")
+    Artifact.objects.create(run=run, name=name, data=data.getvalue())
 
 
-def load_frame(run: Run, name: str) -> "pd.DataFrame":
+def load_frame(run: Run, name: str, columns: Collection[str] = ()) -> "pd.DataFrame":
+    """Every column, unless some are named."""
     import pandas as pd
 
-    return pd.DataFrame(load_json(run, name))
+    frame, lines = {}, gzip.GzipFile(fileobj=io.BytesIO(_stored(run, name)))
+    for heading, values in zip(lines, lines, strict=False):
+        if (column := json.loads(heading.strip(b"{,:\n"))) in columns or not columns:
+            frame[column] = pd.Series(_sharing_texts(json.loads(values)))
+    return pd.DataFrame(frame, copy=False)
 
 
-def _to_python(value: np.ndarray | np.generic) -> Any:
-    return value.tolist()
+def _stored(run: Run, name: str) -> bytes:
+    return run.artifacts.values_list("data", flat=True).get(name=name)
+
+
+def _sharing_texts(values: list[Any]) -> list[Any]:
+    """JSON gives each repeat of a text a copy of its own."""
+    return list(map({}.setdefault, values, values)) if values and isinstance(values[0], str) else values
+
+
+def _encode(value: Any) -> bytes:
+    return json.dumps(value, default=lambda numpy_value: numpy_value.tolist(), separators=(",", ":")).encode()

@@ -1,8 +1,10 @@
 """The record of what an analysis took as input, and what it left out."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from sigstudy.runs.artifacts import INPUTS, load_frame, save_frame
@@ -10,7 +12,10 @@ from sigstudy.runs.models import Run
 from sigstudy.studies.models import Session, Study
 from sigstudy.studies.timeline import visits
 
-_SIGNATURE_COLUMNS = ["id", "session_id", "file", "genuine", "number", "digest", "rate_hz", "unit"]
+_SIGNATURE_COLUMNS = {
+    **{"id": "i8", "session_id": "i8", "file": "O", "genuine": "?", "number": "i8"},
+    **{"digest": "O", "rate_hz": "f8", "unit": "O", "excluded_reason": "O"},
+}
 _SESSION_COLUMNS = [
     *("session_id", "session", "session_order", "date", "elapsed_days", "age", "device"),
     *("subject_id", "subject", "sex", "hand", "withdrawn"),
@@ -22,10 +27,10 @@ def study_signatures(study: Study) -> pd.DataFrame:
 
     `left_out` is empty for those that analyses may use, and otherwise says why not.
     """
-    columns = [*_SIGNATURE_COLUMNS, "excluded_reason"]
-    signatures = pd.DataFrame(list(study.signatures.values_list(*columns)), columns=columns)
+    rows = study.signatures.values_list(*_SIGNATURE_COLUMNS).iterator()
+    table = pd.DataFrame(np.fromiter(rows, list(_SIGNATURE_COLUMNS.items())))
     sessions = pd.DataFrame(_session_rows(study), columns=_SESSION_COLUMNS)
-    table = signatures.merge(sessions.astype({"elapsed_days": float, "age": float}), on="session_id")
+    table = table.merge(sessions.astype({"elapsed_days": float, "age": float}), on="session_id")
     table["left_out"] = [
         "consent withdrawn" if withdrawn else f"excluded: {reason}" if reason else ""
         for withdrawn, reason in zip(table.pop("withdrawn"), table.pop("excluded_reason"), strict=True)
@@ -45,7 +50,7 @@ def amend_inputs(run: Run, signatures: pd.DataFrame) -> None:
     """Replaces the record, for reasons to leave a signature out that a later stage has found."""
     run.artifacts.filter(name=INPUTS).delete()
     save_frame(run, INPUTS, signatures)
-    used = signatures[signatures["left_out"] == ""]
+    used = signatures.loc[signatures["left_out"] == "", ["subject_id", "session_id"]]
     reasons = signatures["left_out"][signatures["left_out"] != ""]
     run.inputs = {
         "subjects": used["subject_id"].nunique(),
@@ -59,9 +64,9 @@ def amend_inputs(run: Run, signatures: pd.DataFrame) -> None:
     run.save(update_fields=["inputs"])
 
 
-def load_inputs(run: Run) -> pd.DataFrame:
+def load_inputs(run: Run, columns: Collection[str] = ()) -> pd.DataFrame:
     """The recorded rows, those left out included."""
-    return load_frame(run, INPUTS)
+    return load_frame(run, INPUTS, columns)
 
 
 def _session_rows(study: Study) -> list[tuple[Any, ...]]:

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import gaussian_kde
 
 from ageing.dashboards.figures.parts import (
     HEIGHT,
@@ -22,6 +21,8 @@ from sigstudy.results.charts import BLUE, GREY, INK, VERMILION, Chart, make_char
 
 
 def group_distributions(results: Results, key: str) -> Chart:
+    from scipy.stats import gaussian_kde  # slow to import, and fitting need not wait for it
+
     subjects = results.analysis.grouped_subjects[["subject", "group", key]].dropna().sort_values(key)
     groups = results.options.groups
     grid = _grid(subjects[key].to_numpy())
@@ -45,7 +46,7 @@ def group_distributions(results: Results, key: str) -> Chart:
         drawn.append(shown)
 
     label, rug_height = PARAMETERS[key].label, min(0.08 * len(groups), 0.4)
-    warning = results.warning("group", key)
+    warning = results.warning("group")
     y = {"domain": [rug_height + 0.02, 1], "rangemode": "tozero"}
     layout = axes(results.with_unit(label, key), "Density", warning, x={"anchor": "y2"}, y=y)
     layout["yaxis2"] = {"domain": [0, rug_height], "range": [0.3 - len(groups), 0.5], "visible": False}
@@ -73,7 +74,7 @@ def age_scatter(results: Results, key: str) -> Chart:
         fitted = subjects[key].mean() + test["estimate"] * (ends - subjects.age.mean()) / 10
         style = {"color": VERMILION} if test["finding"] else {"color": INK, "dash": "dash"}
         traces.append(line(ends, fitted, **style, width=2))
-    label, warning = PARAMETERS[key].label, results.warning("age", key)
+    label, warning = PARAMETERS[key].label, results.warning("age")
     layout = axes(
         f"Age (years), n = {len(subjects)}", results.with_unit(label, key), warning, y={"zeroline": False}
     )
@@ -89,7 +90,7 @@ def estimated_ages(results: Results) -> Chart:
         line(ends, [mean, mean], "Guessing the mean", color=INK, width=1.5, dash="dash"),
         _subject_points(results, shown, shown.age, shown.estimated_age, color=BLUE, size=7),
     ]
-    warning = results.warning("age", "size")
+    warning = results.warning("age")
     layout = axes(f"True age (years), n = {len(subjects)}", "Estimated age (years)", warning)
     title = "Age estimated from other subjects"
     return _chart("age-estimation", title, traces, layout, shown, len(subjects), height=320)

@@ -131,12 +131,10 @@ def _layout(results: Results, key: str, place: dict[str, int]) -> Trace:
     margin = max(0.5, 1.6 - len(place) / 2)  # keeps a lone box from filling the chart
     x = {"tickvals": list(place.values()), "ticktext": ticks, "showgrid": False, "tickfont": {"size": 11}}
     x["range"] = [-margin, len(place) - 0.95 + margin]
-    warning = results.warning("time", key)
+    warning = results.warning("time")
     x_title = f"Session, n = {tests[0]['n']}" if same_n else "Session"
     layout = axes(x_title, results.with_unit(f"Change in {PARAMETERS[key].label}", key), warning, x=x)
     shading = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "layer": "below", "line": {"width": 0}}
-    confounded = sorted(
-        {place[c["session"]] for c in results.confounds("time", key) if c["session"] in place}
-    )
+    confounded = sorted({place[c["session"]] for c in results.confounds("time") if c["session"] in place})
     layout["shapes"] = [shading | {"x0": x - 0.5, "x1": x + 0.5, "fillcolor": "#fdf6e6"} for x in confounded]
     return layout

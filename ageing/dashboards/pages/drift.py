@@ -65,7 +65,7 @@ def trajectory_pages(results: Results) -> dict[str, Page]:
             "key": key,
             "label": PARAMETERS[key].label,
             "y_title": results.with_unit(PARAMETERS[key].label, key),
-            "warning": results.warning("time", key),
+            "warning": results.warning("time"),
             "values": values.tolist(),
             "slope": [ends, line] if dated and not test["note"] else None,
         }

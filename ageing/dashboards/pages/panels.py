@@ -43,4 +43,4 @@ def make_sections(title: str, keys: list[str], panel: Callable[[str], Page]) -> 
 
 
 def confound_statements(results: Results, question: str) -> list[str]:
-    return [confound["statement"] for confound in results.confounds(question, "size")]
+    return [confound["statement"] for confound in results.confounds(question)]

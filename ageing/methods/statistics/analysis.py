@@ -22,7 +22,9 @@ _UNKNOWN |= dict.fromkeys(["sex", "hand", "device", "unit"], "") | dict.fromkeys
 class Analysis:
     baseline: str
     waves: list[str]  # the sessions of returning subjects, in order
-    signatures: pd.DataFrame  # every input row; `left_out` is "", "filter", "failed fit" or "poor fit"
+    size_unit: str  # the commonest; sizes in any other can't be compared with it, and count as missing
+    # Every input row, without its parameters. `left_out` is "", "filter", "failed fit" or "poor fit".
+    signatures: pd.DataFrame
     visits: pd.DataFrame
     changes: pd.DataFrame
     attendance: pd.DataFrame
@@ -45,14 +47,21 @@ def analyse(summaries: pd.DataFrame, options: Options | None = None) -> Analysis
     """
     options = options or Options()
     defaults = _UNKNOWN | {"signature": range(len(summaries))}
-    signatures = place_in_time(summaries.assign(**{k: v for k, v in defaults.items() if k not in summaries}))
+    summaries = summaries.assign(**{k: v for k, v in defaults.items() if k not in summaries})
+    signatures = place_in_time(summaries.reset_index(drop=True)).reset_index(drop=True)
+    del summaries  # A large study has no room for a spare copy.
     signatures["left_out"] = _reasons_to_leave_out(signatures, options)
-    used = signatures[signatures.left_out == ""]
-    visits = summarise_visits(used)
+    used = signatures.loc[
+        signatures.left_out == "", ["subject", "visit", "position", "rate_hz", "unit", *KEYS]
+    ]
+    signatures = signatures.drop(columns=KEYS)
+    size_unit = next(iter(used.unit.mode()), "")
+    used["size"] = used["size"].where(used.unit == size_unit)
+    visits = summarise_visits(signatures, used)
 
     followed = drift.returning(visits)
     waves = list(followed.wave.cat.remove_unused_categories().cat.categories)
-    baseline = options.baseline if options.baseline in waves else next(iter(waves), "")
+    baseline = options.baseline if options.baseline in waves else drift.usual_baseline(followed)
     changes = drift.changes_from(baseline, followed)
     grouped = groups.grouped_visits(visits, options.groups)
     grouped_subjects = groups.summarise_subjects(grouped)
@@ -70,6 +79,7 @@ def analyse(summaries: pd.DataFrame, options: Options | None = None) -> Analysis
     return Analysis(
         baseline=baseline,
         waves=waves,
+        size_unit=size_unit,
         signatures=signatures,
         visits=visits,
         changes=changes,

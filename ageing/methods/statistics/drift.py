@@ -29,6 +29,12 @@ def returning(visits: pd.DataFrame) -> pd.DataFrame:
     return visits[visits.subject.duplicated(keep=False)]
 
 
+def usual_baseline(visits: pd.DataFrame) -> str:
+    """The first session with at least half the attendance of the fullest, which passes over a pilot."""
+    counts = visits.wave.value_counts(sort=False)
+    return str((counts >= counts.max() / 2).idxmax()) if len(visits) else ""
+
+
 def changes_from(baseline: str, visits: pd.DataFrame) -> pd.DataFrame:
     """Each other visit minus the subject's own baseline visit, with `years` counted from that visit."""
     at_baseline = visits.wave == baseline

@@ -5,10 +5,10 @@ import pandas as pd
 
 from ageing.methods.statistics.angles import ANGLES, KEYS
 from ageing.methods.statistics.groups import SAME_AGE
-from ageing.methods.statistics.inference import Floats, mean_test, result_table, too_few, untested
+from ageing.methods.statistics.inference import NEGLIGIBLE, Floats, mean_test, result_table, too_few, untested
 from ageing.methods.statistics.options import FOLDS, MIN_FOR_ESTIMATION
 
-_PENALTIES = np.logspace(-1, 4, 16)
+PENALTIES = np.logspace(-1, 4, 16)
 
 
 def estimate_ages(subjects: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -35,15 +35,25 @@ def estimate_ages(subjects: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, pd.D
 
 def _cross_validate(features: Floats, ages: Floats, seed: int) -> tuple[Floats, Floats]:
     """Ridge regression. Scaling, the filling of gaps and the penalty are all learned inside each fold."""
-    from sklearn.linear_model import RidgeCV  # slow to import, and a study without ages never needs it
-    from sklearn.model_selection import KFold
-    from sklearn.preprocessing import StandardScaler
-
     features = features[:, np.isnan(features).mean(axis=0) < 0.5]
     estimated, guessed = np.empty_like(ages), np.empty_like(ages)
-    for train, test in KFold(FOLDS, shuffle=True, random_state=seed).split(features):
-        scaled = np.nan_to_num(StandardScaler().fit(features[train]).transform(features))
-        model = RidgeCV(_PENALTIES).fit(scaled[train], ages[train])
-        estimated[test] = model.predict(scaled[test]).clip(ages[train].min(), ages[train].max())
-        guessed[test] = ages[train].mean()
+    fold = np.random.default_rng(seed).permutation(len(ages)) % FOLDS
+    for test in (fold == number for number in range(FOLDS)):
+        known, mean = features[~test], ages[~test].mean()
+        spread = np.nanstd(known, axis=0)
+        scaled = np.nan_to_num(features - np.nanmean(known, axis=0)) / np.where(
+            spread > NEGLIGIBLE, spread, 1
+        )
+        weights = ridge_weights(scaled[~test], ages[~test] - mean)
+        estimated[test] = (mean + scaled[test] @ weights).clip(ages[~test].min(), ages[~test].max())
+        guessed[test] = mean
     return estimated, guessed
+
+
+def ridge_weights(x: Floats, y: Floats) -> Floats:
+    """For centred x (rows, features) and y (rows,), at the penalty with the least leave-one-out error."""
+    u, singular, vt = np.linalg.svd(x, full_matrices=False)
+    gains = singular / (singular**2 + PENALTIES[:, None])
+    kept, projected = gains * singular, u.T @ y
+    errors = (y - kept * projected @ u.T) / (1 - 1 / len(y) - kept @ u.T**2)
+    return gains[(errors**2).sum(axis=1).argmin()] * projected @ vt

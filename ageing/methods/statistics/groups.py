@@ -68,7 +68,8 @@ def _difference(younger: Floats, older: Floats) -> Row:
     welch_df = (va + vb) ** 2 / (va**2 / (len(a) - 1) + vb**2 / (len(b) - 1))
     welch = t_test(n, estimate, math.sqrt(va + vb), welch_df, spread)
     student = t_test(n, estimate, pooled * math.sqrt(1 / len(a) + 1 / len(b)), n - 2, spread)
-    return counts | _more_cautious(welch, student)
+    # Welch's test allows unequal spreads, but on skewed data with one small group it has too many tiny p.
+    return counts | welch | {"p": max(welch.get("p", math.nan), student.get("p", math.nan))}
 
 
 def age_tests(subjects: pd.DataFrame) -> pd.DataFrame:
@@ -91,8 +92,3 @@ def _trend(decades: Floats, values: Floats) -> Row:
     jackknife = jackknife_error(slope - x * residuals / (1 - leverage) / (x @ x))
     classical = math.sqrt(residuals @ residuals / (n - 2) / (x @ x))
     return t_test(n, slope, max(jackknife, classical), n - 2, y.std() / x.std())
-
-
-def _more_cautious(welch: Row, student: Row) -> Row:
-    """Welch's test allows unequal spreads but finds too much in skewed data when one group is small."""
-    return max(welch, student, key=lambda row: row.get("p", 1.0))

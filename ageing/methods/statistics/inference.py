@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
-from statsmodels.stats.multitest import multipletests
 
 from ageing.methods.statistics.options import ALPHA, MIN_PAIRED
 
@@ -71,6 +70,8 @@ def result_table(rows: list[Row], labels: Sequence[str], extra: Sequence[str] = 
 
 def correct(tables: Sequence[pd.DataFrame]) -> int:
     """Fill `p_adjusted` and `finding` by Holm–Šidák, with all the tables as one family; return its size."""
+    from statsmodels.stats.multitest import multipletests  # slow to import, and fitting need not wait for it
+
     p = np.concatenate([table.p.to_numpy() for table in tables])
     tested = ~np.isnan(p)
     if tested.any():

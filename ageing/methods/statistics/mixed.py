@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
 
 from ageing.methods.statistics.inference import Floats, jackknife_error
 
@@ -36,6 +35,8 @@ def fit_slope(subject: NDArray[np.intp], time: Floats, value: Floats) -> Slope:
     Every subject needs two distinct times. The standard error is a jackknife over subjects, which stays right
     when some sessions hold fewer signatures or some writers vary more than others.
     """
+    from scipy.optimize import minimize  # slow to import, and fitting need not wait for it
+
     time_scale, value_scale = time.std(), value.std()
     z = np.column_stack([np.ones_like(time), (time - time.mean()) / time_scale])
     y = (value - value.mean()) / value_scale

@@ -15,14 +15,17 @@ def place_in_time(signatures: pd.DataFrame) -> pd.DataFrame:
     ordered label under which subjects' sessions are compared), `years` since the subject's first session,
     `first_age`, and `position` in the session from 1.
     """
-    visits = signatures.drop_duplicates(["subject", "session"])[["subject", "session", "day", "age"]]
+    visits = signatures[["subject", "session", "day", "age"]].drop_duplicates(["subject", "session"])
     visits["years"] = (visits.day - visits.groupby("subject").day.transform("min")) / DAYS_PER_YEAR
     visits["first_age"] = visits.groupby("subject").age.transform("min")
     visits["wave"] = _waves(visits)
     visits = visits.sort_values(["subject", "wave"]).assign(visit=np.arange(len(visits)))
-    placed = signatures.merge(visits.drop(columns=["day", "age"]), on=["subject", "session"])
-    placed = placed.sort_values(["visit", "order", "signature"], ignore_index=True)
-    return placed.assign(position=placed.groupby("visit").cumcount() + 1)
+    keys = ["subject", "session"]
+    added = signatures[[*keys, "order", "signature"]].join(
+        visits.drop(columns=["day", "age"]).set_index(keys), keys
+    )
+    added = added.sort_values(["visit", "order", "signature"]).drop(columns=[*keys, "order", "signature"])
+    return signatures.loc[added.index].assign(**added, position=added.groupby("visit").cumcount() + 1)
 
 
 def _waves(visits: pd.DataFrame) -> pd.Categorical:
@@ -34,7 +37,8 @@ def _waves(visits: pd.DataFrame) -> pd.Categorical:
     if len(returning) and not _share_labels(returning):
         return pd.Categorical.from_codes(number - 1, [f"#{n + 1}" for n in range(number.max())], ordered=True)
     when = returning.groupby("session").years.median()
-    if when.notna().all():
+    # Those who join late start their clock late, so times order the labels only if the labels' own order fails.
+    if when.notna().all() and (in_order.dropna(subset="day").groupby("subject")["rank"].diff() < 0).any():
         labels.sort(key=lambda label: when.get(label, np.inf))
     return pd.Categorical(visits.session, labels, ordered=True)
 
@@ -42,7 +46,7 @@ def _waves(visits: pd.DataFrame) -> pd.Categorical:
 def _share_labels(visits: pd.DataFrame) -> bool:
     """False where labels, such as dates, are each subject's own, and only the order of visits is common."""
     per_label, per_subject = visits.session.value_counts(), visits.subject.value_counts()
-    return per_label.max() > len(per_subject) / 2 and len(per_label) <= 2 * per_subject.max()
+    return per_label.max() > len(per_subject) / 2 and len(per_label) < 2 * per_subject.max()
 
 
 def matches_filters(placed: pd.DataFrame, options: Options) -> pd.Series:
@@ -57,10 +61,13 @@ def matches_filters(placed: pd.DataFrame, options: Options) -> pd.Series:
     return keep
 
 
-def summarise_visits(placed: pd.DataFrame) -> pd.DataFrame:
-    """Each visit's mean parameters, so that a visit counts once however many signatures it holds."""
-    described = ["subject", "session", "wave", "years", "age", "sex", "hand", "device", "unit"]
-    visits = placed.drop_duplicates("visit").set_index("visit")[described]
-    by_visit = placed.groupby("visit")
+def summarise_visits(placed: pd.DataFrame, values: pd.DataFrame) -> pd.DataFrame:
+    """Each visit's mean parameters, so that a visit counts once however many signatures it holds.
+
+    `values` holds those rows of `placed` that are analysed, with their `visit`, `rate_hz` and parameters.
+    """
+    described = ["visit", "subject", "session", "wave", "years", "age", "sex", "hand", "device", "unit"]
+    visits = placed.loc[values.visit.drop_duplicates().index, described].set_index("visit")
+    by_visit = values.groupby("visit")
     visits = visits.assign(rate_hz=by_visit.rate_hz.median(), signatures=by_visit.size())
-    return visits.join(means(placed, placed.visit.to_numpy()))
+    return visits.join(means(values, values.visit.to_numpy()))

@@ -112,3 +112,31 @@ def test_sessions_labelled_with_each_subjects_own_dates_are_compared_by_visit_nu
     analysis = analyse(table.assign(session=table.subject + " on day " + table.day.astype(str)))
     assert analysis.waves == ["#1", "#2", "#3"]
     assert analysis.tests["drift"].estimate.tolist() == analyse(table).tests["drift"].estimate.tolist()
+
+
+def test_two_sessions_that_each_took_two_days_are_still_two_sessions():
+    table = study(days=(0, 100))
+    table["day"] += table.subject < "P5"
+    assert analyse(table.assign(session=table.day.astype(str))).waves == ["#1", "#2"]
+
+
+def test_a_majority_that_joins_late_does_not_reorder_the_sessions():
+    table = study(days=(0, 100, 200, 300)).query("subject < 'P3' or session > 'S2'")
+    assert analyse(table).waves == ["S1", "S2", "S3", "S4"]
+
+
+def test_a_pilot_session_of_a_few_is_not_the_default_baseline():
+    table = study().query("subject == 'P1' or session != 'S1'")
+    assert analyse(table).baseline == "S2"
+    assert analyse(table, Options(baseline="S1")).baseline == "S1"
+
+
+def test_sizes_in_another_unit_are_missing_and_never_a_change():
+    table = study().assign(unit="mm")
+    in_pixels = table.session == "S3"
+    table.loc[in_pixels, "unit"] = "px"
+    table.loc[in_pixels, "size"] += 100
+    analysis = analyse(table)
+    assert not any(tests.finding.any() for tests in analysis.tests.values())
+    assert analysis.size_unit == "mm"
+    assert [row(analysis.tests["drift"], parameter=key, session="S3").n for key in ("size", "mu")] == [0, 12]

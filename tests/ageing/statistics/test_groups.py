@@ -2,23 +2,25 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from scipy import stats
+from sklearn.linear_model import RidgeCV
 
 from ageing.methods.statistics.analysis import analyse
 from ageing.methods.statistics.angles import KEYS
+from ageing.methods.statistics.estimation import PENALTIES, ridge_weights
 from ageing.methods.statistics.options import AgeGroup, Options
 from tests.ageing.statistics.tables import row, study
 
 
-def test_groups_are_compared_by_subject_with_the_more_cautious_of_scipys_two_t_tests():
+def test_groups_are_compared_by_subject_with_welchs_interval_and_the_larger_p_of_two_t_tests():
     table = study(subjects=20).query("subject not in ('P0', 'P1', 'P2')")
     tests = analyse(table).tests["age_groups"]
     for key in ("mu", "sigma", "duration", "size"):
         young, old = (own.groupby("subject")[key].mean() for _, own in table.groupby(table.age > 40))
         welch, student = (stats.ttest_ind(old, young, equal_var=equal) for equal in (False, True))
-        expected = max(welch, student, key=lambda test: test.pvalue)
         found = row(tests, parameter=key)
-        assert (found.n_younger, found.n_older, found.p) == (7, 10, pytest.approx(expected.pvalue))
-        assert (found.ci_low, found.ci_high) == pytest.approx(tuple(expected.confidence_interval()))
+        assert (found.n_younger, found.n_older) == (7, 10)
+        assert found.p == pytest.approx(max(welch.pvalue, student.pvalue))
+        assert (found.ci_low, found.ci_high) == pytest.approx(tuple(welch.confidence_interval()))
         cohens_d = student.statistic * np.sqrt(1 / 7 + 1 / 10)
         assert found.effect_size == pytest.approx(cohens_d * (1 - 3 / (4 * 15 - 1)))
 
@@ -54,6 +56,15 @@ def test_age_is_estimated_when_a_parameter_carries_it():
     test = analyse(table.assign(mu=table.mu - table.age / 10)).tests["age_estimation"].iloc[0]
     assert test.finding
     assert test.error_years < 6 < 20 < test.guess_error_years
+
+
+@pytest.mark.parametrize("rows", [9, 60])
+def test_the_ridge_regression_is_scikit_learns(rows):
+    rng = np.random.default_rng(rows)
+    x = rng.normal(size=(rows, 17))
+    y = 2 * x[:, 0] + rng.normal(size=rows)
+    expected = RidgeCV(PENALTIES).fit(x, y).coef_
+    assert ridge_weights(x - x.mean(axis=0), y - y.mean()) == pytest.approx(expected)
 
 
 def test_a_subjects_own_age_never_informs_their_estimate():
