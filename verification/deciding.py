@@ -1,15 +1,20 @@
 """Deciding a questioned signature within the web request, so that it never waits for a worker."""
 
 import threading
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from time import sleep
 from typing import TYPE_CHECKING
 
 import numpy as np
+from django.db import DatabaseError, connection
 
 from sigstudy.pen import Signature
+from sigstudy.runs.models import Run
 from sigstudy.studies.models import Subject
 from sigstudy.studies.signatures import digest_of
 from verification import methods
+from verification.apps import EVALUATION
 from verification.methods.catalogue import FALLBACK_THRESHOLDS, MATCHERS
 from verification.methods.rates import Point
 from verification.thresholds import TARGETS, Conditions, Target, Yardstick, find_yardstick
@@ -19,7 +24,7 @@ if TYPE_CHECKING:
 
 # Held by a request that uses the kernels: two threads that import numba at once can see it half loaded.
 KERNELS = threading.Lock()
-_warm = threading.Event()
+_POLL_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -85,15 +90,19 @@ def explain(
 
 
 def warm_up() -> None:
-    """Loads the kernels in the background, once a process, while the user is on their way to a decision."""
+    """For a background thread of a web process, so that its first decision does not wait for the kernels.
 
-    def load() -> None:
-        t = np.linspace(0, 1, 100)
-        example = Signature(t, np.cos(9 * t), np.sin(7 * t), pen_down=t >= 0, pressure=1 + t)
-        for matcher in MATCHERS:
-            for xy_only in (False, True):
-                explain([example], example, matcher, Conditions(1, xy_only))
+    It waits for the first finished evaluation, by when a worker has compiled them.
+    """
+    while not _has_evaluated():
+        sleep(_POLL_SECONDS)
+    t = np.linspace(0, 1, 100)
+    example = Signature(t, np.cos(9 * t), np.sin(7 * t), pen_down=t >= 0, pressure=1 + t)
+    for matcher in MATCHERS:
+        explain([example], example, matcher, Conditions(1))
 
-    if not _warm.is_set():
-        _warm.set()
-        threading.Thread(target=load, name="warm-up").start()
+
+def _has_evaluated() -> bool:
+    with closing(connection), suppress(DatabaseError):
+        return Run.objects.filter(kind=EVALUATION, state=Run.State.DONE).exists()
+    return False

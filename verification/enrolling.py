@@ -11,7 +11,7 @@ from sigstudy.studies.changes import audit
 from sigstudy.studies.models import StoredSignature, Subject
 from sigstudy.studies.timeline import visits
 from verification.methods import Design
-from verification.methods.catalogue import MATCHERS
+from verification.methods.catalogue import DEFAULT_MATCHER
 from verification.models import Enrolment
 from verification.results import Evaluation, start_evaluation
 from verification.thresholds import Conditions, find_yardstick
@@ -50,8 +50,8 @@ def enrol(subject: Subject, references: list[StoredSignature], user: User | None
     enrolment.references.set(references)
     audit(subject.study, user, "subject enrolled", f"References: {len(references)}.", subject)
     conditions = Conditions(len(references))
-    yardstick = find_yardstick(subject, next(iter(MATCHERS)), conditions)
+    yardstick = find_yardstick(subject, DEFAULT_MATCHER, conditions)
     if yardstick and yardstick.conditions != conditions:
         design = replace(yardstick.evaluation.design, references=len(references), ageing=False)
-        start_evaluation(subject.study, list(MATCHERS), design, user)
+        start_evaluation(subject.study, yardstick.evaluation.matchers, design, user)
     return enrolment

@@ -5,6 +5,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 
 from sigstudy.pen import ReadError, ReadOptions, limits, read_bytes
+from sigstudy.pen.samples import RATES_HZ
 from sigstudy.studies.models import StoredSignature
 from verification.methods import Design
 from verification.methods.catalogue import DEFAULT_MATCHER, MATCHERS, PROTOCOLS
@@ -60,8 +61,8 @@ class QuestionForm(forms.Form):
     rate_hz = forms.FloatField(
         label="Sampling rate (Hz)",
         required=False,
-        min_value=1,
-        max_value=10_000,
+        min_value=RATES_HZ[0],
+        max_value=RATES_HZ[1],
         help_text="Only for a file that holds no times.",
     )
 

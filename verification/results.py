@@ -10,16 +10,21 @@ from django.contrib.auth.models import User
 
 from sigstudy.results.charts import Chart
 from sigstudy.runs.artifacts import load_json
-from sigstudy.runs.lifecycle import latest_default_run, start_run
+from sigstudy.runs.lifecycle import in_batches, latest_default_run, start_run
 from sigstudy.runs.models import Run
 from sigstudy.studies.models import Study
 from verification.apps import EVALUATION
 from verification.methods import Design, Kind, Scores
-from verification.methods.catalogue import MATCHERS, PROTOCOLS
+from verification.methods.catalogue import DEFAULT_MATCHER, MATCHERS, PROTOCOLS
 from verification.methods.rates import Curve
+from verification.models import ScoreSet
+from verification.wording import describe
 
 KINDS = {kind.name.lower(): kind for kind in Kind}
 FORGERIES = ("skilled", "random")  # the harder first
+# Past this many signatures only the default matcher runs by itself, so that an upload shows its results soon.
+LARGE_STUDY = 5000
+_SETS_PER_QUERY = 50
 
 Json = dict[str, Any]
 
@@ -31,7 +36,7 @@ class PaperFigures(TypedDict):
 
 def default_settings(study: Study) -> Json:
     """The design is left for the run to choose, since it follows from the data."""
-    return {"matchers": list(MATCHERS)}
+    return {"matchers": [DEFAULT_MATCHER] if study.signatures.count() > LARGE_STUDY else list(MATCHERS)}
 
 
 def settings_for(matchers: Sequence[str], design: Design) -> Json:
@@ -47,19 +52,6 @@ def start_evaluation(study: Study, matchers: Sequence[str], design: Design, user
             return run
     title = f"Verification: {describe(design)}"
     return start_run(study, EVALUATION, settings, user=user, title=title, seed=design.seed)
-
-
-def describe(design: Design) -> str:
-    """The protocol, as it must accompany every rate."""
-    references = f"{design.references} reference{'s' * (design.references > 1)}"
-    parts = [f"{PROTOCOLS[design.protocol].label.lower()} protocol", references]
-    if design.protocol != "first":
-        parts.append(f"{design.trials} trial{'s' * (design.trials > 1)}")
-    if design.xy_only:
-        parts.append("x, y and time only")
-    if not design.fixed_frame:
-        parts.append("size ignored")
-    return ", ".join(parts)
 
 
 @dataclass
@@ -80,6 +72,13 @@ class Evaluation:
     @property
     def matchers(self) -> list[str]:
         return self.run.settings["matchers"]
+
+    @property
+    def omitted_matchers(self) -> list[str]:
+        """The labels of those that a default evaluation left out because the study is large."""
+        return [
+            one.label for name, one in MATCHERS.items() if self.run.automatic and name not in self.matchers
+        ]
 
     @cached_property
     def design(self) -> Design:
@@ -140,9 +139,10 @@ class Evaluation:
 
     def scores(self, matcher: str) -> Iterator[Scores]:
         """One subject at a time."""
-        sets = self.run.score_sets.filter(matcher=matcher)
-        for _, pk in sorted(sets.values_list("subject", "pk")):
-            yield sets.get(pk=pk).load()
+        listed = sorted(self.run.score_sets.filter(matcher=matcher).values_list("subject", "pk"))
+        for batch in in_batches((pk for _, pk in listed), _SETS_PER_QUERY):
+            found = ScoreSet.objects.in_bulk(batch)
+            yield from (found[pk].load() for pk in batch)
 
     def scores_of(self, code: str | None, matcher: str) -> Scores | None:
         """The protocol's trials of one subject."""

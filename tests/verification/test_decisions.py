@@ -11,6 +11,7 @@ from sigstudy.studies.consent import set_withdrawn
 from sigstudy.studies.signatures import load_signatures
 from tests.browsing import log_in, wait_for_charts
 from tests.factories import make_member, make_study, run_jobs
+from verification import deciding, results
 from verification.deciding import decide
 from verification.enrolling import enrol, in_signing_order, references_of, usable_signatures
 from verification.methods import Kind, Scores, curve
@@ -120,6 +121,31 @@ def test_other_conditions_get_thresholds_of_their_own(client):
     assert decided(subject, replace(GENUINE, pressure=None)).yardstick.conditions == Conditions(
         2, xy_only=True
     )
+
+
+def test_a_large_study_evaluates_the_default_matcher_and_offers_the_others(client, monkeypatch):
+    monkeypatch.setattr(results, "LARGE_STUDY", 10)
+    subject = enrolled()
+    client.force_login(make_member(subject.study, "analyst"))
+    evaluation = Evaluation.latest(subject.study)
+    assert evaluation.matchers == ["fusion"]
+    assert len(evaluation.paper_figures()["planes"]) == 5
+    assert b"to see DTW and Eigenspace too" in client.get(evaluation.run.get_absolute_url()).content
+    unmeasured = ask(client, subject, signature_csv(GENUINE), matcher="dtw")
+    assert b"have not been measured" in unmeasured.content
+    url = reverse("verification:evaluations", args=[subject.study_id])
+    client.post(url, dict(unmeasured.context["fitting_evaluation"]))
+    run_jobs()
+    assert ask(client, subject, signature_csv(GENUINE), matcher="dtw").context["decision"].yardstick
+
+
+def test_warming_up_waits_for_a_finished_evaluation(transactional_db, monkeypatch):
+    make_study(subjects=1)
+    events = []
+    monkeypatch.setattr(deciding, "sleep", lambda _: events.append("waited") or run_jobs())
+    monkeypatch.setattr(deciding.methods, "explain", lambda *call, **_: events.append(call[2]))
+    deciding.warm_up()
+    assert events == ["waited", "fusion", "dtw", "eigenspace"]
 
 
 def test_only_the_subjects_usable_signatures_are_references(client):

@@ -13,6 +13,7 @@ from verification.methods import Kind, Scores
 from verification.methods.catalogue import SPACES
 from verification.models import Alignments
 from verification.results import KINDS, Evaluation, Json, PaperFigures
+from verification.wording import counted
 
 if TYPE_CHECKING:
     from verification.methods.paper_figures import AverageSignature
@@ -107,7 +108,7 @@ def _plane_chart(
         layout | {"showlegend": True},
         columns=["subject", "kind", "error1", "error2"],
         rows=rows,
-        caption=f"{SPACES[space].description} Against {references} references; the errors have no unit.",
+        caption=f"{SPACES[space].description} Against {counted(references, 'reference')}; no unit.",
     )
 
 
@@ -141,7 +142,7 @@ def _average_chart(average: "AverageSignature", number: int, code: str, referenc
         | {"line": {"color": INK, "width": 1, "dash": dash}}
         for chosen, dash in ((~weak, "solid"), (weak, "dot"))
     ]
-    caption = f"The mean of {references} aligned references."
+    caption = f"The mean of {references} aligned references." if references > 1 else "The only reference."
     if level is not None:
         caption += " Marks show thirds of the pressure's range; the line is dotted where it is weak."
         traces += [

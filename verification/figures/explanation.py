@@ -8,7 +8,7 @@ from sigstudy.results.charts import BLUE, GREY, ORANGE, VERMILION, Chart, make_c
 from verification.figures.style import PAPER_AXES, segments, translucent, with_lifts
 from verification.methods.catalogue import COMPONENTS
 from verification.results import Json
-from verification.templatetags.verification import signed
+from verification.wording import signed
 
 if TYPE_CHECKING:
     from verification.methods.explanation import Explanation, Trace

@@ -12,7 +12,7 @@ from verification.methods import Scores
 from verification.methods.catalogue import MATCHERS
 from verification.methods.rates import Curve
 from verification.results import FORGERIES, KINDS, Evaluation, Json
-from verification.templatetags.verification import percent, signed
+from verification.wording import percent, signed
 
 _DET_TICKS = (0.1, 0.5, 2, 5, 10, 20, 40, 60)  # per cent
 _DET_RANGE = (0.05, 70)

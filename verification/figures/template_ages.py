@@ -11,7 +11,7 @@ from verification.figures.style import SCORE_AXIS, THRESHOLD_LINE, translucent
 from verification.methods.catalogue import MATCHERS, POLICIES
 from verification.methods.template_ages import Step, TemplateAgeing
 from verification.results import Evaluation, Json
-from verification.templatetags.verification import signed
+from verification.wording import counted, signed
 
 _NAMED_SUBJECTS = 5
 _GREY_SUBJECTS = 100
@@ -43,8 +43,8 @@ def ageing_charts(ageing: TemplateAgeing, evaluation: Evaluation, matcher: str) 
     clock = _Clock.of(fixed)
     fewest, most = (extreme(step.n_subjects for step in fixed) for extreme in (min, max))
     basis = (
-        f"{MATCHERS[matcher].label}, enrolled with each subject's first {evaluation.design.references} "
-        f"signatures; n = {fewest if fewest == most else f'{fewest} to {most}'} subjects."
+        f"{MATCHERS[matcher].label}, {counted(evaluation.design.references, 'reference')} at enrolment; "
+        f"n = {fewest if fewest == most else f'{fewest} to {most}'} subjects."
     )
     charts = [_scores_chart(fixed, ageing.threshold, clock, basis)]
     if ageing.kind:

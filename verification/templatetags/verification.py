@@ -3,19 +3,11 @@ from django import template
 from sigstudy.studies.timeline import DAYS_PER_YEAR
 from verification.methods.catalogue import MATCHERS, POLICIES, SCORE_DIRECTION, Described
 from verification.results import Json
+from verification.wording import MISSING, counted, percent, signed
 
 register = template.Library()
-
-_MISSING = "–"
-
-
-@register.filter
-def percent(fraction: float | str | None) -> str:
-    if not isinstance(fraction, int | float):
-        return _MISSING
-    if 0 < fraction < 0.0001:
-        return "< 0.01%"
-    return f"{fraction:.2%}" if 0 < fraction < 0.01 else f"{fraction:.1%}"
+register.filter(percent)
+register.filter(signed)
 
 
 @register.filter
@@ -27,13 +19,7 @@ def chance(probability: float) -> str:
 @register.filter
 def interval(ends: list[float] | None) -> str:
     """Where every resample is free of errors, "0 to 0" would claim a certainty that no sample gives."""
-    return f"{percent(ends[0])[:-1]} to {percent(ends[1])}" if ends and ends[1] else _MISSING
-
-
-@register.filter
-def signed(score: float) -> str:
-    """A score, with a real minus sign."""
-    return f"{score:.3f}".replace("-", "−")
+    return f"{percent(ends[0])[:-1]} to {percent(ends[1])}" if ends and ends[1] else MISSING
 
 
 @register.filter
@@ -45,7 +31,7 @@ def matcher_label(name: str) -> str:
 def since_enrolment(step: Json) -> str:
     if step["step"] == 0:
         return "enrolment session"
-    later = f"{step['step']} session{'s' * (step['step'] > 1)} later"
+    later = f"{counted(step['step'], 'session')} later"
     if (days := step["days"]) is None:
         return later
     return f"{later} ({days:.0f} days)" if days < 45 else f"{later} ({days * 12 / DAYS_PER_YEAR:.0f} months)"

@@ -50,6 +50,7 @@ def template_ageing(request: HttpRequest, access: Access, run_id: int | None = N
         context |= {
             "ageing": ageing,
             "ends": [fixed[0], *fixed[1:][-1:]],
+            "dated": any(step["days"] is not None for step in fixed),
             "charts": evaluation.charts(f"ageing/{matcher}"),
             "page": page,
             "rows": [row | {"id": evaluation.subject_ids[row["subject"]]} for row in page],

@@ -13,7 +13,7 @@ from sigstudy.studies.changes import audit
 from sigstudy.studies.models import Subject
 from sigstudy.studies.roles import Right
 from sigstudy.studies.signatures import load_signatures, with_drawings
-from verification.deciding import Decision, decide, warm_up
+from verification.deciding import Decision, decide
 from verification.enrolling import (
     enrol,
     in_signing_order,
@@ -23,13 +23,12 @@ from verification.enrolling import (
 )
 from verification.forms import EnrolmentForm, QuestionForm
 from verification.methods.catalogue import MATCHERS
-from verification.results import Json
+from verification.results import Evaluation, Json
 from verification.views.common import explanation_context
 
 
 @study_view(Right.ANALYSE)
 def enrolments(request: HttpRequest, access: Access) -> HttpResponse:
-    warm_up()
     subjects = search(request, access.study.subjects.filter(withdrawn_at=None), "code")
     listed = subjects.values_list("pk", "code", "enrolment__created_at")
     page = paginate(request, sorted(listed, key=lambda row: (row[2] is None, natural_order(row[1]))), 24)
@@ -90,10 +89,8 @@ def question(request: HttpRequest, access: Access, subject_id: int) -> HttpRespo
             "described": MATCHERS[asked["matcher"]],
             "file": asked["file"].name,
             "nearest": pairs[decision.explanation.nearest][0],
-            "fitting_evaluation": _fitting_evaluation(decision),
+            "fitting_evaluation": _fitting_evaluation(subject, decision, asked["matcher"]),
         }
-    else:
-        warm_up()
     return render(request, "verification/question.html", context)
 
 
@@ -101,9 +98,12 @@ def _consenting_subject(access: Access, subject_id: int) -> Subject:
     return get_object_or_404(access.study.subjects, pk=subject_id, withdrawn_at=None)
 
 
-def _fitting_evaluation(decision: Decision) -> list[tuple[str, object]]:
-    """The fields that start the evaluation that this decision lacked; empty if it had one."""
-    if not decision.yardstick or decision.yardstick.conditions == decision.conditions:
+def _fitting_evaluation(subject: Subject, decision: Decision, matcher: str) -> list[tuple[str, object]]:
+    """The fields that start the evaluation that this decision lacked; empty if none would help."""
+    default, yardstick = Evaluation.latest(subject.study), decision.yardstick
+    if not default or (
+        yardstick.conditions == decision.conditions if yardstick else matcher in default.matchers
+    ):
         return []
-    design = replace(decision.yardstick.evaluation.design, **decision.conditions._asdict(), ageing=False)
-    return [*asdict(design).items(), *(("matchers", name) for name in MATCHERS)]
+    design = replace(default.design, **decision.conditions._asdict(), ageing=False)
+    return [*asdict(design).items(), ("matchers", matcher)]
