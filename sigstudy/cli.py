@@ -30,6 +30,10 @@ SIGSTUDY_DATA_DIR names the data folder."""
 
 # These skip Django's set-up, so they start sooner and create no data folder.
 _WITHOUT_A_STUDY = {"fit": "ageing", "synthesize": "ageing", "evaluate": "verification"}
+_DJANGO_OPTIONS = {  # which work, but would crowd each command's help
+    *("--version", "--verbosity", "--settings", "--pythonpath"),
+    *("--traceback", "--no-color", "--force-color", "--skip-checks"),
+}
 
 
 def main() -> None:
@@ -44,8 +48,9 @@ def main() -> None:
         os.environ.setdefault(threads, "1")  # the cores are shared out by process
 
     from django.conf import settings
-    from django.core.management import execute_from_command_line, load_command_class
+    from django.core.management import BaseCommand, execute_from_command_line, load_command_class
 
+    BaseCommand.suppressed_base_arguments = _DJANGO_OPTIONS
     command, arguments = sys.argv[1], ["sigstudy", *sys.argv[1:]]
     if command in _WITHOUT_A_STUDY:
         settings.configure(WORKERS=worker_count())

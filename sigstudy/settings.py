@@ -85,8 +85,6 @@ WHITENOISE_USE_FINDERS = True  # so that nobody has to run collectstatic
 LANGUAGE_CODE = "en"
 TIME_ZONE = env("SIGSTUDY_TIME_ZONE", default="UTC")
 USE_I18N = False
-DATE_FORMAT = "Y-m-d"
-DATETIME_FORMAT = "Y-m-d H:i T"
 
 DATABASES: dict[str, dict[str, Any]]
 if env("DATABASE_URL", default=""):

@@ -1,6 +1,7 @@
 """Fixtures and helpers for tests in a real browser."""
 
 import os
+import re
 import shutil
 from urllib.parse import urlsplit
 
@@ -10,6 +11,7 @@ from playwright.sync_api import sync_playwright
 from tests.factories import PASSWORD
 from tests.needs import need
 
+PATIENCE_MS = 240_000  # for workers, which may have kernels to compile
 LOOPBACK = ("localhost", "127.0.0.1")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
@@ -53,3 +55,31 @@ def wait_for_charts(page):
     """Returns how many there are."""
     page.locator("figure.chart:not([data-state=drawn])").last.wait_for(state="detached")
     return page.locator("figure.chart").count()
+
+
+def create_administrator(page, setup_link):
+    page.goto(setup_link)
+    page.get_by_label("Username").fill("admin")
+    page.get_by_label("Password", exact=True).fill(PASSWORD)
+    page.get_by_label("Password confirmation").fill(PASSWORD)
+    page.get_by_role("button", name="Create account").click()
+    page.get_by_role("heading", name="Studies", exact=True).wait_for()
+
+
+def create_study(page, name):
+    page.get_by_role("link", name="Studies", exact=True).click()
+    page.get_by_role("link", name="New study").click()
+    page.get_by_label("Name").fill(name)
+    page.get_by_role("button", name="Create study").click()
+
+
+def open_tab(page, name):
+    page.get_by_role("navigation", name="Study").get_by_role("link", name=name, exact=True).click()
+
+
+def upload(page, path):
+    """From anywhere in a study, until the files are in it. The pages must move on by themselves."""
+    open_tab(page, "Upload")
+    page.get_by_label("Choose files").set_input_files(path)
+    page.get_by_role("button", name=re.compile("^Confirm")).click(timeout=PATIENCE_MS)
+    page.get_by_role("link", name="Go to the study").click(timeout=PATIENCE_MS)

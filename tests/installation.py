@@ -88,8 +88,7 @@ class Installation(ExitStack):
         super().__init__()
         self.folder, self.data = folder, folder / "data"
         folder.mkdir(exist_ok=True)
-        self.environment = {"SIGSTUDY_DATA_DIR": str(self.data), "SIGSTUDY_WORKER_TIMEOUT": "2"}
-        self.environment["SIGSTUDY_WORKERS"] = "2"
+        self.environment = {"SIGSTUDY_DATA_DIR": str(self.data), "SIGSTUDY_WORKERS": "2"}
         self.redis = self.database_url = None
         if setup == "postgres":
             with ExitStack() as started:

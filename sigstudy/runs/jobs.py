@@ -83,7 +83,7 @@ def release(job: Job, error: str, *, final: bool = False, blame_items: bool = Tr
 
 def _claim(worker: str) -> Job | None:
     queued = Job.objects.filter(state=Job.State.QUEUED)
-    while job_id := queued.order_by("priority", "pk").values_list("pk", flat=True).first():
+    while job_id := queued.order_by("priority", "run", "pk").values_list("pk", flat=True).first():
         claim = uuid.uuid4().hex
         queued.filter(pk=job_id).update(
             state=Job.State.RUNNING, claim=claim, worker=worker, attempts=F("attempts") + 1

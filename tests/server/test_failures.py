@@ -20,6 +20,11 @@ SIGNATURES = 220
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
 
+@pytest.fixture(autouse=True)
+def quick_recovery(monkeypatch):
+    monkeypatch.setenv("SIGSTUDY_WORKER_TIMEOUT", "3")
+
+
 @pytest.fixture(scope="module")
 def cohort(tmp_path_factory):
     path = tmp_path_factory.mktemp("cohort") / "cohort.zip"

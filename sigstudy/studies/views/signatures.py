@@ -32,7 +32,7 @@ def find_signature(access: Access, signature_id: int) -> StoredSignature:
 @study_view(Right.UPLOAD)
 def signature_list(request: HttpRequest, access: Access) -> HttpResponse:
     shown = access.study.signatures.filter(FILTERS.get(request.GET.get("show", ""), Q()))
-    found = search(request, shown, "file", "session__subject__code")
+    found = search(request, shown, "file", "session__subject__code", "flags")
     page = paginate(request, found.prefetch_related("session__subject").order_by("pk"), 48)
     context = {"page": page, "signatures": with_drawings(page, access.sees_ink), "filters": list(FILTERS)}
     return render(request, "studies/signatures.html", context)

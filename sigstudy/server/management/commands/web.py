@@ -31,7 +31,8 @@ class Command(DatabaseCommand):
             greeting += reverse("accounts:setup", args=[token])
         connections.close_all()
         server = Granian(
-            "sigstudy.wsgi:application",
+            "sigstudy.wsgi:warm_application",
+            factory=True,
             address=host,
             port=port,
             interface=Interfaces.WSGI,
