@@ -126,10 +126,10 @@ def fits(signatures: Signatures) -> None:
 
 
 def synthetic(
-    seed: int, mu: float, sigma: float, interval: float, count: int = 16, noise: float = 1.0
+    seed: int, mu: float, sigma: float, interval: float, noise: float = 1.0
 ) -> tuple[np.ndarray, Signature]:
     """Strokes of 400 to 1,500 tablet units, at 100 Hz, with Gaussian noise, rounded to whole units."""
-    rng = np.random.default_rng([2013, seed])
+    rng, count = np.random.default_rng([2013, seed]), 16
     t0 = np.cumsum(interval * rng.uniform(0.75, 1.25, count))
     direction, turn = np.cumsum(rng.uniform(1.2, 2 * np.pi - 1.2, count)), rng.normal(0, 0.7, count)
     mus, sigmas = rng.normal(mu, 0.1, count), sigma * rng.lognormal(0, 0.12, count)
@@ -142,11 +142,12 @@ def synthetic(
     return strokes, Signature(t, x, y, np.ones(len(t), dtype=bool))
 
 
-def recovery(signatures: Signatures) -> None:
-    def means(seeds: range = range(100), **hand: float) -> np.ndarray:
+def recovery(_: Signatures) -> None:
+    def means(**hand: float) -> np.ndarray:
         """True, then fitted, means of mu, sigma and N."""
         pairs = [
-            (strokes, fit(signature).strokes) for strokes, signature in (synthetic(s, **hand) for s in seeds)
+            (strokes, fit(signature).strokes)
+            for strokes, signature in (synthetic(s, **hand) for s in range(100))
         ]
         return np.mean([[[*side[:, 4:].mean(axis=0), len(side)] for side in pair] for pair in pairs], axis=0)
 
@@ -161,20 +162,6 @@ def recovery(signatures: Signatures) -> None:
         print(
             f"{label}: true mu, sigma, N {base[0].round(3)}, fitted {base[1].round(3)}; {stroke_errors(hand)}"
         )
-        changes = [
-            ("mu - 0.15", 0, {"mu": hand["mu"] - 0.15}),
-            ("mu + 0.15", 0, {"mu": hand["mu"] + 0.15}),
-            ("sigma - 0.04", 1, {"sigma": hand["sigma"] - 0.04}),
-            ("sigma + 0.04", 1, {"sigma": hand["sigma"] + 0.04}),
-            ("N + 4, longer", 2, {"count": 20}),
-            ("N + 4, same time", 2, {"count": 20, "interval": hand["interval"] * 0.8}),
-        ]
-        for name, column, change in changes:
-            planted, seen = means(**hand | change) - base
-            print(
-                f"  {name}: share {seen[column] / planted[column]:.2f}; mu, sigma, N moved by {seen.round(3)}"
-            )
-    real_recovery(signatures)
 
 
 def stroke_errors(hand: dict[str, float]) -> str:
@@ -194,38 +181,6 @@ def stroke_errors(hand: dict[str, float]) -> str:
         errors.append(np.column_stack([*columns, np.degrees(swing), (found - true)[:, 4:]]))
     text = "peak {:.1f} ms, t0 {:.0f} ms, D {:.1f}%, direction {:.1f} deg, mu {:.2f}, sigma {:.3f}"
     return "stroke errors: " + text.format(*np.median(np.abs(np.concatenate(errors)), axis=0))
-
-
-def real_recovery(signatures: Signatures) -> None:
-    """Plant changes in real signatures, which the model fits far less closely than synthetic ones."""
-
-    def stretched(signature: Signature, _: np.ndarray, column: int, change: float) -> Signature:
-        return dataclasses.replace(signature, t=signature.t * np.exp(change))  # adds `change` to every mu
-
-    def reshaped(signature: Signature, strokes: np.ndarray, column: int, change: float) -> Signature:
-        """Changes the fitted strokes about their peak times, and keeps all that the model missed."""
-        moved = strokes.copy()
-        moved[:, column] += change
-        moved[:, 0] += model.peak_times(strokes) - model.peak_times(moved)
-        dx, dy = (model.position(moved, signature.t) - model.position(strokes, signature.t)).T
-        return dataclasses.replace(signature, x=signature.x + dx, y=signature.y + dy)
-
-    fitted = [
-        (s, fit(s).strokes) for s in (signatures[w, number] for w in WRITERS for number in (11, 12, 13))
-    ]
-    for plant, column, size in ((stretched, 4, 0.15), (reshaped, 4, 0.15), (reshaped, 5, 0.04)):
-        for change in (-size, size):
-            seen = np.mean(
-                [
-                    fit(plant(s, own, column, change)).strokes.mean(axis=0) - own.mean(axis=0)
-                    for s, own in fitted
-                ],
-                axis=0,
-            )
-            print(
-                f"real, {plant.__name__}, {model.COLUMNS[column]} {change:+}: "
-                f"share {seen[column] / change:.2f}; mu, sigma moved by {seen[4:].round(3)}"
-            )
 
 
 def at_rate(signature: Signature, rate_hz: float) -> Signature:

@@ -27,6 +27,7 @@ def describe_extractor(settings: Mapping[str, Any]) -> str:
         "left out. The sigma-lognormal model was fitted to each whole signature by penalised least squares "
         f"(sigstudy extractor {version}), starting from one stroke per speed peak and adding or removing "
         "strokes until the signal-to-noise ratio just reached "
-        f"{settings['target_snr_db']:g} dB. The penalties make the parameters repeatable but shrink "
-        "differences in μ and σ, and part of a change in either appears in the other."
+        f"{settings['target_snr_db']:g} dB. The penalties make the parameters repeatable. They draw μ "
+        "toward the value that the signature's tempo suggests and shrink differences in μ and σ, and part "
+        "of a change in either appears in the other."
     )

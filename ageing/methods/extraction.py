@@ -1,4 +1,4 @@
-"""Find the lognormal strokes of a signature: seed, measure their skew, refine, then add or remove strokes."""
+"""Find the lognormal strokes of a signature: seed, measure their shape, refine, then grow or prune."""
 
 import math
 from typing import NamedTuple
@@ -10,13 +10,19 @@ from ageing.methods.model import peak_times
 from ageing.methods.result import FitResult
 from ageing.methods.seeding import humps
 from ageing.methods.settings import FitError, FitSettings
-from ageing.methods.skew import SKEW_CENTRE, measure_skew, wide_cutoff
+from ageing.methods.skew import measure, wide_cutoff
 from ageing.methods.solver import LOG_LENGTH, LOG_WIDTH, MEDIAN, SKEW, Priors, linearise, refine
 from sigstudy.pen.signature import Floats, Signature
 
-_PRIORS = Priors(width=3e-3, skew=1.5e-4, mean_skew=1e-2, turn=1e-4, length=5e-3)
+_PRIORS = Priors(width=6e-3, skew=1.5e-4, mean_skew=1e-2, turn=1.2e-4, length=5e-3)
 _PRIORS_SNR_DB = 25.0  # the misfit that those weights suit; a higher target weakens them in proportion
 _RELAXATION = 0.9  # of the priors at each round of growth, so that they can't hold a fit under its target
+
+# The filter widens narrow strokes and the cost on D narrows wide ones, which hides about a third of any
+# difference in width. So the width prior is centred beyond the measured width, by a share of its distance
+# from the width that is not biased.
+_UNBIASED_LOG_WIDTH, _OVERSHOOT, _MAX_OVERSHOOT = -3.25, 0.4, 0.125
+_NARROWEST = 0.2  # cycles of the cut-off; the filtered signal holds no narrower strokes
 
 _MIN_PEAK = 0.1  # of the RMS speed; lower humps are not counted as speed peaks
 _MIN_ENERGY = 1e-4  # seconds at the RMS speed; a weaker stroke has died. It falls as the priors weaken.
@@ -46,12 +52,13 @@ def fit(signature: Signature, settings: FitSettings | None = None) -> FitResult:
         raise FitError("The pen does not move while it is down, so there is nothing to fit.")
     search = _Search(recorded._replace(velocity=recorded.velocity / rms), settings)
 
-    seeds = humps(search.signal, SKEW_CENTRE, widening=1.3)
-    wide = wide._replace(velocity=wide.velocity / rms)
-    shapes = measure_skew(seeds.shapes[seeds.peak > _MIN_PEAK], *thin(wide, wide_hz))
-    measured = shapes.mean(axis=0).tolist()
-    priors = _PRIORS._replace(width_centre=measured[LOG_WIDTH], skew_centre=measured[SKEW])
-    budget = search.attempt(shapes, priors)
+    peaks = humps(search.signal, skew=0.0, widening=1.3)
+    seeds = peaks.shapes[peaks.peak > _MIN_PEAK]
+    log_width, skew = measure(seeds, wide._replace(velocity=wide.velocity / rms), wide_hz)
+    seeds[:, SKEW] = skew
+    log_width += min(max(_OVERSHOOT * (log_width - _UNBIASED_LOG_WIDTH), -_MAX_OVERSHOOT), _MAX_OVERSHOOT)
+    log_width = max(log_width, math.log(_NARROWEST / settings.cutoff_hz))
+    budget = search.attempt(seeds, _PRIORS._replace(width_centre=log_width, skew_centre=skew))
     best = search.prune(search.grow(budget))
     return FitResult(
         strokes=_strokes(best.shapes, rms),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 # Raise this whenever a change alters fitted values: stored fits of another version are then made again.
-EXTRACTOR_VERSION = 1
+EXTRACTOR_VERSION = 2
 
 CUTOFF_RANGE_HZ = (4.0, 30.0)
 TARGET_RANGE_DB = (15.0, 35.0)

@@ -83,7 +83,7 @@ def test_moving_turning_and_scaling_change_only_the_size(factor):
 
 def test_the_sampling_rate_and_an_irregular_clock_hardly_matter():
     def means(times):
-        summaries = [summary_of(written(s, times(s))) for s in map(known_strokes, range(12))]
+        summaries = [summary_of(written(s, times(s))) for s in map(known_strokes, range(30))]
         names = ("n_strokes", "d_norm", "mu", "sigma", "peak_interval", "size")
         return np.mean([[summary[name] for name in names] for summary in summaries], axis=0)
 
@@ -137,7 +137,7 @@ def test_poor_fits_say_why(monkeypatch):
     flick = fit(path(SECOND[:5] / 100, SECOND[:5]))
     assert flick.poor
     assert "times as long as the ink" in flick.flaw
-    monkeypatch.setattr(extraction, "_GROWTH_ROUNDS", 1)
+    monkeypatch.setattr(extraction, "_GROWTH_ROUNDS", 0)
     stalled = fit(path(SECOND, np.random.default_rng(0).normal(size=(100, 2)) @ [1, 1j]))
     assert stalled.poor
     assert stalled.flaw == f"The fit stopped at {stalled.snr_db:.2f} dB, short of the 25 dB target."
@@ -185,3 +185,16 @@ def test_real_signatures_are_fitted_leanly_and_repeatably(svc2004_zip):
         values = np.reshape([summary[name] for summary in summaries], (40, 3))
         between, within = 3 * values.mean(axis=1).var(ddof=1), values.var(axis=1, ddof=1).mean()
         assert (between - within) / (between + 2 * within) >= 0.7, name
+
+
+@pytest.mark.parametrize("step", [-0.15, 0.15])
+def test_slowing_real_signatures_shows_mostly_in_mu(svc2004_zip, step):
+    signatures = [e.signature for e in read_collection(svc2004_zip) if e.name.endswith("S14.TXT")]
+
+    def means(factor):
+        fits = [fit(dataclasses.replace(s, t=s.t * factor)) for s in signatures]
+        return np.mean([result.strokes[:, 4:].mean(axis=0) for result in fits], axis=0)
+
+    (mu, sigma), (new_mu, new_sigma) = means(1), means(np.exp(step))
+    assert 0.5 < (new_mu - mu) / step < 1.2
+    assert abs(np.log(new_sigma / sigma)) < abs(new_mu - mu) / 2
