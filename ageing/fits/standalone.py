@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ageing.fits import tables
 from ageing.methods import FitSettings
 from ageing.methods.outcome import try_fit
-from sigstudy.pen.collection import Entry, read_collection
+from sigstudy.pen.collection import Entry
 from sigstudy.results.tables import Column, csv_text
 
 _BATCH = 40
@@ -34,7 +34,11 @@ class _Batch(NamedTuple):
 
 
 def fit_files(
-    path: Path, out: Path, settings: FitSettings, processes: int, report: Callable[[str], object]
+    entries: Iterable[Entry],
+    out: Path,
+    settings: FitSettings,
+    processes: int,
+    report: Callable[[str], object],
 ) -> Counter[str]:
     """Writes the tables and their codebook, and counts the files by quality or as "unreadable".
 
@@ -46,7 +50,7 @@ def fit_files(
         drafts = [Path(scratch, name) for name, _ in _FILES]
         for draft, columns in zip(drafts, _FILES.values(), strict=True):
             _append(draft, csv_text([column.name for column in columns], []))
-        for batch in _fit_all(read_collection(path), settings, processes):
+        for batch in _fit_all(entries, settings, processes):
             for draft, text in zip(drafts, batch.texts, strict=True):
                 _append(draft, text)
             counts += batch.counts
@@ -77,9 +81,9 @@ def _fit_all(entries: Iterable[Entry], settings: FitSettings, processes: int) ->
 def _fit_batch(entries: list[Entry], settings: FitSettings) -> _Batch:
     signatures, strokes, qualities, problems = [], [], [], []
     for entry in entries:
-        if entry.signature is None:
+        if entry.signature is None or entry.signature.recording.rate_unknown:
             qualities.append("unreadable")
-            problems.append(str(entry.error))
+            problems.append(str(entry.error or f"{entry.name} has no clock and no known rate. Give --rate."))
             continue
         outcome, who, recording = (
             try_fit(entry.signature, settings),

@@ -24,15 +24,22 @@ class Command(BaseCommand):
         parser.add_argument(
             "--target-snr", type=float, default=default.target_snr_db, help="in dB (default %(default)g)"
         )
+        parser.add_argument("--rate", type=float, metavar="HZ", help="of files that have no clock")
 
     def handle(self, *args: Any, path: Path, out: Path, **options: Any) -> None:
         from ageing.fits.standalone import fit_files
+        from sigstudy.pen.collection import read_collection
+        from sigstudy.pen.options import ReadOptions
+        from sigstudy.pen.samples import RATES_HZ
 
         if not path.exists():
             raise CommandError(f"{path} does not exist.")
+        if (rate := options["rate"]) is not None and not RATES_HZ[0] <= rate <= RATES_HZ[1]:
+            raise CommandError("--rate must be between {:g} and {:g} Hz.".format(*RATES_HZ))
         try:
+            entries = read_collection(path, ReadOptions(rate_hz=rate))
             chosen = FitSettings(options["cutoff"], options["target_snr"])
-            counts = fit_files(path, Path(out), chosen, max(settings.WORKERS, 1), self.stderr.write)
+            counts = fit_files(entries, Path(out), chosen, max(settings.WORKERS, 1), self.stderr.write)
         except (ValueError, OSError) as error:
             raise CommandError(error) from error
         if counts.total() == counts["unreadable"]:

@@ -35,12 +35,26 @@ def test_tables_agree_with_python_and_a_bad_file_stops_nothing(cohort, tmp_path,
         assert np.allclose(strokes.loc[strokes["file"] == row.file, list(model.COLUMNS)], result.strokes)
 
 
+def test_a_file_without_a_clock_is_fitted_only_at_a_given_rate(cohort, tmp_path, capsys):
+    signature = read(cohort / "SYN001/1/genuine-01.csv")
+    file = tmp_path / "clockless.csv"
+    pd.DataFrame({"x": signature.x, "y": signature.y}).to_csv(file, index=False)
+    with pytest.raises(CommandError, match="no signature"):
+        call_command("fit", str(file), "--out", str(tmp_path / "out"))
+    assert "clockless.csv has no clock and no known rate. Give --rate." in capsys.readouterr().err
+
+    call_command("fit", str(file), "--out", str(tmp_path / "out"), "--rate", "50")
+    [duration] = pd.read_csv(tmp_path / "out/signatures.csv")["duration"]
+    assert duration == pytest.approx((len(signature.t) - 1) / 50)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["missing"], "does not exist"),
         (["README.md"], "no signature"),
         ([".", "--cutoff", "0"], "between 4 and"),
+        ([".", "--rate", "0"], "between 5 and"),
     ],
 )
 def test_refusals_leave_earlier_results_alone(cohort, tmp_path, arguments, message):
