@@ -1,5 +1,6 @@
 """Writing fits and reading them back."""
 
+import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -47,8 +48,10 @@ def load_summaries(study: Study, settings: Mapping[str, Any]) -> "pd.DataFrame":
     import pandas as pd
 
     fits = Fit.objects.made_with(as_fit_settings(settings)).filter(signature__study=study)
-    rows = list(fits.values_list("signature_id", "quality", "summary"))
-    values = np.frombuffer(b"".join(row[2] for row in rows), _DOUBLES).reshape(-1, len(PARAMETERS))
-    table = pd.DataFrame(values.copy(), columns=list(PARAMETERS))
-    table.insert(0, "id", np.array([row[0] for row in rows], dtype=np.int64))
-    return table.assign(fit=pd.Series([row[1] for row in rows], dtype=object))
+    # Streamed into one array: a list of a large study's rows would take several times the table's memory.
+    stored = fits.values_list("signature_id", "quality", "summary").iterator()
+    rows = np.fromiter(
+        ((pk, sys.intern(quality), np.frombuffer(summary, _DOUBLES)) for pk, quality, summary in stored),
+        [("id", np.int64), ("fit", object), ("values", float, len(PARAMETERS))],
+    )
+    return pd.DataFrame(rows["values"], columns=list(PARAMETERS)).assign(id=rows["id"], fit=rows["fit"])
