@@ -31,4 +31,5 @@ class VerificationConfig(AppConfig):
         extensions.SUBJECT_PANELS.append("verification.panels.subject_panel")
         extensions.EXPORTERS.append("verification.exports.study_files")
         extensions.REPORT_SECTIONS.append("verification.report.report_section")
+        extensions.WARM_UPS.append("verification.deciding.warm_up")
         extensions.ERASERS.append("verification.erasure.erase_scores")

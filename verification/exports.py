@@ -55,7 +55,7 @@ _AGEING = [
     Column("days", "The subjects' median time since enrolment.", "days"),
     *(Column("n_subjects", "Subjects tested."), _COUNTS[0]),
     Column("mean_score", "Mean of the subjects' mean genuine scores."),
-    Column("threshold", "Frozen at the equal error of the earliest tested session."),
+    Column("threshold", "Frozen at the equal error of the first well-attended session."),
     Column("fnmr", "Genuine signatures rejected at that threshold.", "fraction"),
     Column("fmr", "Forgeries accepted at that threshold.", "fraction"),
     *_EER,

@@ -22,7 +22,11 @@ class EvaluationForm(forms.Form):
     trials = forms.IntegerField(min_value=1, max_value=MAX_TRIALS, help_text="Draws of the references.")
     seed = forms.IntegerField(min_value=0, max_value=2**31 - 1, help_text="The same seed draws the same.")
     xy_only = forms.BooleanField(required=False, label="Use x, y and time only")
-    fixed_frame = forms.BooleanField(required=False, label="Compare sizes (one signing frame for all)")
+    fixed_frame = forms.BooleanField(
+        required=False,
+        label="Compare width and height",
+        help_text="Untick if people signed in boxes of different sizes. Only Eigenspace uses it.",
+    )
     ageing = forms.BooleanField(required=False, label="Also measure template ageing")
 
     def design(self) -> Design:

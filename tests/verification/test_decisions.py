@@ -46,8 +46,8 @@ def ask(client, subject, text, **fields):
 
 def test_thresholds_come_from_the_other_subjects_alone():
     subject = enrolled()
-    scores = Scores.combine(Evaluation.latest(subject.study).scores("fusion")).select()
-    others = scores.without_subject(subject.code)
+    parts = Evaluation.latest(subject.study).scores("fusion")
+    others = Scores.combine(part for part in parts if part.templates[0].subject != subject.code).select()
     genuine, forged = others.of(Kind.GENUINE), others.of(Kind.SKILLED)
     yardstick = find_yardstick(subject, "fusion", Conditions(3))
     assert (yardstick.kind, yardstick.subjects) == ("skilled", 3)

@@ -80,6 +80,13 @@ def test_bad_files_and_copies_are_named_and_left_out(cohort):
     assert (len(summary["skipped"]), summary["enrolled"], list(summary["not_enrolled"])) == (2, 2, ["SYN003"])
 
 
+def test_a_file_without_times_needs_a_rate(cohort):
+    path = cohort / "SYN001/2/genuine-01.csv"
+    path.write_text("".join(line.partition(",")[2] + "\n" for line in path.read_text().splitlines()[1:]))
+    assert evaluate(cohort)[1]["skipped"] == ["SYN001/2/genuine-01.csv: it holds no times (give --rate)"]
+    assert evaluate(cohort, "--rate", "100")[1]["skipped"] == []
+
+
 def test_one_session_without_forgeries_is_evaluated_against_other_writers(cohort):
     for path in [*cohort.glob("*/2/*"), *cohort.glob("*/1/forgery*")]:
         path.unlink()
@@ -96,6 +103,7 @@ def test_one_session_without_forgeries_is_evaluated_against_other_writers(cohort
         ("SYN001/1/genuine-01.csv", [], "No signature with a known subject"),
         ("", ["--references", "7"], "Nobody could be enrolled .* SYN001.* first session and has 4"),
         ("", ["--trials", "0"], "trials must be from 1"),
+        ("", ["--rate", "0"], "--rate must be between"),
         ("", ["--pattern", "{writer}"], "writer"),
     ],
 )

@@ -15,7 +15,7 @@ from sigstudy.studies.signatures import load_signatures
 from tests.factories import make_member, make_study, run_jobs, store_signature
 from verification import methods
 from verification.exports import study_files
-from verification.methods import Design, Kind, Pairs, Scores
+from verification.methods import Design, Kind, Pairs, Scores, alignment
 from verification.models import Alignments, ScoreSet
 from verification.report import report_section
 from verification.results import Evaluation, start_evaluation
@@ -59,8 +59,8 @@ def test_a_new_session_aligns_only_new_pairs_and_changes_no_finished_run(monkeyp
     study, before = evaluated()
     old_scores = all_scores(before).rows.tolist()
     old_pairs = {stored.pk: set(Pairs.from_bytes(stored.pairs)) for stored in Alignments.objects.all()}
-    aligned, real = [], Pairs.__setitem__
-    monkeypatch.setattr(Pairs, "__setitem__", lambda *call: aligned.append(call[1]) or real(*call))
+    aligned, real = [], alignment._align
+    monkeypatch.setattr(alignment, "_align", lambda *call: aligned.append(call) or real(*call))
     subject = study.subjects.get(code="SYN001")
     with changing(study):
         session = subject.sessions.create(label="3", date=date(2022, 1, 1))
@@ -141,6 +141,18 @@ def test_a_missed_visit_does_not_shift_the_later_ones():
     run_jobs()
     steps = Evaluation.latest(study).ageing("fusion")["steps"]
     assert [(s["step"], s["n_subjects"]) for s in steps if s["policy"] == "fixed"] == [(1, 2), (2, 3)]
+
+
+def test_ageing_is_measured_from_the_first_well_attended_session(client):
+    study = make_study(sessions=3)
+    with changing(study):
+        spare = next(iter(Cohort(seed=9))).signature
+        store_signature(study.subjects.get(code="SYN001").sessions.get(label="1"), spare, number=9)
+    run_jobs()
+    client.force_login(make_member(study, "analyst"))
+    page = client.get(reverse("verification:template_ageing", args=[study.pk]))
+    assert page.context["ageing"]["steps"][0]["step"] == 0
+    assert [step["step"] for step in page.context["ends"]] == [1, 2]
 
 
 def test_exports_agree_with_each_other_and_leave_out_a_withdrawn_subject():

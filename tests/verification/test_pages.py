@@ -35,7 +35,7 @@ def study():
     ("design", "page", "advice"),
     [
         (None, "dashboard", "No evaluation yet"),
-        ({"subjects": 1, "sessions": 1, "signatures": 1}, "dashboard", "Nobody could be enrolled"),
+        ({"subjects": 1, "sessions": 1, "signatures": 1}, "dashboard", "Needs 2 genuine signatures"),
         ({"subjects": 1, "forgeries": 0}, "dashboard", "Error rates need forgeries"),
         ({"subjects": 2, "forgeries": 0, "signatures": 1}, "dashboard", "no skilled forgeries"),
         ({"subjects": 2, "sessions": 1}, "template_ageing", "This needs a second session"),

@@ -38,7 +38,7 @@ def components_chart(explanation: "Explanation") -> Chart:
         "Each component's share of the score",
         [bars],
         {
-            "xaxis": {"title": {"text": "Part of the score"}},
+            "xaxis": {"title": {"text": "Part of the score"}, "nticks": 4},
             "yaxis": {"type": "category"},
         },
         columns=["component", "part_of_score", "share"],

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
+from sigstudy.pen import ReadOptions
 from sigstudy.pen.collection import read_collection
 from sigstudy.pen.identity import Identity
 from sigstudy.pen.tables import read_table
@@ -31,11 +32,11 @@ class Corpus:
         return self.scratch.read(self.offsets[id + 1] - self.offsets[id])
 
 
-def read_corpus(path: Path, scratch: IO[bytes], pattern: str = "") -> Corpus:
+def read_corpus(path: Path, scratch: IO[bytes], pattern: str = "", rate_hz: float | None = None) -> Corpus:
     corpus = Corpus(scratch)
     identities: list[Identity] = []
     seen: dict[tuple[Visit, bytes], str] = {}
-    for entry in read_collection(path, pattern=pattern):
+    for entry in read_collection(path, ReadOptions(rate_hz=rate_hz), pattern):
         if entry.signature is None:
             corpus.skipped.append(str(entry.error))
             continue
@@ -45,6 +46,8 @@ def read_corpus(path: Path, scratch: IO[bytes], pattern: str = "") -> Corpus:
         )
         if identity.subject is None:
             corpus.skipped.append(f"{entry.name}: its name gives no subject (try --pattern)")
+        elif entry.signature.recording.rate_unknown:
+            corpus.skipped.append(f"{entry.name}: it holds no times (give --rate)")
         elif first != entry.name:
             corpus.skipped.append(f"{entry.name}: a copy of {first}")
         else:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
-from scipy.ndimage import correlate1d
 
 from sigstudy.pen.signature import Floats, Recording, Signature
 
@@ -27,6 +27,7 @@ COLUMNS = {
 FUNCTIONS, ALIGNED = 13, 6
 
 _GAUSSIAN = np.exp(-0.5 * np.arange(-4, 5) ** 2)  # σ is one step
+_SLOPE = np.array([-0.5, 0, 0.5])
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,20 +55,21 @@ class Movement:
     @cached_property
     def functions(self) -> Floats:
         """(n, 13) time functions, each standardised, so that units, size and pressure range do not matter."""
-        raw = np.vstack([self.ink_path.T, self.pressure, self._pen_axis[:2]])
-        smooth = correlate1d(raw, _GAUSSIAN, mode="nearest")
-        slopes = _slope(smooth[:3])
+        smooth = _filtered(np.array([*self.ink_path.T, self.pressure, *self._pen_axis[:2]]), _GAUSSIAN)
+        slopes = _filtered(smooth[:3], _SLOPE)
         velocity = slopes[:2]
-        acceleration = _slope(velocity)
-        jerk = _slope(acceleration)
+        acceleration = _filtered(velocity, _SLOPE)
+        jerk = _filtered(acceleration, _SLOPE)
         speed = np.hypot(*velocity)
         heading = velocity / (speed + (1e-3 * speed.mean() or 1))
         sizes = np.hypot(*acceleration), np.hypot(*jerk)
-        aligned = self.position.T, heading, speed, self.pressure
-        rows = np.vstack([*aligned, *sizes, jerk, slopes[2], smooth[3:]])
-        rows -= rows.mean(axis=1, keepdims=True)
-        rows /= np.maximum(np.sqrt((rows**2).mean(axis=1, keepdims=True)), 1e-9)
-        return np.ascontiguousarray(rows.T)
+        aligned = *self.position.T, *heading, speed, self.pressure
+        return _standardised(np.array([*aligned, *sizes, *jerk, slopes[2], *smooth[3:]]))
+
+    @cached_property
+    def steering(self) -> Floats:
+        """The functions that steer the alignment, laid out as it reads them."""
+        return self.functions[:, :ALIGNED].copy()
 
     @cached_property
     def levels(self) -> Floats:
@@ -75,7 +77,7 @@ class Movement:
         amounts = np.log(np.maximum([self.duration, self.pressure.mean()], 1e-6))
         return np.append(amounts, self._pen_axis.mean(axis=1))
 
-    @property
+    @cached_property
     def _pen_axis(self) -> Floats:
         lean = np.cos(self.altitude)
         return np.array([lean * np.cos(self.azimuth), lean * np.sin(self.azimuth), np.sin(self.altitude)])
@@ -131,5 +133,28 @@ def prepare(signature: Signature) -> Movement:
     )
 
 
-def _slope(rows: Floats) -> Floats:
-    return correlate1d(rows, [-0.5, 0, 0.5], mode="nearest")
+@njit(cache=True, nogil=True)
+def _filtered(rows: Floats, weights: Floats) -> Floats:
+    """Each row correlated with an odd number of weights. Past its ends, a row keeps its last value."""
+    n, result = rows.shape[1], np.zeros(rows.shape)
+    for r in range(len(rows)):
+        for k in range(len(weights)):
+            for i in range(n):
+                result[r, i] += weights[k] * rows[r, min(max(i + k - len(weights) // 2, 0), n - 1)]
+    return result
+
+
+@njit(cache=True, nogil=True)
+def _standardised(rows: Floats) -> Floats:
+    """From (channels, n) to (n, channels), each with mean 0 and, unless it is constant, variance 1."""
+    n, columns = rows.shape[1], np.empty((rows.shape[1], len(rows)))
+    for r in range(len(rows)):
+        mean, squares = rows[r, 0], 0.0  # from the first value, so that a constant's mean is exact
+        for i in range(n):
+            mean += (rows[r, i] - rows[r, 0]) / n
+        for i in range(n):
+            squares += (rows[r, i] - mean) ** 2
+        scale = 1 / max(np.sqrt(squares / n), 1e-9)
+        for i in range(n):
+            columns[i, r] = (rows[r, i] - mean) * scale
+    return columns

@@ -1,9 +1,9 @@
 """What alignments have found so far, in a form that can be stored, so that no pair is aligned twice."""
 
+import io
 import json
-import zlib
-from collections.abc import Iterable
-from itertools import accumulate
+
+import numpy as np
 
 from verification.methods.catalogue import VERSION
 
@@ -21,23 +21,25 @@ class Pairs(dict[Key, bytes]):
         """The pairs aligned since this was read."""
         return len(self) - self._stored
 
-    def without_signatures(self, ids: Iterable[int]) -> "Pairs":
-        gone = set(ids)
-        return Pairs((key, found) for key, found in self.items() if gone.isdisjoint(key[1:]))
-
     def to_bytes(self) -> bytes:
-        header = json.dumps([VERSION, list(self), [len(found) for found in self.values()]])
-        return zlib.compress(b"".join([header.encode(), b"\n", *self.values()]), 1)
+        """The version, the kinds of measurement, a table of kind, ids and length, and then the values."""
+        kinds: dict[str, int] = {}
+        table = [
+            n
+            for (kind, a, b), found in self.items()
+            for n in (kinds.setdefault(kind, len(kinds)), a, b, len(found))
+        ]
+        header = f"{VERSION}\n{json.dumps([len(self), *kinds])}\n"
+        return b"".join([header.encode(), np.array(table, "<u4").tobytes(), *self.values()])
 
     @classmethod
     def from_bytes(cls, stored: bytes | memoryview | None) -> "Pairs":
         """Empty where nothing was stored, or another version of the methods stored it."""
-        pairs = cls()
-        if stored:
-            header, _, body = zlib.decompress(stored).partition(b"\n")
-            version, keys, lengths = json.loads(header)
-            if version == VERSION:
-                spans = zip(keys, lengths, accumulate(lengths), strict=True)
-                pairs.update((tuple(key), body[end - length : end]) for key, length, end in spans)
-        pairs._stored = len(pairs)
+        pairs, stream = cls(), io.BytesIO(stored or b"")
+        if stream.readline() == f"{VERSION}\n".encode():
+            pairs._stored, *kinds = json.loads(stream.readline())
+            table = np.frombuffer(stream.read(16 * pairs._stored), "<u4").reshape(-1, 4)
+            kind, a, b, length = table.T.tolist()
+            keys = zip(map(kinds.__getitem__, kind), a, b, strict=True)
+            pairs.update(zip(keys, map(stream.read, length), strict=True))
         return pairs

@@ -2,8 +2,9 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import median_low
 from typing import NamedTuple
 
@@ -70,15 +71,22 @@ class Task:
 
     subject: str
     design: Design
-    trials: tuple[Trial, ...]
+    genuine: tuple[Record, ...]  # the subject's own, in the order of signing
     skilled: tuple[int, ...]
     random: tuple[int, ...]
 
+    @cached_property
+    def trials(self) -> tuple[Trial, ...]:
+        """Drawn when first asked for, since a plan's unchanged tasks never need them."""
+        ageing = (
+            _ageing_trials(self.subject, self.genuine, self.design.references) if self.design.ageing else ()
+        )
+        return *_protocol_trials(self.subject, self.genuine, self.design), *ageing
+
     @property
     def ids(self) -> set[int]:
-        """The signatures that the task reads."""
-        own = (trial.template.references + trial.genuine for trial in self.trials)
-        return set(self.skilled + self.random).union(*own)
+        """The signatures that the task may read."""
+        return {*_ids(self.genuine), *self.skilled, *self.random}
 
     def tested(self, trial: Trial) -> dict[Kind, tuple[int, ...]]:
         """Template ageing reports only the hardest forgeries, so it is spared the others."""
@@ -98,28 +106,21 @@ class Plan:
     not_enrolled: dict[str, str]  # subject -> why
 
 
-class NotEnrolled(Exception):
-    pass
-
-
 def plan(records: Iterable[Record], design: Design) -> Plan:
     """Draws depend on the seed and the subject's code, so a later session changes only its subject's task."""
     genuine, skilled = _by_subject(records)
     ring = sorted((s for s in genuine if genuine[s]), key=lambda subject: _hash(design.seed, subject))
     places = {subject: place for place, subject in enumerate(ring)}
+    first_sessions = [_first_session(genuine[subject]) for subject in ring]
     tasks, not_enrolled = [], {}
     for subject, own in genuine.items():
-        try:
-            trials = list(_protocol_trials(subject, own, design))
-        except NotEnrolled as reason:
-            not_enrolled[subject] = str(reason)
+        if reason := _why_not_enrolled(own, design):
+            not_enrolled[subject] = reason
             continue
-        if design.ageing:
-            trials += _ageing_trials(subject, own, design.references)
         following = range(places[subject] + 1, places[subject] + min(len(ring), RANDOM_FORGERIES + 1))
-        others = [_first_session(genuine[ring[place % len(ring)]]) for place in following]
+        others = [first_sessions[place % len(ring)] for place in following]
         random = _random_forgeries(subject, others, design.seed)
-        tasks.append(Task(subject, design, tuple(trials), _ids(skilled[subject]), random))
+        tasks.append(Task(subject, design, tuple(own), _ids(skilled[subject]), random))
     return Plan(design, tasks, not_enrolled)
 
 
@@ -132,7 +133,7 @@ def default_design(records: Iterable[Record], protocol: str | None = None) -> De
         available = [len(_first_session(own)) for own in returning]
     else:
         available = [len(own) - 1 for own in subjects]
-    return Design(protocol, references=min(5, median_low(available or [5])), ageing=True)
+    return Design(protocol, references=min(5, median_low(available or [1])), ageing=True)
 
 
 def _by_subject(records: Iterable[Record]) -> tuple[dict[str, list[Record]], dict[str, list[Record]]]:
@@ -145,26 +146,30 @@ def _by_subject(records: Iterable[Record]) -> tuple[dict[str, list[Record]], dic
     return genuine, skilled
 
 
-def _protocol_trials(subject: str, own: list[Record], design: Design) -> Iterator[Trial]:
-    wanted, across = design.references, design.protocol == "cross-session"
+def _why_not_enrolled(own: list[Record], design: Design) -> str:
+    wanted, first = design.references, len(_first_session(own))
     if len(own) <= wanted:
-        raise NotEnrolled(
-            f"needs {wanted + 1} genuine signatures ({wanted} to enrol, 1 to test) and has {len(own)}"
-        )
+        return f"needs {wanted + 1} genuine signatures ({wanted} to enrol, 1 to test) and has {len(own)}"
+    if design.protocol == "cross-session" and first == len(own):
+        return "has genuine signatures from only one session"
+    if design.protocol == "cross-session" and first < wanted:
+        return f"needs {wanted} genuine signatures in the first session and has {first}"
+    return ""
+
+
+def _protocol_trials(subject: str, own: Sequence[Record], design: Design) -> Iterator[Trial]:
+    wanted, across = design.references, design.protocol == "cross-session"
     pool = _first_session(own) if across else own[:wanted] if design.protocol == "first" else own
-    if across and len(pool) == len(own):
-        raise NotEnrolled("has genuine signatures from only one session")
-    if len(pool) < wanted:
-        raise NotEnrolled(f"needs {wanted} genuine signatures in the first session and has {len(pool)}")
     trials = 1 if design.protocol == "first" else design.trials
+    later = _ids(own[len(pool) :])
     for trial in range(1, trials + 1):
         lots = np.random.default_rng(_hash(design.seed, subject, trial)).random(len(pool))
         references = _ids(pool[place] for place in sorted(lots.argsort()[:wanted]))
-        tested = _ids(own[len(pool) :] if across else (r for r in own if r.id not in references))
+        tested = later if across else _ids(r for r in own if r.id not in references)
         yield Trial(Template(subject, references, trial), tested)
 
 
-def _ageing_trials(subject: str, own: list[Record], wanted: int) -> Iterator[Trial]:
+def _ageing_trials(subject: str, own: Sequence[Record], wanted: int) -> Iterator[Trial]:
     """Enrol on the first signatures, then test session by session. Updates come from earlier sessions."""
     enrolment = own[wanted - 1]
     references = dict.fromkeys(POLICIES, _ids(own[:wanted]))
@@ -188,7 +193,7 @@ def _random_forgeries(subject: str, others: list[list[Record]], seed: int) -> tu
     return _ids(chosen)
 
 
-def _first_session(own: list[Record]) -> list[Record]:
+def _first_session(own: Sequence[Record]) -> list[Record]:
     return [record for record in own if record.session == own[0].session]
 
 

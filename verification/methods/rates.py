@@ -1,6 +1,8 @@
 """Error rates, as fractions. A signature is accepted when its score is at or above the threshold."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -49,10 +51,15 @@ class Curve:
         """At most about `points` points, evenly spread on a DET plot's axes, the equal error among them."""
         if len(self.thresholds) <= points:
             return self
-        travelled = _logit(self.fnmr) - _logit(self.fmr)
-        spread = np.searchsorted(travelled, np.linspace(travelled[0], travelled[-1], points))
-        crossing = np.clip(_crossing(self.fmr, self.fnmr) + np.arange(-1, 2), 0, len(travelled) - 1)
-        keep = np.unique(np.r_[spread, crossing, len(travelled) - 1])
+        last = len(self.thresholds) - 1
+
+        def travelled(places: np.ndarray | int) -> Floats:
+            return _logit(self.fnmr[places]) - _logit(self.fmr[places])
+
+        goals = np.linspace(travelled(0), travelled(last), points)
+        spread = _first_place(lambda places: travelled(places) >= goals, points, last)
+        crossing = np.clip(_crossing(self.fmr, self.fnmr) + np.arange(-1, 2), 0, last)
+        keep = np.unique(np.r_[spread, crossing, last])
         return Curve(self.thresholds[keep], self.fmr[keep], self.fnmr[keep])
 
     def _point(self, place: int) -> Point:
@@ -61,16 +68,20 @@ class Curve:
 
 def curve(genuine: ArrayLike, forged: ArrayLike) -> Curve:
     """Thresholds lie midway between neighbouring scores, so a clean gap is split evenly."""
-    genuine, forged = np.asarray(genuine, dtype=float), np.asarray(forged, dtype=float)
+    genuine, forged = np.sort(np.asarray(genuine, dtype=float)), np.sort(np.asarray(forged, dtype=float))
     if not (genuine.size and forged.size):
         raise ValueError("Error rates need at least one genuine score and one forgery score.")
-    values = np.unique(np.r_[genuine, forged])
+    thresholds = _thresholds(np.unique(np.concatenate([genuine, forged])))
+    fmr = (len(forged) - forged.searchsorted(thresholds)) / len(forged)
+    return Curve(thresholds, fmr, genuine.searchsorted(thresholds) / len(genuine))
+
+
+def _thresholds(values: Floats) -> Floats:
     if not np.isfinite(values).all():
         raise ValueError("Scores must be finite.")
-    just_above = np.nextafter(values, np.inf)
-    thresholds = np.r_[values[0], np.maximum((values[:-1] + values[1:]) / 2, just_above[:-1]), just_above[-1]]
-    accepted = len(forged) - _below(forged, thresholds)
-    return Curve(thresholds, accepted / len(forged), _below(genuine, thresholds) / len(genuine))
+    thresholds = np.append(values[0], np.nextafter(values, np.inf))
+    np.maximum(thresholds[1:-1], (values[:-1] + values[1:]) / 2, out=thresholds[1:-1])
+    return thresholds
 
 
 def eer_interval(
@@ -82,18 +93,32 @@ def eer_interval(
     """
     if sum(len(scores) > 0 for scores in forged) < 2:
         return None
-    subjects = len(genuine)
-    draws = np.random.default_rng(seed).multinomial(subjects, np.full(subjects, 1 / subjects), RESAMPLES)
     edges = np.r_[thresholds, np.inf]
     rejected, caught = (
-        draws @ np.array([_below(s, edges) for s in side], float) for side in (genuine, forged)
+        np.column_stack([np.sort(s).searchsorted(edges).astype(np.int32) for s in side])
+        for side in (genuine, forged)
     )
-    usable = (rejected[:, -1] > 0) & (caught[:, -1] > 0)
-    rejected, caught = rejected[usable], caught[usable]
-    fnmr, fmr = rejected / rejected[:, -1:], (caught[:, -1:] - caught) / caught[:, -1:]
-    eers = ((fmr + fnmr) / 2)[np.arange(len(fmr)), _crossing(fmr, fnmr)]
+    draws = _resamples(len(genuine), seed)
+    draws = draws[(draws @ rejected[-1] > 0) & (draws @ caught[-1] > 0)]
+    n_genuine, n_forged = draws @ rejected[-1], draws @ caught[-1]
+
+    def rates_at(places: np.ndarray) -> tuple[Floats, Floats]:
+        """Each resample's FMR and FNMR at a threshold of its own."""
+        accepted = n_forged - np.einsum("rs,rs->r", draws, caught[places])
+        return accepted / n_forged, np.einsum("rs,rs->r", draws, rejected[places]) / n_genuine
+
+    after = _first_place(lambda places: np.less_equal(*rates_at(places)), len(draws), len(thresholds))
+    fmr, fnmr = np.stack([rates_at(np.maximum(after - 1, 0)), rates_at(after)], axis=-1)
+    eers = ((fmr + fnmr) / 2)[np.arange(len(draws)), _crossing(fmr, fnmr)]
     low, high = np.percentile(eers, [2.5, 97.5])
     return float(low), float(high)
+
+
+@lru_cache(maxsize=1)
+def _resamples(subjects: int, seed: int) -> Floats:
+    """(RESAMPLES, subjects): how often each subject is drawn. An evaluation asks for the same many times."""
+    chances = np.full(subjects, 1 / subjects)
+    return np.random.default_rng(seed).multinomial(subjects, chances, RESAMPLES).astype(float)
 
 
 def _crossing(fmr: Floats, fnmr: Floats) -> np.ndarray:
@@ -106,8 +131,14 @@ def _crossing(fmr: Floats, fnmr: Floats) -> np.ndarray:
     )[..., 0]
 
 
-def _below(scores: Floats, thresholds: Floats) -> np.ndarray:
-    return np.searchsorted(np.sort(scores), thresholds)
+def _first_place(reached: Callable[[np.ndarray], np.ndarray], searches: int, last: int) -> np.ndarray:
+    """Many bisections at once, from 0 to `last`, so that a long curve is read at only a few places."""
+    low, high = np.zeros(searches, int), np.full(searches, last)
+    while (low < high).any():
+        middle = (low + high) // 2
+        found = reached(middle)
+        low, high = np.where(found, low, np.minimum(middle + 1, high)), np.where(found, middle, high)
+    return low
 
 
 def _logit(rates: Floats) -> Floats:

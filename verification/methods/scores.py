@@ -42,10 +42,6 @@ class Scores:
         """The protocol's own trials or, given a policy, those of template ageing."""
         return self._keep([t.policy == policy and step in (None, t.step) for t in self.templates])
 
-    def without_subject(self, subject: str) -> "Scores":
-        """For a threshold that has not seen the subject whom it judges."""
-        return self._keep([template.subject != subject for template in self.templates])
-
     def without_signatures(self, ids: Iterable[int]) -> "Scores":
         """Drop every score in which one of these signatures took part, as a reference or as questioned."""
         gone = set(ids)
@@ -59,7 +55,8 @@ class Scores:
         places = {subject: place for place, subject in enumerate(subjects)}
         owners = np.array([places[t.subject] for t in self.templates], dtype=np.int32)[self.rows["template"]]
         ends = np.bincount(owners, minlength=len(subjects)).cumsum()
-        parts = np.split(self.rows[owners.argsort(kind="stable")], ends)
+        in_order = (owners[1:] >= owners[:-1]).all()  # as in any evaluation, whose rows are then not copied
+        parts = np.split(self.rows if in_order else self.rows[owners.argsort(kind="stable")], ends)
         return {
             s: Scores(self.templates, rows) for s, rows in zip(subjects, parts, strict=False) if len(rows)
         }

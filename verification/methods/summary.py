@@ -41,27 +41,31 @@ class Rates:
 
 def error_rates(scores: Scores, kind: Kind, seed: int = 0) -> Rates | None:
     """None where there are no genuine scores, or none of that kind of forgery."""
-    genuine, forged = scores.of(Kind.GENUINE), scores.of(kind)
-    if not (len(genuine) and len(forged)):
+    n_genuine, n_forged = (
+        int(np.count_nonzero(scores.rows["kind"] == side)) for side in (Kind.GENUINE, kind)
+    )
+    if not (n_genuine and n_forged):
         return None
-    whole = curve(genuine, forged)
-    threshold = whole.equal_error.threshold
     tested = {subject: own for subject, own in scores.by_subject.items() if len(own.of(Kind.GENUINE))}
-    subjects = [_subject_rates(subject, own, kind, threshold) for subject, own in tested.items()]
     attempts = sum(
         len(np.unique(own.rows["questioned"][own.rows["kind"] == kind])) for own in tested.values()
     )
-    sides = ([own.of(side) for own in tested.values()] for side in (Kind.GENUINE, kind))
+    whole = curve(scores.of(Kind.GENUINE), scores.of(kind))
+    equal, plotted, thresholds = whole.equal_error, whole.thinned(), whole.thinned(2000).thresholds
+    at_fmr = {fmr: whole.at_fmr(fmr) for fmr in FIXED_FMRS if fmr * attempts >= 1}
+    del whole  # a large study's is tens of megabytes, and so are the resamples
+    subjects = [_subject_rates(subject, own, kind, equal.threshold) for subject, own in tested.items()]
+    genuine, forged = ([own.of(side) for own in tested.values()] for side in (Kind.GENUINE, kind))
     return Rates(
         kind=kind,
-        n_genuine=len(genuine),
-        n_forged=len(forged),
-        eer=whole.eer,
-        threshold=threshold,
-        interval=eer_interval(next(sides), next(sides), whole.thinned(2000).thresholds, seed),
-        per_writer_eer=float(np.mean([s.eer for s in subjects if s.eer is not None] or [whole.eer])),
-        at_fmr={fmr: whole.at_fmr(fmr) for fmr in FIXED_FMRS if fmr * attempts >= 1},
-        curve=whole.thinned(),
+        n_genuine=n_genuine,
+        n_forged=n_forged,
+        eer=equal.mean_error,
+        threshold=equal.threshold,
+        interval=eer_interval(genuine, forged, thresholds, seed),
+        per_writer_eer=float(np.mean([s.eer for s in subjects if s.eer is not None] or [equal.mean_error])),
+        at_fmr=at_fmr,
+        curve=plotted,
         subjects=subjects,
     )
 

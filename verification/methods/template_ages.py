@@ -46,6 +46,7 @@ class SubjectAgeing:
 class TemplateAgeing:
     kind: Kind | None  # the forgeries behind the EERs and the threshold
     threshold: float
+    frozen_at: int  # the step whose equal error gave the threshold
     steps: list[Step]
     subjects: list[SubjectAgeing]  # those tested in two sessions or more; who ages most comes first
 
@@ -67,7 +68,7 @@ def template_ageing(scores: Scores, fallback_threshold: float, seed: int = 0) ->
         threshold = curve(earliest.of(Kind.GENUINE), earliest.of(kind)).equal_error.threshold
     parts = (scores.select(policy, step) for policy in POLICIES for step in steps)
     results = [_step(part, kind, threshold, seed) for part in parts if len(part.of(Kind.GENUINE))]
-    return TemplateAgeing(kind, threshold, results, _subjects(fixed))
+    return TemplateAgeing(kind, threshold, first, results, _subjects(fixed))
 
 
 def _step(scores: Scores, kind: Kind | None, threshold: float, seed: int) -> Step:

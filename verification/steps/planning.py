@@ -19,12 +19,13 @@ from verification.steps.scoring import give_up_subject, score_subjects, to_item
 from verification.steps.summarising import finish, summarise_matcher
 
 _SUBJECTS_PER_JOB = 4
+_RECORD = ["id", "subject", "genuine", "session_order", "number", "elapsed_days"]  # the columns of its fields
 
 
 def plan_evaluation(job: Job) -> None:
     run, evaluation = job.run, Evaluation(job.run)
     table = study_signatures(run.study)
-    used = table[table["left_out"] == ""]
+    used = table.loc[table["left_out"] == "", [*_RECORD, "subject_id", "session_id", "session"]]
     records = _records(used)
     design = (
         evaluation.design if "protocol" in run.settings else replace(default_design(records), seed=run.seed)
@@ -55,8 +56,7 @@ def _reuse_scores(run: Run, tasks: dict[str, Task]) -> list[Task]:
 
 
 def _records(signatures: pd.DataFrame) -> list[Record]:
-    columns = signatures.assign(session_order=_session_places(signatures))
-    rows = columns[["id", "subject", "genuine", "session_order", "number", "elapsed_days"]]
+    rows = signatures[_RECORD].assign(session_order=_session_places(signatures))
     return [
         Record._make([*row, None if math.isnan(day) else day])
         for *row, day in rows.itertuples(index=False, name=None)

@@ -1,6 +1,6 @@
 """Score subjects, building on their stored scores and alignments."""
 
-from typing import Any
+import json
 
 from sigstudy.pen import Signature
 from sigstudy.runs.artifacts import save_json
@@ -8,9 +8,9 @@ from sigstudy.runs.jobs import RunError, saving
 from sigstudy.runs.models import Job
 from sigstudy.studies.models import Ink, Study
 from verification import methods
-from verification.methods import Design, Scores
+from verification.methods import Design, Record, Scores
 from verification.methods.catalogue import VERSION
-from verification.methods.protocols import Task, Template, Trial
+from verification.methods.protocols import Task
 from verification.models import Alignments
 from verification.results import Evaluation
 
@@ -37,17 +37,14 @@ def give_up_subject(job: Job, error: str) -> None:
     save_json(job.run, f"{FAILURES}{job.pk}", {job.items[0][0]: f"could not be scored ({error})"})
 
 
-def to_item(task: Task) -> list[Any]:
-    return [task.subject, task.trials, task.skilled, task.random]
+def to_item(task: Task) -> list[str]:
+    """The details stay text until their job runs, since all of a stage's items are read when it starts."""
+    return [task.subject, json.dumps([task.genuine, task.skilled, task.random])]
 
 
-def _from_item(item: list[Any], design: Design) -> Task:
-    subject, trials, skilled, random = item
-    restored = (
-        Trial(Template(subject, tuple(references), *rest), tuple(genuine))
-        for (_, references, *rest), genuine in trials
-    )
-    return Task(subject, design, tuple(restored), tuple(skilled), tuple(random))
+def _from_item(item: list[str], design: Design) -> Task:
+    subject, (genuine, skilled, random) = item[0], json.loads(item[1])
+    return Task(subject, design, tuple(map(Record._make, genuine)), tuple(skilled), tuple(random))
 
 
 def _score(study: Study, task: Task, matchers: list[str]) -> tuple[dict[str, Scores], bytes | None]:

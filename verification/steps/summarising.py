@@ -88,6 +88,7 @@ def _ageing(evaluation: Evaluation, matcher: str) -> Json:
     ageing = {
         "kind": found.kind and found.kind.name.lower(),
         "threshold": found.threshold,
+        "frozen_at": found.frozen_at,
         "steps": [asdict(step) for step in found.steps],
         "subjects": [asdict(subject) | {"change": subject.change} for subject in found.subjects],
     }

@@ -46,10 +46,11 @@ def template_ageing(request: HttpRequest, access: Access, run_id: int | None = N
     context = run_context(evaluation, matcher)
     if ageing := evaluation.ageing(matcher):
         fixed = [step for step in ageing["steps"] if step["policy"] == "fixed"]
+        frozen, *later = (step for step in fixed if step["step"] >= ageing["frozen_at"])
         page = paginate(request, ageing["subjects"], _SUBJECTS_PER_PAGE)
         context |= {
             "ageing": ageing,
-            "ends": [fixed[0], *fixed[1:][-1:]],
+            "ends": [frozen, *later[-1:]],
             "dated": any(step["days"] is not None for step in fixed),
             "charts": evaluation.charts(f"ageing/{matcher}"),
             "page": page,

@@ -5,7 +5,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_curve
 
 from verification.methods import calibrate, curve
-from verification.methods.rates import eer_interval
+from verification.methods.rates import RESAMPLES, eer_interval
 
 
 def small_tied_samples():
@@ -84,6 +84,17 @@ def test_the_interval_covers_the_truth_when_subjects_differ():
         low, high = eer_interval(genuine, forged, thresholds)
         covered.append(low <= truth <= high)
     assert 0.87 <= np.mean(covered) < 1
+
+
+def test_the_interval_is_that_of_resampling_subjects_one_draw_at_a_time():
+    rng = np.random.default_rng(4)
+    genuine, forged = ([rng.normal(mean, 1, n).round(1) for n in (9, 3, 14, 6, 5)] for mean in (1.5, 0))
+    eers = [
+        curve(*(np.concatenate(list(map(np.repeat, side, counts))) for side in (genuine, forged))).eer
+        for counts in np.random.default_rng(7).multinomial(5, [0.2] * 5, RESAMPLES)
+    ]
+    thresholds = curve(np.concatenate(genuine), np.concatenate(forged)).thresholds
+    assert eer_interval(genuine, forged, thresholds, 7) == pytest.approx(np.percentile(eers, [2.5, 97.5]))
 
 
 def test_one_subject_gives_no_interval():

@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.progress import track
 
 from sigstudy.pen import ReadError
+from sigstudy.pen.samples import RATES_HZ
 from verification.management.corpus import Corpus, read_corpus
 from verification.management.report import write_report
 from verification.management.scoring import load_kernels, score_plan
@@ -43,18 +44,21 @@ class Command(BaseCommand):
             help="do not compare width and height",
         )
         add("--pattern", default="", help="how to read names, such as '{subject}_{session}_{kind}_{number}'")
+        add("--rate", type=float, metavar="HZ", help="the sampling rate of files that hold no times")
 
     def handle(self, *args: Any, path: Path, out: Path, matcher: str, pattern: str, **options: Any) -> None:
         chosen = {name: options[name] for name in _DESIGN if options[name] is not None}
         if not Path(path).exists():
             raise CommandError(f"{path} does not exist.")
+        if options["rate"] is not None and not RATES_HZ[0] <= options["rate"] <= RATES_HZ[1]:
+            raise CommandError("--rate must be between {:g} and {:g} Hz.".format(*RATES_HZ))
         workers = max(settings.WORKERS, 1)
         try:
             Design(**chosen)  # refuses a bad option before any file is read
             with ProcessPoolExecutor(workers) as pool, TemporaryFile() as scratch:
                 for _ in range(workers):
                     pool.submit(load_kernels)
-                corpus = read_corpus(Path(path), scratch, pattern)
+                corpus = read_corpus(Path(path), scratch, pattern, options["rate"])
                 for problem in corpus.skipped:
                     self.stderr.write(f"Skipped {problem}")
                 planned = _plan(corpus, chosen)
