@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.factories import PASSWORD
 from tests.needs import need
 
+PASSWORD = "correct horse battery"
 PATIENCE_MS = 240_000  # for workers, which may have kernels to compile
 LOOPBACK = ("localhost", "127.0.0.1")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]

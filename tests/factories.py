@@ -7,8 +7,7 @@ from sigstudy.runs.workers import this_worker
 from sigstudy.studies.changes import changing
 from sigstudy.studies.models import Ink, StoredSignature, Study
 from sigstudy.studies.signatures import describe
-
-PASSWORD = "correct horse battery"
+from tests.browsing import PASSWORD
 
 
 def run_jobs():

@@ -2,8 +2,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.contrib.auth.models import User
 
-from tests.browsing import log_in, wait_for_charts
-from tests.factories import PASSWORD
+from tests.browsing import PASSWORD, log_in, wait_for_charts
 from tests.site import MARKUP, NEEDS, make_site
 
 pytestmark = pytest.mark.django_db(transaction=True)

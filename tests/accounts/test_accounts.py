@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from sigstudy.accounts.links import setup_token
 from sigstudy.studies.models import Study
-from tests.factories import PASSWORD
+from tests.browsing import PASSWORD
 
 pytestmark = pytest.mark.django_db
 

@@ -7,7 +7,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from sigstudy.studies.models import Study
-from tests.factories import PASSWORD, make_member
+from tests.browsing import PASSWORD
+from tests.factories import make_member
 
 NEWCOMER = {"username": "newcomer", "password1": PASSWORD, "password2": PASSWORD}
 
