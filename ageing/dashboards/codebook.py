@@ -36,7 +36,7 @@ FILES = {
     ),
     "age_groups.csv": _test(
         "Each pair of age groups, compared by subject.",
-        "Older group's mean minus the younger's. Its interval is Welch's; p is Student's where that is larger.",
+        "Older group's mean minus the younger's. Welch's interval; the larger of Welch's and Student's p.",
         "Hedges' g.",
     ),
     "age_trends.csv": _test(

@@ -1,18 +1,19 @@
 """The same analysis at other low-pass cut-offs, to show which findings depend on the filter."""
 
+from collections import Counter
 from typing import Any
 
 import pandas as pd
 
 from ageing.dashboards.steps import analyse_inputs, take_inputs
-from ageing.dashboards.wording import describe_test, format_number, format_p
+from ageing.dashboards.wording import describe_test, format_number
 from ageing.methods.parameters import PARAMETERS
 from ageing.methods.statistics.robustness import compare_cutoffs
 from sigstudy.runs.artifacts import save_frame, save_json
 from sigstudy.runs.jobs import saving
 from sigstudy.runs.models import Job, Run
 
-_VERDICTS = ["reverses", "holds", "weakens", "only at other cut-offs"]
+_VERDICTS = ["reverses", "weakens", "holds", "only at other cut-offs"]
 
 
 def start_check(job: Job) -> None:
@@ -32,7 +33,8 @@ def finish_check(job: Job) -> None:
     robust = set(table.parameter[table.verdict == "holds"])
     fragile = set(table.parameter[table.verdict.isin(["weakens", "reverses"])]) - robust
     page = {"rows": rows, "left_out": left_out, "robust": _labels(robust), "fragile": _labels(fragile)}
-    run.summary = {"findings": sum(row["found"] for row in rows), "hold": sum(row["holds"] for row in rows)}
+    counts = Counter(row["verdict"] for row in rows)
+    run.summary = {"findings": len(rows) - counts["only at other cut-offs"], "hold": counts["holds"]}
     with saving(job):
         save_json(run, "cutoffs", page)
         save_frame(run, "cutoffs.csv", table)
@@ -49,17 +51,10 @@ def _labels(keys: set[str]) -> list[str]:
 
 def _row(at_cutoffs: pd.DataFrame) -> dict[str, Any]:
     first = at_cutoffs.iloc[0]
-    return {
-        "label": describe_test(first.test, first.parameter, first.contrast),
-        "verdict": first.verdict,
-        "holds": first.verdict == "holds",
-        "found": first.verdict != "only at other cut-offs",
-        "cells": [
-            {
-                "estimate": format_number(cell.estimate, cell.ci_high - cell.estimate, signed=True),
-                "p": format_p(cell.p_adjusted),
-                "finding": bool(cell.finding),
-            }
-            for cell in at_cutoffs.itertuples()
-        ],
-    }
+    margin = (at_cutoffs.ci_high - at_cutoffs.estimate).median()
+    cells = [
+        {"estimate": format_number(cell.estimate, margin, signed=True), "finding": bool(cell.finding)}
+        for cell in at_cutoffs.itertuples()
+    ]
+    label = describe_test(first.test, first.parameter, first.contrast)
+    return {"label": label, "verdict": first.verdict, "cells": cells}

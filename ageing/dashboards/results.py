@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from django.urls import reverse
+from django.utils.text import get_text_list
 
 from ageing.dashboards.runs import options_of
 from ageing.methods.parameters import PARAMETERS
@@ -47,7 +48,8 @@ class Results:
         return [found for found in self._confounds if found["with"] == question]
 
     def confounded_by(self, question: str) -> str:
-        return " and ".join(dict.fromkeys(FACTORS[found["factor"]] for found in self.confounds(question)))
+        factors = dict.fromkeys(FACTORS[found["factor"]] for found in self.confounds(question))
+        return get_text_list(list(factors), "and")
 
     def warning(self, question: str) -> str:
         factors = self.confounded_by(question)
@@ -56,6 +58,11 @@ class Results:
     def unit(self, key: str) -> str:
         in_files = key == "size" and self.analysis.size_unit != "device"
         return self.analysis.size_unit if in_files else PARAMETERS[key].unit
+
+    @cached_property
+    def sizes_in_other_units(self) -> int:
+        signatures = self.analysis.signatures
+        return int(((signatures.left_out == "") & (signatures.unit != self.analysis.size_unit)).sum())
 
     def with_unit(self, words: str, key: str) -> str:
         return f"{words} ({unit})" if (unit := self.unit(key)) else words

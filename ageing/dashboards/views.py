@@ -26,12 +26,23 @@ from sigstudy.studies.changes import audit
 from sigstudy.studies.models import Subject
 from sigstudy.studies.roles import Right
 
+_PAGES = {
+    "drift": "Drift",
+    "trajectories": "Trajectories",
+    "groups": "Age groups",
+    "ages": "Age trend and estimation",
+    "validity": "Is it really ageing?",
+}
+
 
 @study_view(Right.ANALYSE)
 def dashboard(request: HttpRequest, access: Access, name: str) -> HttpResponse:
     """`name` is that of the stored page and of its template."""
-    run = _chosen_run(request, access)
+    run, key = _chosen_run(request, access), request.GET.get("parameter", "n_strokes")
+    if key not in PARAMETERS:
+        raise Http404
     context: dict[str, Any] = {"run": run, "query": f"?run={run.pk}" if run and "run" in request.GET else ""}
+    context |= {"tabs": _PAGES, "title": _PAGES[name], "chosen": key}
     if run and has_results(run):
         context |= run_context(run) | (cutoff_context(run) if name == "validity" else {})
         about = context["about"]
@@ -42,14 +53,12 @@ def dashboard(request: HttpRequest, access: Access, name: str) -> HttpResponse:
             wanted = runs.request_run(access.study, runs.ANALYSIS, settings, access.user)
             return redirect(_with_run(request, wanted))
         context |= {"form": form, "is_default": run.settings["choices"] == runs.default_choices(access.study)}
-        context["page"] = _trajectories(request, run) if name == "trajectories" else load_json(run, name)
+        context["page"] = _trajectories(request, run, key) if name == "trajectories" else load_json(run, name)
     return render(request, f"ageing/{name}.html", context)
 
 
-def _trajectories(request: HttpRequest, run: Run) -> dict[str, Any]:
-    drift, key = load_json(run, "drift"), request.GET.get("parameter", "n_strokes")
-    if key not in PARAMETERS:
-        raise Http404
+def _trajectories(request: HttpRequest, run: Run, key: str) -> dict[str, Any]:
+    drift = load_json(run, "drift")
     if not drift:
         return {}
     visits, subject = load_json(run, "trajectories"), request.GET.get("subject", "")

@@ -5,6 +5,7 @@ from statistics import median
 from typing import Any
 
 from ageing.methods.parameters import PARAMETERS
+from ageing.methods.statistics.options import ALPHA
 
 _TESTS = {
     "drift": "session",
@@ -27,6 +28,8 @@ def format_number(value: float, precision: float = math.nan, *, signed: bool = F
 def format_p(p: float) -> str:
     if math.isnan(p):
         return "–"
+    if ALPHA - 0.0005 <= p < ALPHA:  # a finding, which would round to look like none
+        return f"< {ALPHA}"
     return "< 0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else "> 0.99" if p > 0.99 else f"{p:.2f}"
 
 

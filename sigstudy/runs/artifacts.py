@@ -37,7 +37,7 @@ def load_json(run: Run, name: str) -> Any:
 def save_frame(run: Run, name: str, frame: "pd.DataFrame") -> None:
     """Without the index. Floats come back exactly, and text stays text.
 
-    `load_json` reads it as lists by column. Each name and list is a line, so `load_frame` unpacks one at a time.
+    To `load_json` it is lists by column. Each name and list has a line, so `load_frame` unpacks them singly.
     """
     data = io.BytesIO()
     with gzip.GzipFile(fileobj=data, mode="wb", compresslevel=1, mtime=0) as lines:
@@ -61,7 +61,7 @@ def load_frame(run: Run, name: str, columns: Collection[str] = ()) -> "pd.DataFr
     return pd.DataFrame(frame, copy=False)
 
 
-def _stored(run: Run, name: str) -> bytes:
+def _stored(run: Run, name: str) -> bytes | memoryview:
     return run.artifacts.values_list("data", flat=True).get(name=name)
 
 

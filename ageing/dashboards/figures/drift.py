@@ -9,6 +9,7 @@ from ageing.dashboards.figures.parts import (
     HEIGHT,
     MOST_POINTS,
     Trace,
+    above_plot,
     axes,
     error_bars,
     evenly,
@@ -22,6 +23,7 @@ from sigstudy.results.charts import BLUE, INK, VERMILION, Chart, make_chart, pla
 
 _BOX = ["lowerfence", "q1", "median", "q3", "upperfence"]
 _BOX_WIDTH = 0.44
+_KEY = f'○ mean with 95% CI   <span style="color:{VERMILION}">◆</span> finding'
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -72,7 +74,7 @@ def change_boxplot(results: Results, key: str) -> Chart:
         columns=list(data),
         rows=data.to_numpy().tolist(),
         caption=caption,
-        height=HEIGHT + 60,
+        height=HEIGHT + 30 * bool(results.warning("time")),
     )
 
 
@@ -105,7 +107,6 @@ def _means(tests: list[Test], finding: bool) -> Trace:
     return {
         "type": "scatter",
         "mode": "markers",
-        "name": "Finding" if finding else "Mean, 95% CI",
         "x": [x + 0.33 for x in shown],
         "y": rounded(estimates),
         "error_y": error_bars(estimates, lows, highs, colour),
@@ -115,7 +116,7 @@ def _means(tests: list[Test], finding: bool) -> Trace:
             "color": colour,
         },
         "hovertemplate": "Mean change %{y:.3g}<extra></extra>",
-        "showlegend": True,
+        "showlegend": False,
     }
 
 
@@ -126,14 +127,17 @@ def _layout(results: Results, key: str, place: dict[str, int]) -> Trace:
     same_n = len({test["n"] for test in tests}) == 1
     for test in tests:
         when = months[test["session"]]
-        timing = "" if math.isnan(when) else f"<br>{format_number(when, 1 if when < 2 else 10)} mo"
+        timing = "" if math.isnan(when) else f"<br>{format_number(when, 1 if when < 1.5 else 10)} mo"
         ticks.append(plain(test["session"]) + timing + ("" if same_n else f"<br>n={test['n']}"))
     margin = max(0.5, 1.6 - len(place) / 2)  # keeps a lone box from filling the chart
     x = {"tickvals": list(place.values()), "ticktext": ticks, "showgrid": False, "tickfont": {"size": 11}}
     x["range"] = [-margin, len(place) - 0.95 + margin]
     warning = results.warning("time")
-    x_title = f"Session, n = {tests[0]['n']}" if same_n else "Session"
-    layout = axes(x_title, results.with_unit(f"Change in {PARAMETERS[key].label}", key), warning, x=x)
+    x_title = "Session and months since the first" if attendance.months.notna().any() else "Session"
+    x_title += f", n = {tests[0]['n']}" if same_n else ""
+    layout = axes(x_title, results.with_unit("Change", key), warning, x=x)
+    layout["margin"] |= {"t": 40 if warning else 20, "b": 62 if same_n else 76}
+    layout["annotations"].append(above_plot(_KEY) | {"yshift": 19 if warning else 0})
     shading = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "layer": "below", "line": {"width": 0}}
     confounded = sorted({place[c["session"]] for c in results.confounds("time") if c["session"] in place})
     layout["shapes"] = [shading | {"x0": x - 0.5, "x1": x + 0.5, "fillcolor": "#fdf6e6"} for x in confounded]

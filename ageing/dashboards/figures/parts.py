@@ -10,7 +10,7 @@ from sigstudy.results.charts import PALETTE
 
 Trace = dict[str, Any]
 
-HEIGHT = 260
+HEIGHT = 270  # three rows to a printed page
 # More marks than this in each of a page's fifteen charts would make the browser slow.
 MOST_POINTS = 300
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up")
@@ -76,9 +76,17 @@ def axes(
     layout: Trace = {
         "xaxis": {"title": {"text": x_title}, "zeroline": False, **(x or {})},
         "yaxis": {"title": {"text": y_title}, **(y or {})},
+        # Wide enough for usual labels, because Plotly draws a chart again if it has to widen them.
+        "margin": {"l": 74, "t": 50 if warning else 32, "b": 50},
+        "annotations": [],
     }
     if warning:
-        place = {"xref": "paper", "yref": "paper", "x": 0, "y": 1, "xanchor": "left", "yanchor": "bottom"}
-        look = {"showarrow": False, "bgcolor": "#fdf2d8", "font": {"size": 11, "color": "#744b00"}}
-        layout |= {"annotations": [{"text": warning, **place, **look}], "legend": {"y": 1.12}}
+        look = {"bgcolor": "#fdf2d8", "font": {"size": 11, "color": "#744b00"}, "xshift": -70}
+        layout["annotations"].append(above_plot(warning) | look)
+        layout["legend"] = {"y": 1.12}
     return layout
+
+
+def above_plot(text: str) -> Trace:
+    place = {"xref": "paper", "yref": "paper", "x": 0, "y": 1, "xanchor": "left", "yanchor": "bottom"}
+    return {"text": text, "showarrow": False, **place}

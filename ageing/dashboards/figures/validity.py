@@ -1,6 +1,6 @@
 """Charts for the question whether a change is really ageing."""
 
-from ageing.dashboards.figures.parts import axes, error_bars, group_style, line, rounded
+from ageing.dashboards.figures.parts import HEIGHT, axes, error_bars, group_style, line, rounded
 from ageing.dashboards.results import Results
 from ageing.methods.parameters import PARAMETERS
 from sigstudy.results.charts import BLUE, VERMILION, Chart, make_chart
@@ -63,10 +63,10 @@ def practice_chart(results: Results, key: str) -> Chart:
     layout = axes(f"Order of signing, n = {test['n']}", results.with_unit("Deviation", key), x=x)
     return make_chart(
         f"within-session-{key}",
-        PARAMETERS[key].label,
+        f"{PARAMETERS[key].label} through a session, with its 95% CI",
         traces,
-        layout | {"margin": {"t": 8}},
+        layout,
         columns=list(curve),
         rows=curve.to_numpy(object).tolist(),
-        height=180,
+        height=HEIGHT,
     )

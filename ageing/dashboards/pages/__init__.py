@@ -37,6 +37,7 @@ def _about(results: Results) -> Page:
             "subjects": visits.subject.nunique(),
             "youngest": visits.age.min() // 1,
             "oldest": visits.age.max() // 1,
+            "other_sizes": results.sizes_in_other_units,
             "poor_fits": (bad.fit == "poor").sum(),
             "failed_fits": (bad.fit == "failed").sum(),
             "bad_fits_by": bad_fits_by,

@@ -1,13 +1,7 @@
 """The stored pages on differences with age."""
 
 from ageing.dashboards.figures import ages
-from ageing.dashboards.pages.panels import (
-    FIGURE_2,
-    Page,
-    confound_statements,
-    make_panel,
-    make_sections,
-)
+from ageing.dashboards.pages.panels import FIGURE_2, Page, confound_statements, make_panel, make_sections
 from ageing.dashboards.results import Results
 from ageing.dashboards.wording import format_tests
 from sigstudy.results.charts import jsonable
@@ -28,7 +22,7 @@ def groups_page(results: Results) -> Page:
         for label, own in members.items()
     ]
     return {
-        "sections": make_sections("The paper’s parameters (Figure 2)", FIGURE_2, panel),
+        "sections": make_sections(FIGURE_2, panel),
         "sizes": jsonable(sizes),
         "outside": len(results.analysis.aged_subjects) - len(subjects),
         "no_age": results.analysis.visits.subject.nunique() - len(results.analysis.aged_subjects),
@@ -49,7 +43,7 @@ def ages_page(results: Results) -> Page:
         name: test[name] for name in ("error_years", "guess_error_years")
     }
     return {
-        "sections": make_sections("The paper’s parameters", FIGURE_2, panel),
+        "sections": make_sections(FIGURE_2, panel),
         "estimation": estimation | {"chart": None if test["note"] else ages.estimated_ages(results)},
         "confounds": confound_statements(results, "age"),
     }

@@ -1,13 +1,7 @@
 """The stored pages on change over time."""
 
 from ageing.dashboards.figures.drift import change_boxplot
-from ageing.dashboards.pages.panels import (
-    FIGURE_1,
-    Page,
-    confound_statements,
-    make_panel,
-    make_sections,
-)
+from ageing.dashboards.pages.panels import FIGURE_1, Page, confound_statements, make_panel, make_sections
 from ageing.dashboards.results import Results
 from ageing.dashboards.wording import format_tests
 from ageing.methods.parameters import PARAMETERS
@@ -20,14 +14,17 @@ def drift_page(results: Results) -> Page:
     if len(analysis.waves) < 2:
         return {}
 
+    followed = returning(analysis.visits)
+    dated = followed.years.notna().any()
+
     def panel(key: str) -> Page:
         rows = format_tests("Session {session}", results.tests("drift", key))
-        rows += format_tests("Per year", results.tests("slopes", key))
+        rows += format_tests("Per year", results.tests("slopes", key)) if dated else []
         return make_panel(results, "time", key, change_boxplot(results, key), rows)
 
-    followed = returning(analysis.visits)
     return {
-        "sections": make_sections("The paper’s parameters (Figure 1)", FIGURE_1, panel),
+        "sections": make_sections(FIGURE_1, panel),
+        "dated": dated,
         "attendance": jsonable(analysis.attendance.to_dict("records")),
         "incomplete": analysis.attendance.subjects.min() < followed.subject.nunique(),
         "by_order": (followed.wave.astype(str) != followed.session).any(),

@@ -9,6 +9,7 @@ from sigstudy.results.charts import Chart
 
 Page = dict[str, Any]
 
+# The parameters of the ageing paper's two figures.
 FIGURE_1 = ["d_norm", "delta_t0", "mu", "sigma", "theta_d", "theta_f", "n_strokes"]
 FIGURE_2 = [*FIGURE_1, "snr_db", "snr_per_stroke"]
 _CAUTIONS = {
@@ -21,6 +22,8 @@ _CAUTIONS = {
 
 def make_panel(results: Results, question: str, key: str, chart: Chart, rows: list[Page]) -> Page:
     notes = list(dict.fromkeys(row["note"] for row in rows if row["note"]))
+    if key == "size" and (others := results.sizes_in_other_units):
+        notes.append(f"Sizes are in {results.unit(key)}; {others:,} in another unit are left out.")
     return {
         "key": key,
         "label": PARAMETERS[key].label,
@@ -35,9 +38,9 @@ def make_panel(results: Results, question: str, key: str, chart: Chart, rows: li
     }
 
 
-def make_sections(title: str, keys: list[str], panel: Callable[[str], Page]) -> list[Page]:
+def make_sections(keys: list[str], panel: Callable[[str], Page]) -> list[Page]:
     return [
-        {"title": title, "panels": [panel(key) for key in keys]},
+        {"title": "Parameters of Gomez-Barrero et al. (2013)", "panels": [panel(key) for key in keys]},
         {"title": "Further measures", "panels": [panel(key) for key in PARAMETERS if key not in keys]},
     ]
 

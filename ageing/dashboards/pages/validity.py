@@ -1,10 +1,7 @@
 """The stored page that asks whether a change is really ageing."""
 
 from ageing.dashboards.figures import validity
-from ageing.dashboards.pages.panels import (
-    Page,
-    make_panel,
-)
+from ageing.dashboards.pages.panels import Page, make_panel
 from ageing.dashboards.results import Results
 from ageing.dashboards.wording import format_interval, format_number, format_tests
 from ageing.methods.parameters import PARAMETERS
@@ -25,7 +22,9 @@ def validity_page(results: Results) -> Page:
         "devices": sorted(set(analysis.visits.device) - {""}),
         "no_device": int((analysis.visits.device == "").sum()),
         "rates": sorted({round(rates.min()), round(rates.max())}),
-        "reliability": [_reliability_row(results, key) for key in PARAMETERS],
+        "reliability": [
+            _reliability_row(results, key) for key in PARAMETERS if analysis.reliability["sem"].any()
+        ],
         "reliability_chart": validity.reliability_chart(results)
         if analysis.reliability.icc.notna().any()
         else None,

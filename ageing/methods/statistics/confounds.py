@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-FACTORS = {"device": "device", "rate": "sampling rate", "unit": "unit of length"}
+FACTORS = {"device": "device", "rate": "sampling rate", "unit": "unit"}
 COLUMNS = ["with", "factor", "session", "statement"]
 # Clocks jitter, so a rate counts as another only when this far from the nearest.
 _RATE_STEP = 1.1
@@ -15,9 +15,8 @@ _AGE_EXPLAINED = 0.1
 
 
 def find_confounds(visits: pd.DataFrame, changes: pd.DataFrame, grouped: pd.DataFrame) -> pd.DataFrame:
-    equipment = pd.DataFrame(
-        {"device": visits.device, "rate": _rate_classes(visits.rate_hz), "unit": visits.unit}
-    )
+    units = visits.unit.replace("device", "tablet units")
+    equipment = pd.DataFrame({"device": visits.device, "rate": _rate_classes(visits.rate_hz), "unit": units})
     rows = []
     for factor, name in FACTORS.items():
         used = equipment[factor].where(equipment[factor] != "")

@@ -1,8 +1,8 @@
 """The linear mixed model y = β0 + β1·t + u0 + u1·t + ε, with (u0, u1) drawn once per subject, by REML.
 
 This is statsmodels' `MixedLM(..., re_formula="~t")`. The fixed and the random effects share the design
-Z = [1, t], so each subject reduces to Z'Z, Z'y and y'y, and the likelihood to 2 × 2 algebra. That makes it
-tens of times faster; the tests compare the two.
+Z = [1, t], so each subject reduces to Z'Z, Z'y and y'y, and the likelihood to 2 × 2 algebra.
+docs/ageing.md says why that is needed, and the tests compare the two.
 """
 
 from typing import NamedTuple

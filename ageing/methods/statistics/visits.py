@@ -37,7 +37,7 @@ def _waves(visits: pd.DataFrame) -> pd.Categorical:
     if len(returning) and not _share_labels(returning):
         return pd.Categorical.from_codes(number - 1, [f"#{n + 1}" for n in range(number.max())], ordered=True)
     when = returning.groupby("session").years.median()
-    # Those who join late start their clock late, so times order the labels only if the labels' own order fails.
+    # Late joiners start their clock late, so times order the labels only where the labels' own order fails.
     if when.notna().all() and (in_order.dropna(subset="day").groupby("subject")["rank"].diff() < 0).any():
         labels.sort(key=lambda label: when.get(label, np.inf))
     return pd.Categorical(visits.session, labels, ordered=True)

@@ -47,8 +47,7 @@ class Subject:
 
 @dataclass(frozen=True)
 class Sample:
-    """A signature and its truth. `session` and `number` start at 1; `strokes` is (N, 6), in mm and
-    seconds."""
+    """A signature and its truth. `session` and `number` start at 1; `strokes` is (N, 6), in mm and s."""
 
     subject: str
     session: int
@@ -101,8 +100,7 @@ class Cohort:
         habit = Hand.invent(self._random(_Stream.HAND, subject.index), subject.hand == "left")
         steadiness = self._random(_Stream.HAND, subject.index, 1).lognormal(0, 0.18)
         for session, wear in enumerate(subject.wear, 1):
-            # The same step each time, only longer: the signature's shape drifts steadily away from its first
-            # form.
+            # The same step each time, only longer: the shape drifts steadily away from its first form.
             drift = 1.2 * (wear - subject.wear[0])
             hand = habit.varied(self._random(_Stream.DRIFT, subject.index), moves=drift, style=0)
             hand = hand.varied(self._random(_Stream.SESSION, subject.index, session), moves=0.5, style=0.8)

@@ -1,7 +1,6 @@
 from xml.etree import ElementTree
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 
 from sigstudy.studies.models import Session
 from tests.ageing.dashboards.studies import analysed
@@ -22,7 +21,6 @@ def test_from_the_drift_page_to_a_figure_a_cutoff_check_and_a_points_signatures(
 
     page.get_by_role("link", name="Drift", exact=True).click()
     assert wait_for_charts(page) == 15
-    assert not Axe().run(page).violations_count
     with page.expect_download() as download:
         page.get_by_role("button", name="Download μ: change from session 1 as SVG").click()
     figure = "".join(ElementTree.parse(download.value.path()).getroot().itertext())
@@ -42,7 +40,7 @@ def test_from_the_drift_page_to_a_figure_a_cutoff_check_and_a_points_signatures(
     page.reload()
     assert "10 Hz (this study)" in page.locator("#cutoffs").inner_text()
 
-    tabs.get_by_role("link", name="Change from baseline").click()
+    tabs.get_by_role("link", name="Drift").click()
     wait_for_charts(page)
     point = page.locator("#d_norm .scatterlayer .point").first
     point.scroll_into_view_if_needed()

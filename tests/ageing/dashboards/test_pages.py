@@ -75,7 +75,7 @@ def test_too_few_subjects_and_no_dates_get_plain_messages(client):
     analysed(study)
     drift = read_pages(client, study)["drift"]
     assert "Too few subjects: 2, and at least 3 are needed." in drift
-    assert "give the sessions dates" in drift
+    assert drift.count("A change per year needs dates") == 1
 
 
 def test_poor_fits_are_announced_on_every_page_whether_left_out_or_let_in(client):
@@ -175,3 +175,18 @@ def test_a_large_study_draws_outliers_and_any_chosen_subject(client, monkeypatch
         "SYN003",
         "SYN006",
     }
+
+
+def test_sizes_in_another_unit_are_said_to_be_left_out(client):
+    study = open_study(client)
+    study.signatures.filter(session__label="2", session__subject__code="SYN001").update(unit="px")
+    analysed(study)
+    assert "Sizes are in mm; 2 in another unit are left out." in read_pages(client, study)["drift"]
+    assert "Size was left out for 2 signatures" in words(render_report(study, False))
+
+
+def test_the_trend_within_a_session_is_drawn_for_the_chosen_parameter(client):
+    study = open_study(client)
+    analysed(study)
+    page = words(client.get(url("validity", study), {"parameter": "duration"}).text)
+    assert re.findall(r"\S+(?= through a session)", page) == ["Duration"]

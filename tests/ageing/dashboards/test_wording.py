@@ -21,3 +21,4 @@ def test_numbers_are_rounded_to_their_uncertainty(value, precision, text):
 
 def test_p_values_are_never_shown_as_zero_or_one():
     assert [format_p(p) for p in (1e-9, 0.0123, 0.456, 1)] == ["< 0.001", "0.012", "0.46", "> 0.99"]
+    assert [format_p(p) for p in (0.0499, 0.0501)] == ["< 0.05", "0.050"]
