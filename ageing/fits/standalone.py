@@ -1,8 +1,9 @@
 """Fitting files without a study, on all cores. Needs no Django."""
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,19 +12,19 @@ from typing import NamedTuple
 from ageing.fits import tables
 from ageing.methods import FitSettings
 from ageing.methods.outcome import try_fit
+from sigstudy.cores import map_lazily
 from sigstudy.pen.collection import Entry
-from sigstudy.results.tables import Column, csv_text
+from sigstudy.results.tables import CODEBOOK_COLUMNS, SYNTHETIC, codebook_rows, csv_text
 
 _BATCH = 40
-_SYNTHETIC = Column("synthetic", "True for a generated signature, not one of a real person.")
 _FILES = {
     tables.SIGNATURES_FILE: [
         *tables.NAMING_COLUMNS,
         *tables.FIT_COLUMNS,
         *tables.RECORDING_COLUMNS,
-        _SYNTHETIC,
+        SYNTHETIC,
     ],
-    tables.STROKES_FILE: [*tables.NAMING_COLUMNS, *tables.STROKE_COLUMNS, _SYNTHETIC],
+    tables.STROKES_FILE: [*tables.NAMING_COLUMNS, *tables.STROKE_COLUMNS, SYNTHETIC],
 }
 
 
@@ -70,12 +71,7 @@ def _fit_all(entries: Iterable[Entry], settings: FitSettings, processes: int) ->
     # Fitting the first batch here compiles the kernels once, and a few files then start no process at all.
     yield _fit_batch(next(batches, []), settings)
     with ProcessPoolExecutor(processes) as pool:
-        waiting: deque[Future[_Batch]] = deque()
-        for batch in batches:
-            waiting.append(pool.submit(_fit_batch, batch, settings))
-            if len(waiting) > 4 * processes:
-                yield waiting.popleft().result()
-        yield from (future.result() for future in waiting)
+        yield from map_lazily(pool, partial(_fit_batch, settings=settings), batches)
 
 
 def _fit_batch(entries: list[Entry], settings: FitSettings) -> _Batch:
@@ -102,10 +98,8 @@ def _fit_batch(entries: list[Entry], settings: FitSettings) -> _Batch:
 
 
 def _codebook() -> str:
-    rows = []
-    for (file, description), columns in _FILES.items():
-        rows += [(file, "", "", description), *((file, c.name, c.unit, c.description) for c in columns)]
-    return csv_text(["file", "column", "unit", "description"], rows)
+    rows = [row for described, columns in _FILES.items() for row in codebook_rows(*described, columns)]
+    return csv_text(CODEBOOK_COLUMNS, rows)
 
 
 def _append(path: Path, text: str) -> None:

@@ -14,13 +14,11 @@ from django.http import FileResponse
 from django.utils.text import slugify
 
 from sigstudy.extensions import EXPORTERS, call_each
-from sigstudy.results.tables import Column, Table, TextFile, write_csv
+from sigstudy.results.tables import CODEBOOK_COLUMNS, SYNTHETIC, Table, TextFile, codebook_rows, write_csv
 from sigstudy.runs.models import Run
 from sigstudy.studies.models import Study
 
 Files = Iterable[Table | TextFile]
-
-_SYNTHETIC = Column("synthetic", "True: this study holds generated signatures, not those of real people.")
 
 
 def study_files(study: Study, with_ink: bool) -> Iterator[Table | TextFile]:
@@ -31,20 +29,18 @@ def write_export(
     study: Study, files: Files, runs: list[Run], create_file: Callable[[str], TextIO]
 ) -> list[str]:
     """Streams each file through `create_file`, and returns their names."""
-    codebook: list[tuple[str, str, str, str]] = []
+    codebook = []
     for file in chain(files, [_provenance(study, runs)]):
-        codebook.append((file.file, "", "", file.description))
         with create_file(file.file) as stream:
             if isinstance(file, TextFile):
                 stream.writelines(line.rstrip("\n") + "\n" for line in file.lines)
-                continue
-            table = _marked_synthetic(file) if study.synthetic else file
-            write_csv(stream, [column.name for column in table.columns], table.rows)
-            codebook += [
-                (file.file, column.name, column.unit, column.description) for column in table.columns
-            ]
+                codebook += codebook_rows(file.file, file.description)
+            else:
+                table = _marked_synthetic(file) if study.synthetic else file
+                write_csv(stream, [column.name for column in table.columns], table.rows)
+                codebook += codebook_rows(table.file, table.description, table.columns)
     with create_file("codebook.csv") as stream:
-        write_csv(stream, ["file", "column", "unit", "description"], codebook)
+        write_csv(stream, CODEBOOK_COLUMNS, codebook)
     return [*dict.fromkeys(row[0] for row in codebook), "codebook.csv"]
 
 
@@ -84,6 +80,6 @@ def _provenance(study: Study, runs: list[Run]) -> TextFile:
 
 
 def _marked_synthetic(table: Table) -> Table:
-    if any(column.name == _SYNTHETIC.name for column in table.columns):
+    if any(column.name == SYNTHETIC.name for column in table.columns):
         return table
-    return replace(table, columns=[*table.columns, _SYNTHETIC], rows=((*row, True) for row in table.rows))
+    return replace(table, columns=[*table.columns, SYNTHETIC], rows=((*row, True) for row in table.rows))

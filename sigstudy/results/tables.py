@@ -33,6 +33,14 @@ class TextFile:
     lines: Iterable[str]
 
 
+SYNTHETIC = Column("synthetic", "True for generated signatures, which are not those of real people.")
+CODEBOOK_COLUMNS = ("file", "column", "unit", "description")
+
+
+def codebook_rows(file: str, description: str, columns: Sequence[Column] = ()) -> list[tuple[str, ...]]:
+    return [(file, "", "", description), *((file, c.name, c.unit, c.description) for c in columns)]
+
+
 def write_csv(stream: TextIO, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """None and NaN are empty cells. Open a file for it with `newline=""`."""
     writer = csv.writer(stream)

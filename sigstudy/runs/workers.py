@@ -11,13 +11,14 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import DatabaseError, InterfaceError, close_old_connections
+from django.db import close_old_connections
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from sigstudy.runs.broker import send_wake_ups
 from sigstudy.runs.jobs import release, run_next_job
 from sigstudy.runs.models import Job, Worker
+from sigstudy.server.scrubbing import scrub_if_pending
 
 JOB_TIME_LIMIT = timedelta(minutes=30)
 
@@ -76,8 +77,9 @@ class LocalWorker:
                 self._report_alive()
                 recover_abandoned_jobs()
                 self._check_own_work()
-            except (DatabaseError, InterfaceError) as error:
-                logger.warning("The database is out of reach: %s", error)
+                scrub_if_pending()
+            except Exception as error:  # the heartbeat must go on once the cause has passed
+                logger.warning("The disk is full or the database is out of reach: %r", error)
             if self.stopping.wait(settings.WORKER_TIMEOUT.total_seconds() / 7):
                 return
 

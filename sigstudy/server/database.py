@@ -1,6 +1,5 @@
-"""Keeping the database itself in order: migrating it safely, and clearing out what was erased."""
+"""Migrating the database safely."""
 
-import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from django.conf import settings
 from django.core.management import call_command
 from django.core.management.base import CommandError
-from django.db import OperationalError, connection
+from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 from filelock import FileLock
@@ -37,19 +36,6 @@ def migrate() -> Path | None:
 def refuse_unknown_migrations(executor: MigrationExecutor, applied: set[tuple[str, str]]) -> None:
     if any(app in OWN_APPS for app, _ in applied - set(executor.loader.disk_migrations)):
         raise CommandError("This data was written by a newer sigstudy. Upgrade sigstudy to open it.")
-
-
-def scrub_deleted_data() -> None:
-    """Leaves no copy of deleted rows in the data folder."""
-    shutil.rmtree(automatic_backups(), ignore_errors=True)
-    if connection.in_atomic_block:  # neither database can vacuum there
-        return
-    with connection.cursor() as cursor:
-        cursor.execute("VACUUM")
-        if connection.vendor == "sqlite":
-            busy, _, _ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-            if busy:
-                raise OperationalError("a reader keeps the write-ahead log from being cleared")
 
 
 def _copy_sqlite() -> Path:

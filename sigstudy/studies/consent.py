@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from sigstudy.extensions import ERASERS, call_each
 from sigstudy.runs.erasure import erase_from_runs, stop_analyses
-from sigstudy.server.database import scrub_deleted_data
+from sigstudy.server.scrubbing import scrubbing_afterwards
 from sigstudy.studies.changes import audit, changing
 from sigstudy.studies.locking import lock_study
 from sigstudy.studies.models import AuditEntry, Study, Subject
@@ -25,7 +25,7 @@ def set_withdrawn(subject: Subject, withdrawn: bool, user: User | None) -> None:
 def erase_subject(subject: Subject, user: User | None) -> AuditEntry:
     """Removes all that the subject gave and all that was derived from it. Returns the receipt."""
     study = subject.study
-    with changing(study):
+    with scrubbing_afterwards(), changing(study):
         Study.objects.filter(pk=study.pk).update(erasures=F("erasures") + 1)
         signature_ids = set(study.signatures.filter(session__subject=subject).values_list("pk", flat=True))
         stop_analyses(study, "A subject was erased while this was running.")
@@ -34,12 +34,9 @@ def erase_subject(subject: Subject, user: User | None) -> AuditEntry:
         study.audit_entries.filter(subject=subject).update(detail="(concerned a subject who was erased)")
         subject.delete()
         detail = f"Signatures erased: {len(signature_ids)}. Analyses affected: {affected}."
-        receipt = audit(study, user, "subject erased", detail)
-    scrub_deleted_data()
-    return receipt
+        return audit(study, user, "subject erased", detail)
 
 
 def erase_study(study: Study) -> None:
-    with transaction.atomic():
+    with scrubbing_afterwards(), transaction.atomic():
         lock_study(study.pk).delete()
-    scrub_deleted_data()

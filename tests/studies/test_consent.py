@@ -1,8 +1,11 @@
 import io
+import sqlite3
 import zipfile
+from contextlib import closing
 
 import pytest
 from django.apps import apps
+from django.db import connection
 from django.test import Client
 from django.urls import reverse
 
@@ -12,6 +15,7 @@ from sigstudy.runs.jobs import run_next_job
 from sigstudy.runs.lifecycle import latest_default_run, latest_default_runs, retry_run
 from sigstudy.runs.models import Artifact
 from sigstudy.server.database import OWN_APPS, automatic_backups
+from sigstudy.server.scrubbing import scrub_if_pending
 from sigstudy.studies.consent import erase_subject
 from sigstudy.studies.models import Ink, Study
 from tests.factories import make_member, make_study, run_jobs
@@ -117,14 +121,15 @@ def test_every_page_still_opens_after_an_erasure(db, admin_client):
 
 
 @pytest.mark.django_db(transaction=True)
-@pytest.mark.parametrize("whole_study", [False, True])
-def test_the_erased_bytes_are_gone_from_the_data_folder(study, admin, settings, whole_study):
+@pytest.mark.parametrize("erased", ["subject", "study", "subject, during a backup"])
+def test_the_erased_bytes_are_gone_from_the_data_folder(study, admin, settings, erased):
     subject = study.subjects.get(code=CODE)
     inks = list(Ink.objects.filter(signature__session__subject=subject))
     staged = inks[0].original + b"9.99,12.3456,65.4321,100,10,50\n"
     Sender(study, make_member(study, "uploader")).send({f"{CODE}/3/new.csv": staged})
     automatic_backups().mkdir(exist_ok=True)
     (automatic_backups() / "before-migration.sqlite3").write_bytes(inks[0].original)
+    (settings.FILE_UPLOAD_TEMP_DIR / "interrupted.upload").write_bytes(staged)
     pieces = [CODE.encode(), str(subject.birth_date).encode(), b"12.3456,65.4321"]
     pieces += [
         bytes(blob[start : start + 48])
@@ -138,9 +143,17 @@ def test_the_erased_bytes_are_gone_from_the_data_folder(study, admin, settings, 
         return sum(piece in stored for piece in pieces)
 
     assert pieces_on_disk() > 0.9 * len(pieces)  # a few straddle two pages
-    if whole_study:
+    if erased == "study":
         admin.post(reverse("studies:erase", args=[study.pk]), {"confirmation": study.name})
-    else:
+    elif erased == "subject":
         act(admin, "erase_subject", subject, confirmation=CODE)
+    else:
+        connection.cursor().execute("PRAGMA busy_timeout = 50")
+        with closing(sqlite3.connect(connection.settings_dict["NAME"])) as reader:
+            reader.executescript("BEGIN; SELECT count(*) FROM studies_ink")
+            assert act(admin, "erase_subject", subject, confirmation=CODE).status_code == 302
+            assert pieces_on_disk() > 0
+        scrub_if_pending()  # as each worker does every few seconds
+        connection.close()  # the next has the usual timeout
     assert pieces_on_disk() == 0
-    assert Study.objects.exists() != whole_study
+    assert Study.objects.exists() == (erased != "study")
