@@ -17,6 +17,7 @@ def report_section(study: Study, with_ink: bool) -> str:
     # The figures of single subjects wait for the next run if one of them may have withdrawn.
     names_subjects = not evaluation.withdrawn_codes()
     figures, ageing_charts = evaluation.paper_figures(), evaluation.charts(f"ageing/{DEFAULT_MATCHER}")
+    planes, averages = figures["planes"], figures["averages"] if with_ink else []
     context = {
         "study": study,
         "run": evaluation.run,
@@ -30,6 +31,6 @@ def report_section(study: Study, with_ink: bool) -> str:
         "distribution": evaluation.charts(f"distribution/{DEFAULT_MATCHER}"),
         "ageing": evaluation.ageing(DEFAULT_MATCHER),
         "ageing_charts": [c for c in ageing_charts if names_subjects or not c["name"].endswith("subjects")],
-        "paper_charts": (figures["planes"] + figures["averages"] * with_ink) * names_subjects,
+        "paper_charts": [*planes[:1], *averages, *planes[1:]] if names_subjects else [],
     }
     return render_to_string("verification/report.html", context)

@@ -8,7 +8,7 @@ import numpy as np
 from sigstudy.runs.models import Run
 from sigstudy.studies.models import Subject
 from verification.apps import EVALUATION
-from verification.methods import Kind, calibrate
+from verification.methods import Design, Kind, calibrate
 from verification.methods.rates import Curve, Point
 from verification.results import KINDS, Evaluation
 
@@ -39,6 +39,10 @@ class Conditions(NamedTuple):
     xy_only: bool = False
     fixed_frame: bool = True
 
+    @classmethod
+    def of(cls, design: Design) -> "Conditions":
+        return cls(design.references, design.xy_only, design.fixed_frame)
+
 
 @dataclass(frozen=True)
 class Yardstick:
@@ -52,7 +56,7 @@ class Yardstick:
 
     @property
     def conditions(self) -> Conditions:
-        return _conditions(self.evaluation)
+        return Conditions.of(self.evaluation.design)
 
     @property
     def default_target(self) -> str:
@@ -82,24 +86,16 @@ class Yardstick:
 
 
 def find_yardstick(subject: Subject, matcher: str, conditions: Conditions) -> Yardstick | None:
-    """The latest evaluation under these conditions, or else the default one. None where the study is too
-    small."""
+    """The latest evaluation under these conditions, or else the default one. None in too small a study."""
     default = Evaluation.latest(subject.study)
     finished = subject.study.runs.filter(kind=EVALUATION, automatic=False, state=Run.State.DONE, erased=False)
-    candidates = [default] if default else []
-    # Another protocol answers another question: mixing sessions, for one, would make the threshold too
-    # strict.
-    candidates += [
-        evaluation
-        for evaluation in map(Evaluation, finished.order_by("-pk")[:_RECENT_RUNS])
-        if default and evaluation.design.protocol == default.design.protocol
-    ]
-    fitting = [evaluation for evaluation in candidates if _conditions(evaluation) == conditions]
-    return next(filter(None, (_held_out(e, subject, matcher) for e in fitting + candidates[:1])), None)
-
-
-def _conditions(evaluation: Evaluation) -> Conditions:
-    return Conditions(evaluation.design.references, evaluation.design.xy_only, evaluation.design.fixed_frame)
+    if default is None:
+        return None
+    # Another protocol answers another question: mixing sessions would make the threshold too strict.
+    candidates = [default, *map(Evaluation, finished.order_by("-pk")[:_RECENT_RUNS])]
+    wanted = default.design.protocol, conditions
+    fitting = [e for e in candidates if (e.design.protocol, Conditions.of(e.design)) == wanted]
+    return next(filter(None, (_held_out(e, subject, matcher) for e in [*fitting, default])), None)
 
 
 def _held_out(evaluation: Evaluation, subject: Subject, matcher: str) -> Yardstick | None:

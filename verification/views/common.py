@@ -19,20 +19,17 @@ def find_evaluation(access: Access, run_id: int) -> Evaluation:
     return Evaluation(get_object_or_404(access.study.runs, pk=run_id, kind=EVALUATION))
 
 
-def chosen_matcher(request: HttpRequest, evaluation: Evaluation) -> str:
-    asked = request.GET.get("matcher", "")
-    return asked if asked in evaluation.matchers else evaluation.matchers[0]
-
-
-def run_context(evaluation: Evaluation | None, matcher: str = "") -> Json:
-    """`evaluation` is only there if it has results; `run` tells why not."""
+def run_context(request: HttpRequest, evaluation: Evaluation | None) -> Json:
+    """`evaluation` and the chosen `matcher` are only there if it has results; `run` tells why not."""
     if evaluation is None or not evaluation.has_results:
         return {"run": evaluation and evaluation.run}
+    asked = request.GET.get("matcher", "")
+    matcher = asked if asked in evaluation.matchers else evaluation.matchers[0]
     return {
         "run": evaluation.run,
         "evaluation": evaluation,
         "matcher": matcher,
-        "described": MATCHERS.get(matcher),
+        "described": MATCHERS[matcher],
     }
 
 

@@ -11,7 +11,7 @@ from verification.methods import Kind
 from verification.methods.catalogue import FALLBACK_THRESHOLDS
 from verification.results import KINDS, Evaluation
 from verification.thresholds import Conditions
-from verification.views.common import chosen_matcher, explanation_context, find_evaluation, run_context
+from verification.views.common import explanation_context, find_evaluation, run_context
 
 _WORST = 6
 
@@ -20,9 +20,10 @@ _WORST = 6
 def worst_errors(request: HttpRequest, access: Access, run_id: int, subject_id: int) -> HttpResponse:
     evaluation = find_evaluation(access, run_id)
     subject = get_object_or_404(access.study.subjects, pk=subject_id)
-    matcher = chosen_matcher(request, evaluation)
-    context = run_context(evaluation, matcher) | {"subject": subject}
-    if evaluation.has_results and (scores := evaluation.scores_of(evaluation.code_of(subject_id), matcher)):
+    context = run_context(request, evaluation) | {"subject": subject}
+    if (matcher := context.get("matcher")) and (
+        scores := evaluation.scores_of(evaluation.code_of(subject_id), matcher)
+    ):
         threshold = _threshold(evaluation, matcher)
         worst = {name: scores.worst(kind, _WORST) for name, kind in KINDS.items()}
         references = scores.templates[0].references
@@ -51,21 +52,21 @@ def explain_score(
     evaluation = find_evaluation(access, run_id)
     subject = get_object_or_404(access.study.subjects, pk=subject_id)
     stored = get_object_or_404(access.study.signatures, pk=signature_id)
-    matcher = chosen_matcher(request, evaluation)
-    context = run_context(evaluation, matcher) | {"subject": subject, "questioned": stored, "trial": trial}
-    if evaluation.has_results:
+    context = run_context(request, evaluation) | {"subject": subject, "questioned": stored, "trial": trial}
+    if matcher := context.get("matcher"):
         scores = evaluation.scores_of(evaluation.code_of(subject_id), matcher) or ()
         found = next((row for row in scores if (row[0].trial, row[1]) == (trial, signature_id)), None)
         if found is None:
             raise Http404
         template, _, kind, score = found
-        threshold, design = _threshold(evaluation, matcher), evaluation.design
+        threshold = _threshold(evaluation, matcher)
         context |= {"kind": kind.name.lower(), "threshold": threshold, "accepted": score >= threshold}
         signatures = load_signatures([signature_id, *template.references])
         if len(signatures) > len(template.references):
             references = [signatures[pk] for pk in template.references]
-            conditions = Conditions(design.references, design.xy_only, design.fixed_frame)
-            explanation = explain(references, signatures[signature_id], matcher, conditions)
+            explanation = explain(
+                references, signatures[signature_id], matcher, Conditions.of(evaluation.design)
+            )
             context |= explanation_context(explanation, access)
         context["score"] = score
     return render(request, "verification/explain_score.html", context)
