@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
@@ -11,18 +11,13 @@ from sigstudy.pen import limits
 from sigstudy.pen.errors import LimitExceeded
 from sigstudy.pen.walking import tidy_name
 from sigstudy.studies.access import Access, study_view
-from sigstudy.studies.models import Session
 from sigstudy.studies.roles import Right
+from sigstudy.studies.views.sessions import find_session
 from sigstudy.uploads.lifecycle import UploadError, discard, holding, open_upload
 from sigstudy.uploads.models import Upload
 from sigstudy.uploads.previewing import finish_receiving
 from sigstudy.uploads.staging import MOST_BYTES_SENT, receive
 from sigstudy.uploads.views.access import upload_view
-
-
-def find_session(access: Access, session_id: int) -> Session:
-    sessions = Session.objects.filter(subject__study=access.study).select_related("subject")
-    return get_object_or_404(sessions, pk=session_id)
 
 
 @study_view(Right.UPLOAD)
