@@ -125,7 +125,7 @@ class StoredSignature(models.Model):
     rate_hz = models.FloatField()
     unit = models.CharField(max_length=10)
     duration = models.FloatField()
-    flags = models.TextField(blank=True)  # quality-control findings, a sentence on each line
+    flags = models.TextField(blank=True)  # quality-control findings, one "Name: sentence." on each line
     excluded_reason = models.CharField(max_length=300, blank=True)  # empty: takes part in analyses
 
     class Meta:
@@ -141,6 +141,10 @@ class StoredSignature(models.Model):
     @property
     def short_name(self) -> str:
         return self.file.rpartition("/")[2]
+
+    @property
+    def flag_names(self) -> list[str]:
+        return list(dict.fromkeys(flag.partition(":")[0] for flag in self.flags.splitlines()))
 
     @property
     def kind(self) -> str:

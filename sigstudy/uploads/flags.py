@@ -13,7 +13,7 @@ from sigstudy.pen import Signature, quality
 from sigstudy.studies.models import StoredSignature, Study
 from sigstudy.uploads.models import Origin
 
-_COPIED_ELSEWHERE = "The same signature is also filed under another subject."
+_COPIED_ELSEWHERE = "Copy: the same signature is also filed under another subject."
 _RATE_TOLERANCE = 0.1
 _IDS_PER_QUERY = 500
 
@@ -21,9 +21,9 @@ _IDS_PER_QUERY = 500
 def own_flags(signature: Signature) -> str:
     flags = []
     if repairs := signature.recording.clock_repairs:
-        flags.append(f"Its clock was repaired at {repairs:,} of {len(signature.t):,} points.")
+        flags.append(f"Clock: it was repaired at {repairs:,} of {len(signature.t):,} points.")
     if quality.is_saturated(signature):
-        flags.append("Its pressure is saturated: a tenth of the ink or more is at the highest value.")
+        flags.append("Pressure: it is saturated, with a tenth of the ink or more at the highest value.")
     return "\n".join(flags)
 
 
@@ -74,11 +74,11 @@ def _flags_of_one_subject(rows: list[Any]) -> Iterable[str]:
     for row in rows:
         findings = {
             row.origin__own_flags: bool(row.origin__own_flags),
-            f"Its sampling rate is {row.rate_hz:.0f} Hz, not this subject’s usual {usual_rate:.0f} Hz.": (
+            f"Rate: it was sampled at {row.rate_hz:.0f} Hz, not this subject’s usual {usual_rate:.0f} Hz.": (
                 abs(row.rate_hz / usual_rate - 1) > _RATE_TOLERANCE
             ),
             _COPIED_ELSEWHERE: row.copied_elsewhere,
-            "The same signature is filed twice under this subject.": row.copied_here,
-            "It is unlike this subject’s other signatures, in shape or pace.": row.pk in unlike,
+            "Copy: the same signature is filed twice under this subject.": row.copied_here,
+            "Unusual: it is unlike this subject’s other signatures, in shape or pace.": row.pk in unlike,
         }
         yield "\n".join(text for text, found in findings.items() if found)

@@ -1,4 +1,5 @@
 import io
+from collections import Counter
 
 from django import forms
 from django.db.models import Q
@@ -35,6 +36,11 @@ def signature_list(request: HttpRequest, access: Access) -> HttpResponse:
     found = search(request, shown, "file", "session__subject__code", "flags")
     page = paginate(request, found.prefetch_related("session__subject").order_by("pk"), 48)
     context = {"page": page, "signatures": with_drawings(page, access.sees_ink), "filters": list(FILTERS)}
+    if request.GET.get("show") == "flagged":
+        names = Counter(
+            name for flagged in shown.only("study", "flags").iterator() for name in flagged.flag_names
+        )
+        context["flag_counts"] = sorted(names.items())
     return render(request, "studies/signatures.html", context)
 
 
