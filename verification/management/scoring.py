@@ -1,16 +1,14 @@
 """Share a plan's subjects among processes."""
 
-from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor
 from importlib import import_module
 
+from sigstudy.cores import map_lazily
 from sigstudy.pen import Signature
 from verification import methods
 from verification.management.corpus import Corpus
 from verification.methods.protocols import Plan, Task
-
-_TASKS_AHEAD = 16
 
 
 def load_kernels() -> None:
@@ -20,13 +18,10 @@ def load_kernels() -> None:
 
 
 def score_plan(plan: Plan, corpus: Corpus, matcher: str, pool: Executor) -> Iterator[methods.Scores]:
-    waiting: deque[Future[methods.Scores]] = deque()
-    for task in plan.tasks:
-        waiting.append(pool.submit(_score, task, {id: corpus.stored(id) for id in task.ids}, matcher))
-        if len(waiting) > _TASKS_AHEAD:
-            yield waiting.popleft().result()
-    yield from (future.result() for future in waiting)
+    work = ((task, {id: corpus.stored(id) for id in task.ids}, matcher) for task in plan.tasks)
+    return map_lazily(pool, _score, work)
 
 
-def _score(task: Task, stored: dict[int, bytes], matcher: str) -> methods.Scores:
+def _score(work: tuple[Task, dict[int, bytes], str]) -> methods.Scores:
+    task, stored, matcher = work
     return methods.score_task(task, lambda id: Signature.from_bytes(stored[id]), [matcher])[matcher]

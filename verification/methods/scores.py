@@ -82,12 +82,13 @@ class Scores:
     @classmethod
     def combine(cls, parts: Iterable["Scores"]) -> "Scores":
         templates: list[Template] = []
-        rows = [np.empty(0, ROW)]
+        packed = bytearray()  # grows in place, so that a large study is not held twice
         for part in parts:
-            rows.append(part.rows.copy())
-            rows[-1]["template"] += len(templates)
+            rows = part.rows.copy()
+            rows["template"] += len(templates)
+            packed += rows.tobytes()
             templates += part.templates
-        return cls(templates, np.concatenate(rows))
+        return cls(templates, np.frombuffer(packed, ROW))
 
     def _keep(self, wanted: list[bool]) -> "Scores":
         keep = np.array(wanted, dtype=bool)

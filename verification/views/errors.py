@@ -9,7 +9,7 @@ from sigstudy.studies.signatures import load_signatures, with_drawings
 from verification.deciding import explain
 from verification.methods import Kind
 from verification.methods.catalogue import FALLBACK_THRESHOLDS
-from verification.results import KINDS, Evaluation
+from verification.results import KINDS, Evaluation, Json
 from verification.thresholds import Conditions
 from verification.views.common import explanation_context, find_evaluation, run_context
 
@@ -20,7 +20,7 @@ _WORST = 6
 def worst_errors(request: HttpRequest, access: Access, run_id: int, subject_id: int) -> HttpResponse:
     evaluation = find_evaluation(access, run_id)
     subject = get_object_or_404(access.study.subjects, pk=subject_id)
-    context = run_context(request, evaluation) | {"subject": subject}
+    context: Json = run_context(request, evaluation) | {"subject": subject}
     if (matcher := context.get("matcher")) and (
         scores := evaluation.scores_of(evaluation.code_of(subject_id), matcher)
     ):
@@ -52,7 +52,11 @@ def explain_score(
     evaluation = find_evaluation(access, run_id)
     subject = get_object_or_404(access.study.subjects, pk=subject_id)
     stored = get_object_or_404(access.study.signatures, pk=signature_id)
-    context = run_context(request, evaluation) | {"subject": subject, "questioned": stored, "trial": trial}
+    context: Json = run_context(request, evaluation) | {
+        "subject": subject,
+        "questioned": stored,
+        "trial": trial,
+    }
     if matcher := context.get("matcher"):
         scores = evaluation.scores_of(evaluation.code_of(subject_id), matcher) or ()
         found = next((row for row in scores if (row[0].trial, row[1]) == (trial, signature_id)), None)
