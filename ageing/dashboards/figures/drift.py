@@ -136,8 +136,8 @@ def _layout(results: Results, key: str, place: dict[str, int]) -> Trace:
     x_title = "Session and months since the first" if attendance.months.notna().any() else "Session"
     x_title += f", n = {tests[0]['n']}" if same_n else ""
     layout = axes(x_title, results.with_unit("Change", key), warning, x=x)
-    layout["margin"] |= {"t": 40 if warning else 20, "b": 62 if same_n else 76}
-    layout["annotations"].append(above_plot(_KEY) | {"yshift": 19 if warning else 0})
+    layout["margin"] |= {"r": 12, "t": 45 if warning else 20, "b": 67 if same_n else 81}
+    layout["annotations"].append(above_plot(_KEY) | {"yshift": 24 if warning else 0})
     shading = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "layer": "below", "line": {"width": 0}}
     confounded = sorted({place[c["session"]] for c in results.confounds("time") if c["session"] in place})
     layout["shapes"] = [shading | {"x0": x - 0.5, "x1": x + 0.5, "fillcolor": "#fdf6e6"} for x in confounded]

@@ -77,13 +77,13 @@ def axes(
         "xaxis": {"title": {"text": x_title}, "zeroline": False, **(x or {})},
         "yaxis": {"title": {"text": y_title}, **(y or {})},
         # Wide enough for usual labels, because Plotly draws a chart again if it has to widen them.
-        "margin": {"l": 74, "t": 50 if warning else 32, "b": 50},
+        "margin": {"l": 74, "r": 22, "t": 66 if warning else 43, "b": 54},
         "annotations": [],
     }
     if warning:
-        look = {"bgcolor": "#fdf2d8", "font": {"size": 11, "color": "#744b00"}, "xshift": -70}
+        look = {"bgcolor": "#fdf2d8", "font": {"size": 11, "color": "#744b00"}, "xshift": -70, "yshift": 5}
         layout["annotations"].append(above_plot(warning) | look)
-        layout["legend"] = {"y": 1.12}
+        layout["legend"] = {"y": 1.15}
     return layout
 
 
