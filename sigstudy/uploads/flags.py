@@ -23,7 +23,7 @@ def own_flags(signature: Signature) -> str:
     if repairs := signature.recording.clock_repairs:
         flags.append(f"Clock: it was repaired at {repairs:,} of {len(signature.t):,} points.")
     if quality.is_saturated(signature):
-        flags.append("Pressure: it is saturated, with a tenth of the ink or more at the highest value.")
+        flags.append("Pressure: it is saturated, with a tenth of the ink or more at the top.")
     return "\n".join(flags)
 
 

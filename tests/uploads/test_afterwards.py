@@ -34,7 +34,7 @@ def test_each_kind_of_flag(study, student):
     assert flags(study) == {
         "A/2/clock.csv": "Clock: it was repaired at 1 of 150 points.",
         "A/2/rate.csv": "Rate: it was sampled at 133 Hz, not this subject’s usual 100 Hz.",
-        "A/2/pressure.csv": "Pressure: it is saturated, with a tenth of the ink or more at the highest value.",
+        "A/2/pressure.csv": "Pressure: it is saturated, with a tenth of the ink or more at the top.",
         "A/2/unlike.csv": "Unusual: it is unlike this subject’s other signatures, in shape or pace.",
         "A/1/0.csv": "Copy: the same signature is also filed under another subject.",
         "B/1/copy.csv": "Copy: the same signature is also filed under another subject.",
