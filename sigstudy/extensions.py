@@ -42,7 +42,8 @@ SIGNATURE_PANELS: list[str] = []  # (request, access, stored_signature) -> HTML
 
 EXPORTERS: list[str] = []  # (study, with_ink) -> iterable of Table and TextFile
 REPORT_SECTIONS: list[str] = []  # (study, with_ink) -> HTML
-WARM_UPS: list[str] = []  # () -> None; each web process runs these in the background
+# () -> anything; each web process runs these in the background, so that its first pages are quick too
+WARM_UPS = ["sigstudy.results.plotly_js.plotly_gzipped"]
 QUALITY_CHECKS: list[str] = []  # (study, subject ids) -> None; after their signatures were edited or removed
 ERASERS: list[str] = []  # (subject) -> None; removes what does not cascade from the subject
 

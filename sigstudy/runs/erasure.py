@@ -1,7 +1,7 @@
 """What withdrawal and erasure do to analyses."""
 
 from sigstudy.extensions import RUN_KINDS
-from sigstudy.runs.artifacts import INPUTS, load_json
+from sigstudy.runs.artifacts import INPUTS, load_frame
 from sigstudy.runs.lifecycle import end_run
 from sigstudy.runs.models import Run
 from sigstudy.studies.models import Study, Subject
@@ -20,8 +20,8 @@ def erase_from_runs(subject: Subject, signature_ids: set[int]) -> int:
     """
     affected = 0
     for run in subject.study.runs.filter(artifacts__name=INPUTS):
-        inputs = load_json(run, INPUTS)
-        if subject.pk in inputs["subject_id"] or not signature_ids.isdisjoint(inputs["id"]):
+        inputs = load_frame(run, INPUTS, ["id", "subject_id"])
+        if subject.pk in set(inputs["subject_id"]) or not signature_ids.isdisjoint(inputs["id"]):
             run.artifacts.all().delete()
             run.jobs.all().delete()
             run.erased = True

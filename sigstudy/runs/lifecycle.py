@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Max, Min, QuerySet
+from django.db.models import Max, Min, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -123,6 +123,14 @@ def restart_default_analyses(study: Study) -> None:
     for name, kind in RUN_KINDS.items():
         if kind.default_settings:
             start_run(study, name, import_string(kind.default_settings)(study), automatic=True)
+
+
+def catch_up_with_release() -> None:
+    """A new release may compute differently, so studies last analysed by another one are analysed again."""
+    latest = Run.objects.filter(study=OuterRef("pk"), automatic=True).order_by("-pk").values("version")[:1]
+    for study in Study.objects.annotate(analysed_by=Subquery(latest)).filter(analysed_by__isnull=False):
+        if study.analysed_by != __version__:
+            restart_default_analyses(study)
 
 
 def unfinished_default_runs(study: Study) -> QuerySet[Run]:

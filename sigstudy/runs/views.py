@@ -7,7 +7,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from sigstudy.pages import paginate
 from sigstudy.results.tables import csv_text
-from sigstudy.runs.artifacts import INPUTS, load_json
+from sigstudy.runs.artifacts import INPUTS, load_frame
 from sigstudy.runs.lifecycle import cancel_run, retry_run
 from sigstudy.runs.models import Artifact, Run
 from sigstudy.runs.workers import live_workers
@@ -41,13 +41,13 @@ def detail(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
 def inputs(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
     run = get_object_or_404(access.study.runs, pk=run_id)
     try:
-        columns = load_json(run, INPUTS)
+        table = load_frame(run, INPUTS)
     except Artifact.DoesNotExist:
         raise Http404 from None
     audit(access.study, access.user, "export", f"inputs of run {run.pk}")
     disposition = f'attachment; filename="run-{run.pk}-inputs.csv"'
     return HttpResponse(
-        csv_text(list(columns), zip(*columns.values(), strict=True)),
+        csv_text(list(table), table.itertuples(index=False, name=None)),
         "text/csv; charset=utf-8",
         headers={"Content-Disposition": disposition},
     )

@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
 
+from sigstudy.runs.lifecycle import catch_up_with_release
 from sigstudy.server.database import migrate
 
 
@@ -16,8 +17,10 @@ class DatabaseCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
-            if self.migrates and (copy := migrate()):
-                self.stdout.write(f"The database was upgraded. Its earlier state is in {copy}")
+            if self.migrates:
+                if copy := migrate():
+                    self.stdout.write(f"The database was upgraded. Its earlier state is in {copy}")
+                catch_up_with_release()
             return super().execute(*args, **options)
         except OperationalError as error:
             raise CommandError(

@@ -2,17 +2,18 @@ from datetime import timedelta
 
 import pytest
 from django.db.models import F
+from django.urls import reverse
 from django.utils import timezone
 
 from sigstudy.extensions import RUN_KINDS, RunKind
 from sigstudy.runs.artifacts import load_json
 from sigstudy.runs.jobs import MAX_ATTEMPTS, run_next_job
-from sigstudy.runs.lifecycle import cancel_run, retry_run, start_run
+from sigstudy.runs.lifecycle import cancel_run, catch_up_with_release, retry_run, start_run
 from sigstudy.runs.models import Job, Run, Worker
 from sigstudy.runs.workers import recover_abandoned_jobs
 from sigstudy.studies.changes import changing
 from sigstudy.studies.models import Study
-from tests.factories import make_member, run_jobs
+from tests.factories import make_member, make_study, run_jobs
 from tests.runs import steps
 
 
@@ -139,6 +140,28 @@ def test_newer_data_outdates_a_run(study):
     with changing(study):
         pass
     assert Run.objects.get(pk=run.pk).outdated
+
+
+def test_a_new_release_analyses_each_study_again_once(db):
+    study = make_study()
+    run_jobs()
+    earlier = list(study.runs.values_list("pk", flat=True))
+    catch_up_with_release()
+    assert study.runs.count() == 2
+    study.runs.update(version="0.0.1")
+    for _ in range(2):
+        catch_up_with_release()
+    assert list(study.runs.exclude(pk__in=earlier).values_list("pk", flat=True)) == [
+        max(earlier) + 1,
+        max(earlier) + 2,
+    ]
+
+
+@pytest.mark.parametrize("dashboard", ["ageing:drift", "verification:dashboard"])
+def test_an_empty_dashboard_follows_the_upload_that_will_fill_it(study, admin_client, dashboard):
+    chore = start(study, [1], kind="chore")
+    page = admin_client.get(reverse(dashboard, args=[study.pk]))
+    assert reverse("runs:progress", args=[study.pk, chore.pk]) in page.text
 
 
 def test_a_page_says_when_no_worker_is_alive(study, client):

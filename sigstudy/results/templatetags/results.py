@@ -45,4 +45,6 @@ def run_state(context: Context, run: Run | None, kind: str = "") -> dict[str, An
     if run is None or (run.automatic and run.outdated):
         same_kind = unfinished_default_runs(context["study"]).filter(kind=run.kind if run else kind)
         coming = same_kind.exclude(pk=run.pk if run else 0).first()
+    if run is None and coming is None:  # an upload may be on its way in, and the analyses will follow it
+        coming = context["study"].runs.filter(state=Run.State.ACTIVE).first()
     return {"run": run, "coming": coming, "access": context["access"], "csrf_token": context["csrf_token"]}
