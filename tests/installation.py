@@ -11,6 +11,7 @@ import tempfile
 import time
 import uuid
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -22,6 +23,7 @@ from tests.needs import need
 
 SETUPS = ["sqlite", "postgres"]
 _QUEUE_UPLOAD = """
+from functools import cached_property
 from pathlib import Path
 from sigstudy.studies.models import Study
 from sigstudy.uploads.importing import import_path
@@ -133,13 +135,16 @@ class Installation(ExitStack):
         self.start("shell", "--command", _QUEUE_UPLOAD.format(str(path)) + then)
 
     def query(self, sql):
+        cursor = self._connection.execute(sql)
+        return cursor.fetchall() if cursor.description else []
+
+    @cached_property
+    def _connection(self):
+        """One for all queries: polling with new ones would take a tenth of a core from the workers."""
         if self.database_url:
-            connection = psycopg.connect(self.database_url, autocommit=True)
-        else:
-            connection = sqlite3.connect(self.data / "sigstudy.sqlite3", timeout=30, isolation_level=None)
-        with closing(connection):
-            cursor = connection.execute(sql)
-            return cursor.fetchall() if cursor.description else []
+            return self.enter_context(psycopg.connect(self.database_url, autocommit=True))
+        path = self.data / "sigstudy.sqlite3"
+        return self.enter_context(closing(sqlite3.connect(path, timeout=30, isolation_level=None)))
 
     def count(self, rows):
         return self.query(f"SELECT count(*) FROM {rows}")[0][0]
