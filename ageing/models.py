@@ -34,6 +34,7 @@ class Fit(models.Model):
     objects = FitQuerySet.as_manager()
 
     class Meta:
+        indexes = [models.Index(fields=["quality"], name="fit_quality")]
         constraints = [
             models.UniqueConstraint(
                 fields=["signature", "cutoff_hz", "target_snr_db", "version"], name="one_fit_per_settings"

@@ -1,8 +1,10 @@
 """A study's fits at a glance, and its fit settings."""
 
+from collections import Counter
+
 from django import forms
 from django.contrib import messages
-from django.db.models import Count
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -14,6 +16,7 @@ from ageing.models import Fit
 from sigstudy.pages import form_page, paginate, posted
 from sigstudy.studies.access import Access, study_view
 from sigstudy.studies.changes import audit, changing, save_setting
+from sigstudy.studies.models import Session
 from sigstudy.studies.roles import Right
 
 
@@ -39,17 +42,22 @@ class SettingsForm(forms.Form):
 @study_view(Right.ANALYSE)
 def fit_list(request: HttpRequest, access: Access) -> HttpResponse:
     settings = study_fit_settings(access.study)
-    signatures = access.study.signatures.filter(session__subject__withdrawn_at=None)
-    fits = Fit.objects.made_with(as_fit_settings(settings)).filter(
-        signature__study=access.study, signature__session__subject__withdrawn_at=None
+    withdrawn = Session.objects.filter(subject__study=access.study).exclude(subject__withdrawn_at=None)
+    signatures = access.study.signatures.exclude(session__in=withdrawn)
+    fits = Fit.objects.made_with(as_fit_settings(settings))
+    # Both are answered from indexes: reading each fit's quality takes a second in a very large study.
+    fitted = fits.filter(signature__in=signatures).count()
+    flagged = fits.filter(quality__in=[Fit.Quality.POOR, Fit.Quality.FAILED]).filter(
+        Exists(signatures.filter(pk=OuterRef("signature")))
     )
-    counts = dict(fits.values_list("quality").annotate(Count("pk")))
-    flagged = fits.exclude(quality=Fit.Quality.GOOD).select_related("signature__session__subject")
+    counts = Counter(flagged.values_list("quality", flat=True))
+    counts += Counter(good=fitted - counts.total())
+    listed = flagged.select_related("signature__session__subject").order_by("signature_id")
     context = {
         "settings": settings,
-        "counts": counts,
-        "pending": signatures.count() - sum(counts.values()),
-        "page": paginate(request, flagged.order_by("signature_id") if counts.keys() - {"good"} else []),
+        "counts": dict(counts),
+        "pending": signatures.count() - fitted,
+        "page": paginate(request, listed),
     }
     return render(request, "ageing/fits/list.html", context)
 

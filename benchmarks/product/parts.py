@@ -132,11 +132,13 @@ def tenfold_study(folder: Path, svc2004_zip: Path) -> None:
         with timed("sigstudy export of 24,000 signatures"):
             installation.run("export", "Study", "--out", folder / "export")
         installation.python(MULTIPLY)
-        installation.serve()
+        server = installation.serve()
         create_administrator(page, installation.setup_link)
         with timed("both analyses of 240,000 signatures, fits given"):
             _wait_for_dashboards(installation)
         time_pages("one user", page, PAGES, users=1, rounds=3)
+        server.terminate()
+        server.wait()
         with timed("sigstudy export of 240,000 signatures"):
             installation.start("export", "Study", "--out", folder / "export").wait()
 

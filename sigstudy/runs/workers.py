@@ -59,6 +59,12 @@ class LocalWorker:
             self.stopping.set()
             Worker.objects.filter(name=self.name).delete()
 
+    def stop(self) -> None:
+        """For a signal handler. A busy worker finishes its job; Celery would keep an idle one polling."""
+        self.stopping.set()
+        if not self._busy.locked():
+            raise SystemExit
+
     def drain(self) -> None:
         """Runs jobs until none is queued."""
         self._job_began = time.monotonic()

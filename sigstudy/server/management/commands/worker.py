@@ -33,7 +33,7 @@ class Command(DatabaseCommand):
             os.nice(10)  # pages come first
         os.environ["CELERY_SKIP_CHECKS"] = "1"
         warnings.filterwarnings("ignore", category=SecurityWarning)  # it advises an option that we don't have
-        worker_shutting_down.connect(lambda **_: this_worker.stopping.set(), weak=False)
+        worker_shutting_down.connect(lambda **_: this_worker.stop(), weak=False)
         with this_worker.on_duty():
             # A process each, not a forking pool: the same on every system, and each can be killed alone.
             app.Worker(
