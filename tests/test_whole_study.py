@@ -1,7 +1,9 @@
 """The product's main job, with the real server and workers, in a real browser."""
 
 import csv
+import signal
 import socket
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -67,7 +69,9 @@ def test_the_demo_starts_safely_and_fills_the_age_groups(page, tmp_path):
         files = [installation.data, *installation.data.rglob("*")]
         assert [path for path in files if path.exists() and path.stat().st_mode & 0o077] == []
 
-        server.terminate()
+        for _ in range(2):  # `uv run` passes on a Ctrl+C that the terminal has already sent
+            server.send_signal(signal.SIGINT)
+            time.sleep(0.02)
         assert server.wait(20) == 0
         with pytest.raises(ConnectionRefusedError):
             socket.create_connection(("127.0.0.1", int(installation.url.rpartition(":")[2])))

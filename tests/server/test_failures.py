@@ -123,7 +123,7 @@ with changing(Study.objects.get()):
 def small_disk(folder):
     folder.mkdir()
     mount = ["mount", "-t", "tmpfs", "-o", "size=48m", "tmpfs", folder]
-    can_mount = sys.platform == "linux" and subprocess.run(mount, capture_output=True).returncode == 0
+    can_mount = shutil.which("mount") and subprocess.run(mount, capture_output=True).returncode == 0
     need(can_mount, "a disk to fill: run as root on Linux")
     try:
         yield folder

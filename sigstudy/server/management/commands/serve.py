@@ -1,4 +1,3 @@
-import contextlib
 import signal
 import time
 from argparse import ArgumentParser
@@ -22,16 +21,17 @@ class Command(DatabaseCommand):
     def handle(self, demo: bool, host: str, port: int, **options: Any) -> None:
         require_free_port(host, port)
         connections.close_all()
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        signals: list[int] = []  # noted rather than raised, so that a second Ctrl+C can't break off stopping
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda number, frame: signals.append(number))
         children = [Child("web", "--host", host, "--port", str(port))]
         try:
-            with contextlib.suppress(KeyboardInterrupt):
-                if demo:
-                    children.append(Child("demo", restart=False))
-                children += [Child("worker", quiet=True) for _ in range(settings.WORKERS)]
-                while True:
-                    time.sleep(0.5)
-                    for child in children:
-                        child.keep_alive()
+            if demo:
+                children.append(Child("demo", restart=False))
+            children += [Child("worker", quiet=True) for _ in range(settings.WORKERS)]
+            while not signals:
+                for child in children:
+                    child.keep_alive()
+                time.sleep(0.2)
         finally:
             stop_all(children)
