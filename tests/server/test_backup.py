@@ -1,6 +1,7 @@
 import sqlite3
 import zipfile
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -34,6 +35,20 @@ copy = StoredSignature.objects.first()
 copy.pk, copy.digest = None, "another"
 copy.save()
 print(copy.pk)
+"""
+OPEN_EVERYTHING = """
+from django.contrib.auth.models import User
+from django.test import Client
+from sigstudy.extensions import TABS
+from sigstudy.studies.models import Study
+from django.urls import reverse
+study, client = Study.objects.get(), Client(HTTP_HOST="localhost")
+client.force_login(User.objects.create_superuser("admin"))
+urls = [each.get_absolute_url() for each in [*study.signatures.all(), *study.runs.all()]]
+urls += [reverse(tab.url_name, args=[study.pk]) for tab in TABS]
+answers = [client.get(url, follow=True) for url in urls]
+answers += [client.post(reverse(f"results:{name}", args=[study.pk])) for name in ("tables", "report")]
+print(study.signatures.count(), {answer.status_code for answer in answers})
 """
 
 
@@ -105,3 +120,13 @@ def test_a_backup_of_an_older_schema_is_migrated_on_restore_and_sqlite_is_copied
             "INSERT INTO django_migrations (app, name, applied) VALUES ('runs', '0999_future', '2999-01-01')"
         )
         assert "newer sigstudy" in old.run("serve", status=1)
+
+
+@pytest.mark.parametrize(
+    "backup", sorted(Path(__file__).with_name("released").glob("*.zip")), ids=lambda p: p.stem
+)
+def test_what_each_release_stored_still_opens(backup, tmp_path):
+    """Each file is that release's backup of a small synthetic study, with its finished analyses."""
+    with Installation(tmp_path) as installation:
+        installation.run("restore", backup)
+        assert installation.python(OPEN_EVERYTHING).split() == ["15", "{200}"]
