@@ -1,7 +1,6 @@
 """Time `distance` and `align` side by side with dtaidistance's C code.
 
-    pip install dtaidistance
-    python benchmarks/alignment.py SVC2004-Task2.zip
+    uv run --extra benchmark python benchmarks/alignment.py SVC2004-Task2.zip
 
 Times are CPU times on one core, through the public functions, with the kernels already compiled.
 """

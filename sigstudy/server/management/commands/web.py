@@ -37,7 +37,7 @@ class Command(DatabaseCommand):
             port=port,
             interface=Interfaces.WSGI,
             workers=settings.WEB_PROCESSES,
-            blocking_threads=4,
+            blocking_threads=3,  # fewer would stall behind an upload and an export; more fight for the GIL
             respawn_failed_workers=True,
             workers_kill_timeout=2,
             log_level=LogLevels.error,
