@@ -1,7 +1,7 @@
 from django.apps import AppConfig
 
-from sigstudy import extensions
-from sigstudy.extensions import RunKind, Tab
+from sigstudy.studies import extensions
+from sigstudy.studies.extensions import Tab
 from sigstudy.studies.roles import Right
 
 
@@ -9,25 +9,32 @@ class AgeingConfig(AppConfig):
     name = "ageing"
 
     def ready(self) -> None:
-        from ageing.dashboards.runs import ANALYSIS, CUTOFF_CHECK
-        from ageing.fits.hooks import register
+        from ageing.runs import ANALYSIS, CUTOFF_CHECK
+        from sigstudy.runs.kinds import RUN_KINDS, RunKind
 
         extensions.TABS += [
             Tab("Ageing", "Drift", "ageing:drift", Right.ANALYSE),
             Tab("Ageing", "Age groups", "ageing:groups", Right.ANALYSE),
             Tab("Ageing", "Is it really ageing?", "ageing:validity", Right.ANALYSE),
+            Tab("Ageing", "Fits", "ageing:fits", Right.ANALYSE),
+            Tab("Manage", "Fit settings", "ageing:fit-settings", Right.MANAGE),
         ]
-        extensions.RUN_KINDS[ANALYSIS] = RunKind(
+        RUN_KINDS[ANALYSIS] = RunKind(
             "Ageing analysis",
-            "ageing.dashboards.steps.start_analysis",
+            "ageing.steps.analysis.start_analysis",
             "ageing:run",
-            default_settings="ageing.dashboards.runs.analysis_settings",
+            basis="ageing.runs.analysis_basis",
+            default_choices="ageing.runs.default_choices",
+            export="ageing.exports.study_files",
+            report_section="ageing.report.report_section",
         )
-        extensions.RUN_KINDS[CUTOFF_CHECK] = RunKind(
-            "Ageing at other cut-offs", "ageing.dashboards.cutoffs.start_check", "ageing:run"
+        RUN_KINDS[CUTOFF_CHECK] = RunKind(
+            "Ageing at other cut-offs",
+            "ageing.steps.cutoffs.start_check",
+            "ageing:run",
+            basis="ageing.runs.check_basis",
         )
-        extensions.OVERVIEW_PANELS.append("ageing.dashboards.views.overview_panel")
-        extensions.SUBJECT_PANELS.append("ageing.dashboards.views.subject_panel")
-        extensions.EXPORTERS.append("ageing.dashboards.exports.default_files")
-        extensions.REPORT_SECTIONS.append("ageing.dashboards.exports.report_section")
-        register()
+        extensions.OVERVIEW_PANELS.append("ageing.views.panels.overview_panel")
+        extensions.SUBJECT_PANELS.append("ageing.views.panels.subject_panel")
+        extensions.SIGNATURE_PANELS.append("ageing.views.inspector.signature_panel")
+        extensions.WARM_UPS.append("ageing.views.inspector.warm_up")

@@ -6,7 +6,7 @@ from ageing.methods.synthesis import Cohort
 from ageing.methods.synthesis.files import cohort_files
 from sigstudy.pen.walking import Member
 from sigstudy.studies.models import Study
-from sigstudy.uploads.importing import import_members
+from sigstudy.uploads.receive.commands import import_members
 
 NAME = "Demo (synthetic)"
 _DESCRIPTION = (

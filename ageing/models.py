@@ -27,9 +27,8 @@ class Fit(models.Model):
 
     quality = models.CharField(max_length=6, choices=Quality)
     note = models.TextField(blank=True)  # why it is poor or failed
-    # Little-endian doubles, which a whole study's worth of can be read at once.
-    summary = models.BinaryField()  # in the order of PARAMETERS; NaN where there is no value
-    strokes = models.BinaryField()  # (N, 6)
+    measures = models.JSONField(default=dict)  # by name; one without a value is left out
+    strokes = models.BinaryField()  # (N, 6) little-endian doubles
 
     objects = FitQuerySet.as_manager()
 

@@ -1,18 +1,18 @@
 from django.urls import path
 
-from ageing.dashboards import views
-from ageing.fits.urls import urlpatterns as fit_patterns
+from ageing.views import dashboards, fits
 
 app_name = "ageing"
 urlpatterns = [
-    path("drift/", views.dashboard, {"name": "drift"}, name="drift"),
-    path("drift/trajectories/", views.dashboard, {"name": "trajectories"}, name="trajectories"),
-    path("age-groups/", views.dashboard, {"name": "groups"}, name="groups"),
-    path("age-groups/trend/", views.dashboard, {"name": "ages"}, name="ages"),
-    path("validity/", views.dashboard, {"name": "validity"}, name="validity"),
-    path("runs/<int:run_id>/", views.run_results, name="run"),
-    path("runs/<int:run_id>/check-cutoffs/", views.check_cutoffs, name="check_cutoffs"),
-    path("runs/<int:run_id>/make-default/", views.make_default, name="make_default"),
-    path("runs/<int:run_id>/tables/", views.tables, name="tables"),
-    *fit_patterns,
+    path("drift/", dashboards.dashboard, {"name": "drift"}, name="drift"),
+    path("drift/trajectories/", dashboards.dashboard, {"name": "trajectories"}, name="trajectories"),
+    path("age-groups/", dashboards.dashboard, {"name": "groups"}, name="groups"),
+    path("age-groups/trend/", dashboards.dashboard, {"name": "ages"}, name="ages"),
+    path("validity/", dashboards.dashboard, {"name": "validity"}, name="validity"),
+    path("runs/<int:run_id>/", dashboards.run_results, name="run"),
+    path("runs/<int:run_id>/check-cutoffs/", dashboards.check_cutoffs, name="check_cutoffs"),
+    path("runs/<int:run_id>/make-default/", dashboards.make_default, name="make_default"),
+    path("runs/<int:run_id>/tables/", dashboards.tables, name="tables"),
+    path("fits/", fits.fit_list, name="fits"),
+    path("fit-settings/", fits.fit_settings, name="fit-settings"),
 ]

@@ -95,7 +95,7 @@ def calibrate(design: Design, studies: int, seed: int) -> dict[str, float]:
         for name, table in analysis.tests.items():
             if name != "age_estimation":  # Its truth is not zero: fitting noise does worse than a guess.
                 outcomes[name] += _covers(table, 0)
-        single = analysis.reliability.query("between == 'signatures'")
+        single = analysis.tables["reliability"].query("between == 'signatures'")
         outcomes["icc"] += _covers(single[~single.parameter.isin(SKEWED + ANGLES)], true_icc)
     return {name: float(np.mean(values)) for name, values in outcomes.items() if values}
 

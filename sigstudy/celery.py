@@ -31,9 +31,4 @@ else:
         "polling_interval": 0.05,
     }
 
-
-@app.task(name="sigstudy.work")
-def work() -> None:
-    from sigstudy.runs.workers import this_worker
-
-    this_worker.drain()
+WAKE_UP = "sigstudy.work"  # the one task, which `sigstudy worker` defines

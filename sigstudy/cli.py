@@ -12,11 +12,12 @@ usage: sigstudy COMMAND [options]
 
 Studies
   serve        run the web server and workers; --demo adds a synthetic study
-  import       import a file, folder or zip into a study and analyse it
+  import       import files, folders or zips into a study and analyse it
   export       write a study's results as CSV files, with a codebook and a report
 
 Without a study
   fit          fit the sigma-lognormal model to signature files
+  analyse      test signature files for drift and differences with age
   evaluate     measure a matcher's error rates on signature files
   synthesize   write a synthetic cohort as files to upload
 
@@ -29,7 +30,7 @@ Looking after an installation
 SIGSTUDY_DATA_DIR names the data folder."""
 
 # These skip Django's set-up, so they start sooner and create no data folder.
-_WITHOUT_A_STUDY = {"fit": "ageing", "synthesize": "ageing", "evaluate": "verification"}
+_WITHOUT_A_STUDY = {"fit": "ageing", "analyse": "ageing", "synthesize": "ageing", "evaluate": "verification"}
 _DJANGO_OPTIONS = {  # which work, but would crowd each command's help
     *("--version", "--verbosity", "--settings", "--pythonpath"),
     *("--traceback", "--no-color", "--force-color", "--skip-checks"),

@@ -3,7 +3,8 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import Future, ProcessPoolExecutor
+from itertools import islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -17,11 +18,24 @@ def worker_count() -> int:
     return int(os.environ.get("SIGSTUDY_WORKERS") or min(os.cpu_count() or 1, 8))
 
 
-def map_lazily(pool: Executor, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`pool.map`, which before Python 3.14 would hold all of `items` in memory at once."""
+def map_on_cores(
+    function: Callable[[Item], Result], items: Iterable[Item], processes: int
+) -> Iterator[Result]:
+    """In order, with few items in memory at once, which `Executor.map` only allows from Python 3.14.
+
+    The first item is done here, so that kernels are compiled once and a small job starts no process.
+    """
+    remaining = iter(items)
+    yield from map(function, remaining if processes < 2 else islice(remaining, 1))
     waiting: deque[Future[Result]] = deque()
-    for item in items:
-        waiting.append(pool.submit(function, item))
-        if len(waiting) > _TASKS_AHEAD:
-            yield waiting.popleft().result()
-    yield from (future.result() for future in waiting)
+    with ProcessPoolExecutor(max(processes, 1)) as pool:
+        for item in remaining:
+            waiting.append(pool.submit(function, item))
+            if len(waiting) > _TASKS_AHEAD:
+                yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)
+
+
+def in_batches(items: Iterable[Item], size: int) -> list[list[Item]]:
+    listed = list(items)
+    return [listed[start : start + size] for start in range(0, len(listed), size)]

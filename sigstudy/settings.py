@@ -73,6 +73,7 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "django.contrib.humanize.templatetags.humanize",
                 "sigstudy.results.templatetags.results",
+                "sigstudy.runs.templatetags.runs",
                 "sigstudy.studies.templatetags.studies",
             ],
         },
@@ -105,13 +106,15 @@ WORKERS = worker_count()
 WEB_PROCESSES = env.int("SIGSTUDY_WEB_PROCESSES", default=2)
 WORKER_TIMEOUT = timedelta(seconds=env.float("SIGSTUDY_WORKER_TIMEOUT", default=15))
 
+UPGRADE_COPIES_DIR = DATA_DIR / "backups"
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "tmp"
 MAX_REQUEST_BYTES = 1100 * 2**20  # the largest upload, and the form around it
 
 LOGIN_URL = "accounts:login"
 LOGIN_REDIRECT_URL = "studies:list"
 LOGOUT_REDIRECT_URL = LOGIN_URL
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+PASSWORD_BACKEND = "django.contrib.auth.backends.ModelBackend"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", PASSWORD_BACKEND]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")

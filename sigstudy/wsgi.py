@@ -4,7 +4,7 @@ import threading
 from django.core.handlers.wsgi import WSGIHandler
 from django.core.wsgi import get_wsgi_application
 
-from sigstudy.extensions import WARM_UPS, call_each
+from sigstudy.studies.extensions import WARM_UPS, call_each
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "sigstudy.settings")
 application = get_wsgi_application()

@@ -1,8 +1,13 @@
 """Studies with synthetic signatures, stored directly."""
 
+import io
+
 from django.contrib.auth.models import User
 
 from ageing.methods.synthesis import Cohort, signature_csv
+from sigstudy.results.export import Extras, exportable_runs, study_files, with_provenance
+from sigstudy.results.report import render_report
+from sigstudy.results.writer import write_files
 from sigstudy.runs.workers import this_worker
 from sigstudy.studies.changes import changing
 from sigstudy.studies.models import Ink, StoredSignature, Study
@@ -41,7 +46,7 @@ def make_study(name="Study", subjects=3, sessions=2, signatures=3, forgeries=1, 
     cohort = Cohort(
         subjects=subjects, sessions=sessions, signatures=signatures, forgeries=forgeries, **options
     )
-    study = Study.objects.create(name=name, synthetic=True)
+    study = Study.objects.create(name=name)
     with changing(study):
         visits = {}
         for person in cohort.people():
@@ -54,3 +59,21 @@ def make_study(name="Study", subjects=3, sessions=2, signatures=3, forgeries=1, 
             session = visits[sample.subject, sample.session]
             store_signature(session, sample.signature, sample.name, sample.genuine, sample.number)
     return study
+
+
+def export(study, **extras):
+    """The text of each file of the study's export, by name. Empty while there is nothing current."""
+    files, runs = {}, exportable_runs(Study.objects.get(pk=study.pk))
+
+    class Kept(io.StringIO):
+        def close(self):
+            pass
+
+    if runs:
+        written = with_provenance(study, study_files(runs, Extras(**extras)), runs)
+        write_files(written, lambda name: files.setdefault(name, Kept()), study.synthetic)
+    return {name: stream.getvalue() for name, stream in files.items()}
+
+
+def report(study, **extras):
+    return render_report(study, exportable_runs(Study.objects.get(pk=study.pk)), Extras(**extras))

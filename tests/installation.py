@@ -23,11 +23,10 @@ from tests.needs import need
 
 SETUPS = ["sqlite", "postgres"]
 _QUEUE_UPLOAD = """
-from functools import cached_property
-from pathlib import Path
+from sigstudy.pen.answers import members_of
 from sigstudy.studies.models import Study
-from sigstudy.uploads.importing import import_path
-import_path(Study.objects.create(name="Study"), Path({!r}))
+from sigstudy.uploads.receive.commands import import_members
+import_members(Study.objects.create(name="Study"), "Cohort", members_of([{!r}]))
 """
 
 
@@ -59,7 +58,13 @@ def postgres_database(options=""):
         try:
             yield urlsplit(os.environ["SIGSTUDY_TEST_POSTGRES"])._replace(path=f"/{name}").geturl()
         finally:
-            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+            wait_for(lambda: _drop_database(admin, name))
+
+
+def _drop_database(admin, name):
+    """It needs a checkpoint, which fails while another test keeps a tablespace full."""
+    with suppress(psycopg.errors.InternalError_):
+        return admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 class Redis:

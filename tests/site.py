@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from django.urls import URLResolver, get_resolver, reverse
 
 from ageing.methods.synthesis import Cohort, signature_csv
-from sigstudy.runs.lifecycle import latest_default_run
+from sigstudy.runs.rules import default_run
 from sigstudy.studies.changes import changing
 from sigstudy.studies.models import Invitation, Session, Study
 from tests.factories import make_member, make_study, run_jobs
 from tests.uploads.sending import Sender
-from verification.enrolling import enrol
+from verification.decisions.enrolling import enrol
 
 # Markup to HTML and to Plotly, and a formula to a spreadsheet.
 MARKUP = "=<a href='/planted'>x</a><b>%{x}"
@@ -23,7 +23,7 @@ RIGHTS = {
     "uploader": """studies:overview studies:subjects studies:subject studies:sessions studies:session
         studies:new_session studies:signatures studies:signature runs:progress
         uploads:new uploads:capture uploads:of_run uploads:detail uploads:files""",
-    "analyst": """studies:exclude studies:include runs:list runs:detail runs:inputs runs:cancel runs:retry
+    "analyst": """studies:exclude studies:include runs:list runs:detail results:inputs runs:cancel runs:retry
         results:export results:tables results:report
         ageing:drift ageing:trajectories ageing:groups ageing:ages ageing:validity ageing:run
         ageing:check_cutoffs ageing:make_default ageing:tables ageing:fits
@@ -37,7 +37,8 @@ RIGHTS = {
         studies:withdraw studies:restore_consent studies:erase_subject studies:edit_session
         studies:remove_session studies:edit_signature studies:remove_signature ageing:fit-settings
         uploads:forget_columns uploads:more uploads:confirm uploads:discard uploads:reading uploads:columns
-        uploads:pattern uploads:dates uploads:undo uploads:move""",
+        uploads:pattern uploads:dates uploads:order uploads:undo uploads:move
+        studies:session_order""",
     "ink": """studies:original""",
 }
 NEEDS = {name: need for need, names in RIGHTS.items() for name in names.split()}
@@ -105,8 +106,8 @@ def make_site():
         "upload_id": upload.pk,
         "variety": upload.readings.get(status="ready").variety,
         ("uploads:columns", "variety"): upload.readings.get(status="unmapped").variety,
-        "run_id": latest_default_run(study, "ageing").pk,
-        ("verification", "run_id"): latest_default_run(study, "verification").pk,
+        "run_id": default_run(study, "ageing").pk,
+        ("verification", "run_id"): default_run(study, "verification").pk,
         ("uploads", "run_id"): study.runs.filter(settings__upload=upload.pk).last().pk,
         "trial": 1,
         "token": "unknown",

@@ -1,16 +1,18 @@
 from django.apps import AppConfig
 
-from sigstudy import extensions
-from sigstudy.extensions import RunKind, Tab
+from sigstudy.studies import extensions
+from sigstudy.studies.extensions import Tab
 from sigstudy.studies.roles import Right
-
-EVALUATION = "verification"  # the kind of run
 
 
 class VerificationConfig(AppConfig):
     name = "verification"
 
     def ready(self) -> None:
+        from sigstudy.runs.kinds import RUN_KINDS, RunKind
+        from verification import receivers  # noqa: F401
+        from verification.runs import EVALUATION
+
         extensions.TABS.extend(
             Tab("Verification", label, f"verification:{name}", Right.ANALYSE)
             for label, name in [
@@ -21,15 +23,15 @@ class VerificationConfig(AppConfig):
                 ("Verify a signature", "enrolments"),
             ]
         )
-        extensions.RUN_KINDS[EVALUATION] = RunKind(
+        RUN_KINDS[EVALUATION] = RunKind(
             "Verification",
             "verification.steps.planning.plan_evaluation",
             url_name="verification:run",
-            default_settings="verification.results.default_settings",
+            basis="verification.runs.basis",
+            default_choices="verification.runs.default_choices",
+            export="verification.exports.study_files",
+            report_section="verification.report.report_section",
         )
-        extensions.OVERVIEW_PANELS.append("verification.panels.overview_panel")
-        extensions.SUBJECT_PANELS.append("verification.panels.subject_panel")
-        extensions.EXPORTERS.append("verification.exports.study_files")
-        extensions.REPORT_SECTIONS.append("verification.report.report_section")
-        extensions.WARM_UPS.append("verification.deciding.warm_up")
-        extensions.ERASERS.append("verification.erasure.erase_scores")
+        extensions.OVERVIEW_PANELS.append("verification.views.panels.overview_panel")
+        extensions.SUBJECT_PANELS.append("verification.views.panels.subject_panel")
+        extensions.WARM_UPS.append("verification.decisions.deciding.warm_up")

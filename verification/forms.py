@@ -7,10 +7,10 @@ from django.db.models import QuerySet
 from sigstudy.pen import ReadError, ReadOptions, limits, read_bytes
 from sigstudy.pen.samples import RATES_HZ
 from sigstudy.studies.models import StoredSignature
+from verification.decisions.thresholds import TARGETS
 from verification.methods import Design
 from verification.methods.catalogue import DEFAULT_MATCHER, MATCHERS, PROTOCOLS
 from verification.methods.protocols import MAX_REFERENCES, MAX_TRIALS
-from verification.thresholds import TARGETS
 
 _MATCHERS = [(name, described.label) for name, described in MATCHERS.items()]
 

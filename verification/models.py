@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -51,6 +52,7 @@ class Enrolment(models.Model):
 
     subject = models.OneToOneField(Subject, models.CASCADE, related_name="enrolment")
     references = models.ManyToManyField(StoredSignature, related_name="+")
+    enrolled_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

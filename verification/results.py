@@ -1,73 +1,61 @@
-"""Starting an evaluation, and reading what a finished one stored."""
+"""Reading what a finished evaluation stored. Pages do this without pandas."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, TypedDict
 
 import numpy as np
-from django.contrib.auth.models import User
 
-from sigstudy.results.charts import Chart
-from sigstudy.runs.artifacts import load_json
-from sigstudy.runs.lifecycle import in_batches, latest_default_run, start_run
+from sigstudy.cores import in_batches
+from sigstudy.pen.walking import natural_order
+from sigstudy.results.cache import cached
 from sigstudy.runs.models import Run
+from sigstudy.runs.rules import default_run
+from sigstudy.runs.storage import INPUTS, load_columns
 from sigstudy.studies.models import Study
-from verification.apps import EVALUATION
-from verification.methods import Design, Kind, Scores
-from verification.methods.catalogue import DEFAULT_MATCHER, MATCHERS, PROTOCOLS
+from verification.methods import Design, Scores
+from verification.methods.catalogue import FORGERIES, KINDS, MATCHERS, PROTOCOLS
 from verification.methods.rates import Curve
+from verification.methods.summary import FIXED_FMRS, SubjectRates
+from verification.methods.template_ages import QUANTILES, Step, SubjectAgeing, TemplateAgeing
 from verification.models import ScoreSet
-from verification.wording import describe
+from verification.runs import EVALUATION, design_of
 
-KINDS = {kind.name.lower(): kind for kind in Kind}
-FORGERIES = ("skilled", "random")  # the harder first
-# Past this many signatures only the default matcher runs by itself, so that an upload shows its results soon.
-LARGE_STUDY = 5000
+NOT_ENROLLED = "verification_not_enrolled"
 _SETS_PER_QUERY = 50
 
-Json = dict[str, Any]
+
+class AtFmr(TypedDict):
+    target: float
+    fnmr: float
 
 
-class PaperFigures(TypedDict):
-    planes: list[Chart]  # of the first subject; global features first
-    averages: list[Chart]  # these are ink
+class Headline(TypedDict):
+    """One matcher against one kind of forgery, as a run's summary keeps it."""
 
-
-def default_settings(study: Study) -> Json:
-    """The design is left for the run to choose, since it follows from the data."""
-    return {"matchers": [DEFAULT_MATCHER] if study.signatures.count() > LARGE_STUDY else list(MATCHERS)}
-
-
-def settings_for(matchers: Sequence[str], design: Design) -> Json:
-    return {"matchers": list(matchers)} | {name: v for name, v in asdict(design).items() if name != "seed"}
-
-
-def start_evaluation(study: Study, matchers: Sequence[str], design: Design, user: User | None) -> Run:
-    """An equal evaluation of the same data, finished or under way, is not started again."""
-    settings = settings_for(matchers, design)
-    current = study.runs.filter(kind=EVALUATION, seed=design.seed, revision=study.revision, erased=False)
-    for run in current.filter(state__in=[Run.State.ACTIVE, Run.State.DONE]):
-        if run.settings == settings:
-            return run
-    title = f"Verification: {describe(design)}"
-    return start_run(study, EVALUATION, settings, user=user, title=title, seed=design.seed)
+    subjects: int  # with such forgeries
+    n_genuine: int
+    n_forged: int
+    eer: float
+    interval: list[float] | None
+    threshold: float
+    per_writer_eer: float
+    at_fmr: list[AtFmr]
 
 
 @dataclass
 class Evaluation:
-    """A run whose design is settled. Everything but `design` and `protocol` needs `has_results`."""
+    """A run whose design is settled. Whatever reads its tables or scores needs `run.has_results`."""
 
     run: Run
 
     @classmethod
     def latest(cls, study: Study) -> "Evaluation | None":
-        run = latest_default_run(study, EVALUATION)
+        run = default_run(study, EVALUATION)
         return cls(run) if run else None
-
-    @property
-    def has_results(self) -> bool:
-        return self.run.state == Run.State.DONE and not self.run.erased
 
     @property
     def matchers(self) -> list[str]:
@@ -82,12 +70,11 @@ class Evaluation:
 
     @cached_property
     def design(self) -> Design:
-        chosen = {f.name: self.run.settings[f.name] for f in fields(Design) if f.name in self.run.settings}
-        return Design(**chosen, seed=self.run.seed)
+        return design_of(self.run)
 
     @property
     def protocol(self) -> str:
-        return describe(self.design)
+        return self.design.description
 
     @property
     def protocol_description(self) -> str:
@@ -96,46 +83,57 @@ class Evaluation:
     @cached_property
     def subject_ids(self) -> dict[str, int]:
         """By their codes at the time, those who could not be enrolled included."""
-        return load_json(self.run, "subject ids")
+
+        def from_inputs() -> dict[str, int]:
+            inputs = dict(load_columns(self.run, INPUTS, ["subject", "subject_id", "left_out"]))
+            rows = zip(inputs["subject"], inputs["subject_id"], inputs["left_out"], strict=True)
+            return {code: pk for code, pk, left_out in rows if not left_out}
+
+        return cached(self.run, "subject ids", from_inputs)
 
     @cached_property
     def not_enrolled(self) -> dict[str, str]:
-        return load_json(self.run, "not enrolled")
+        return {row["subject"]: row["reason"] for row in self.rows(NOT_ENROLLED)}
 
     @cached_property
     def enrolled(self) -> list[str]:
-        return load_json(self.run, "enrolled")
-
-    def withdrawn_codes(self) -> set[str]:
-        """Of those who took part and have withdrawn since."""
-        withdrawn = set(self.run.study.subjects.exclude(withdrawn_at=None).values_list("pk", flat=True))
-        return {code for code, pk in self.subject_ids.items() if pk in withdrawn}
+        return sorted(self.subject_ids.keys() - self.not_enrolled.keys(), key=natural_order)
 
     def code_of(self, subject_id: int) -> str | None:
         return next((code for code, pk in self.subject_ids.items() if pk == subject_id), None)
 
-    def headline(self, matcher: str) -> Json:
-        """By kind of forgery, the hardest first: the rates of `Rates` without its curve and subjects."""
+    def headline(self, matcher: str) -> dict[str, Headline]:
+        """By kind of forgery, the hardest first. It outlives the tables."""
         rates = self.run.summary.get("rates", {}).get(matcher, {})
         return {kind: rates[kind] for kind in FORGERIES if kind in rates}
 
     def curves(self, matcher: str) -> dict[str, Curve]:
-        stored = load_json(self.run, f"curves/{matcher}")
-        return {kind: Curve(**{k: np.array(v) for k, v in points.items()}) for kind, points in stored.items()}
+        """By kind of forgery."""
+        points = itemgetter("threshold", "fmr", "fnmr")
+        by_kind = groupby(self.rows("det", matcher), itemgetter("forgeries"))
+        return {kind: Curve(*np.array(list(map(points, rows))).T) for kind, rows in by_kind}
 
-    def subjects(self, matcher: str) -> dict[str, list[Json]]:
-        """By kind of forgery, each subject's rates, the worst first."""
-        return load_json(self.run, f"subjects/{matcher}")
+    def subjects(self, matcher: str, kind: str) -> list[SubjectRates]:
+        """The worst first."""
+        values = itemgetter("subject", "n_genuine", "n_forged", "eer", "fmr", "fnmr")
+        rows = self.rows("verification_subjects", matcher)
+        return [SubjectRates(*values(row)) for row in rows if row["forgeries"] == kind]
 
-    def ageing(self, matcher: str) -> Json | None:
-        return load_json(self.run, f"ageing/{matcher}")
+    def ageing(self, matcher: str) -> TemplateAgeing | None:
+        if not (rows := self.rows("template_ageing", matcher)):
+            return None
+        values = itemgetter("sessions_since_enrolment", "days", "mean_score")
+        subjects = [
+            SubjectAgeing(subject, *map(list, zip(*map(values, own), strict=True)))
+            for subject, own in groupby(self.rows("template_ageing_subjects", matcher), itemgetter("subject"))
+        ]
+        kind, threshold, frozen_at = itemgetter("forgeries", "threshold", "frozen_at")(rows[0])
+        return TemplateAgeing(KINDS.get(kind), threshold, frozen_at, list(map(_step, rows)), subjects)
 
-    def charts(self, name: str) -> list[Chart]:
-        return load_json(self.run, f"charts/{name}")
-
-    def paper_figures(self) -> PaperFigures:
-        """Of the first two subjects."""
-        return load_json(self.run, "paper figures")
+    def rows(self, table: str, matcher: str = "") -> list[dict[str, Any]]:
+        columns = dict(load_columns(self.run, table))
+        rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+        return [row for row in rows if not matcher or row["matcher"] == matcher]
 
     def scores(self, matcher: str) -> Iterator[Scores]:
         """One subject at a time."""
@@ -144,9 +142,41 @@ class Evaluation:
             found = ScoreSet.objects.in_bulk(batch)
             yield from (found[pk].load() for pk in batch)
 
+    def trials(self, matcher: str) -> Iterator[Scores]:
+        """Likewise, without the scores of template ageing."""
+        return (part.select() for part in self.scores(matcher))
+
     def scores_of(self, code: str | None, matcher: str) -> Scores | None:
         """The protocol's trials of one subject."""
         found = self.run.score_sets.filter(
             study=self.run.study_id, subject=code or "", matcher=matcher
         ).first()
         return found.load().select() if found else None
+
+
+def headline_of(row: Mapping[str, Any]) -> Headline:
+    """From a row of `verification_rates`."""
+    fnmrs = {target: row[f"fnmr_at_fmr_{target:g}"] for target in FIXED_FMRS}
+    return Headline(
+        subjects=row["n_subjects"],
+        n_genuine=row["n_genuine"],
+        n_forged=row["n_forged"],
+        eer=row["eer"],
+        interval=None if row["eer_ci_low"] is None else [row["eer_ci_low"], row["eer_ci_high"]],
+        threshold=row["threshold"],
+        per_writer_eer=row["per_writer_eer"],
+        at_fmr=[AtFmr(target=target, fnmr=fnmr) for target, fnmr in fnmrs.items() if fnmr is not None],
+    )
+
+
+def _step(row: Mapping[str, Any]) -> Step:
+    return Step(
+        policy=row["template"],
+        step=row["sessions_since_enrolment"],
+        quantiles=tuple(row[f"score_p{share}"] for share in QUANTILES),
+        interval=None if row["eer_ci_low"] is None else (row["eer_ci_low"], row["eer_ci_high"]),
+        **{
+            name: row[name]
+            for name in ("days", "n_subjects", "n_genuine", "mean_score", "fnmr", "fmr", "eer")
+        },
+    )

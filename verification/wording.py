@@ -1,13 +1,6 @@
-"""How numbers and protocols are put into words, alike in pages, charts and exports."""
-
-from verification.methods import Design
-from verification.methods.catalogue import PROTOCOLS
+"""How numbers are put into words, alike in pages, charts and exports."""
 
 MISSING = "–"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def percent(fraction: float | str | None) -> str:
@@ -21,15 +14,3 @@ def percent(fraction: float | str | None) -> str:
 def signed(score: float) -> str:
     """A score, with a real minus sign."""
     return f"{score:.3f}".replace("-", "−")
-
-
-def describe(design: Design) -> str:
-    """The protocol, as it must accompany every rate."""
-    parts = [f"{PROTOCOLS[design.protocol].label.lower()} protocol", counted(design.references, "reference")]
-    if design.protocol != "first":
-        parts.append(counted(design.trials, "trial"))
-    if design.xy_only:
-        parts.append("x, y and time only")
-    if not design.fixed_frame:
-        parts.append("size ignored")
-    return ", ".join(parts)

@@ -1,23 +1,32 @@
 """The sigma-lognormal model, its extraction from signatures, and ageing statistics. No Django here."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ageing.methods.parameters import PARAMETERS
 from ageing.methods.settings import FitError, FitSettings
+from ageing.methods.statistics.options import AgeGroup, Options
+from sigstudy.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from ageing.methods.extraction import fit
+    from ageing.methods.measuring import measure
     from ageing.methods.result import FitResult
+    from ageing.methods.statistics.analysis import analyse
     from ageing.methods.summary import normalise, summarise
 
-__all__ = ["PARAMETERS", "FitError", "FitResult", "FitSettings", "fit", "normalise", "summarise"]
+__all__ = [
+    "PARAMETERS", "AgeGroup", "FitError", "FitResult", "FitSettings", "Options", "analyse", "fit", "measure",
+    "normalise", "summarise",
+]  # fmt: skip
 
-# These need numba or SciPy, which the web process must not load at start-up.
-_LAZY = {"FitResult": "result", "fit": "extraction", "normalise": "summary", "summarise": "summary"}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _LAZY:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+__getattr__, __dir__ = lazy_exports(
+    __name__,
+    {
+        "FitResult": "result",
+        "analyse": "statistics.analysis",
+        "fit": "extraction",
+        "measure": "measuring",
+        "normalise": "summary",
+        "summarise": "summary",
+    },
+)

@@ -1,6 +1,5 @@
 """What is kept of a fit, whether it worked or not. It needs neither numba nor SciPy to be read."""
 
-import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,7 +12,7 @@ from sigstudy.pen.signature import Floats, Signature
 class Outcome:
     quality: str  # "good", "poor" or "failed"
     note: str = ""
-    summary: dict[str, float] = field(default_factory=lambda: dict.fromkeys(methods.PARAMETERS, math.nan))
+    measures: dict[str, float] = field(default_factory=dict)  # by name
     strokes: Floats = field(default_factory=lambda: np.empty((0, 6)))
 
 

@@ -6,13 +6,13 @@ from django.urls import reverse
 from django.utils.crypto import salted_hmac
 from django.utils.http import urlsafe_base64_encode
 
-PASSWORD_BACKEND = "django.contrib.auth.backends.ModelBackend"
+
+def first_administrator() -> User | None:
+    return User.objects.filter(is_superuser=True).order_by("pk").first()
 
 
-def setup_token() -> str | None:
-    """What lets its holder create the first administrator. None once there is one."""
-    if User.objects.filter(is_superuser=True).exists():
-        return None
+def setup_token() -> str:
+    """What lets its holder create the first administrator, while there is none."""
     return salted_hmac("sigstudy.setup", "first administrator", algorithm="sha256").hexdigest()
 
 

@@ -1,8 +1,8 @@
+from django.conf import settings
 from django.contrib.auth import views as auth
 from django.urls import path, reverse_lazy
 
 from sigstudy.accounts import views
-from sigstudy.accounts.links import PASSWORD_BACKEND
 
 app_name = "accounts"
 
@@ -13,7 +13,7 @@ choose_password = auth.PasswordResetConfirmView.as_view(
     template_name="accounts/choose_password.html",
     success_url=reverse_lazy("studies:list"),
     post_reset_login=True,
-    post_reset_login_backend=PASSWORD_BACKEND,
+    post_reset_login_backend=settings.PASSWORD_BACKEND,
 )
 
 urlpatterns = [

@@ -4,39 +4,44 @@ from typing import Any
 
 from axes.utils import reset as lift_lockout
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare
-from django.views.decorators.http import require_POST
 
 from sigstudy.accounts.forms import UserForm
-from sigstudy.accounts.links import PASSWORD_BACKEND, password_path, setup_token
+from sigstudy.accounts.links import first_administrator, password_path, setup_token
 from sigstudy.accounts.users import remove_user, save_user
 from sigstudy.middleware import error_page
 from sigstudy.pages import form_page, paginate, posted, search
 from sigstudy.studies.access import current_user
+from sigstudy.studies.submits import View, is_back, once
 
 
-def site_admin_view(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+def site_admin_view(view: Callable[..., HttpResponse]) -> View:
     @wraps(view)
     def guarded(request: HttpRequest, **url_arguments: Any) -> HttpResponse:
         if not current_user(request).is_superuser:
             raise Http404
         return view(request, **url_arguments)
 
-    return guarded
+    return once(guarded)
 
 
 @login_not_required
+@transaction.atomic
 def setup(request: HttpRequest, token: str) -> HttpResponse:
-    expected = setup_token()
-    if expected is None or not constant_time_compare(token, expected):
+    first, is_right = first_administrator(), constant_time_compare(token, setup_token())
+    if first and is_right and request.method == "POST" and is_back(request, first):
+        return redirect("studies:list")
+    if first or not is_right:
         return error_page(
             404, "This link is no longer valid", "It works once, to create the first administrator."
         )
@@ -44,7 +49,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
         posted(request), instance=User(is_superuser=True, is_staff=True)
     )
     if form.is_valid():
-        login(request, form.save(), PASSWORD_BACKEND)
+        login(request, form.save(), settings.PASSWORD_BACKEND)
         return redirect("studies:list")
     text = "This account manages users and sees every study."
     return form_page(request, form, "Create the administrator", text=text, submit="Create account")
@@ -67,16 +72,18 @@ def edit_user(request: HttpRequest, user_id: int | None = None) -> HttpResponse:
         form.fields["is_active"].disabled = form.fields["is_superuser"].disabled = True
     if form.is_valid():
         save_user(form, current_user(request))
-        return redirect("accounts:users") if user_id else _show_password_link(request, user)
+        return redirect("accounts:users") if user_id else redirect("accounts:password_link", user.pk)
     return form_page(request, form, title, back=reverse("accounts:users"))
 
 
 @site_admin_view
-@require_POST
 def password_link(request: HttpRequest, user_id: int) -> HttpResponse:
+    """Showing a link changes nothing, since the link is not stored. Asking for one also lifts a lockout."""
     user = get_object_or_404(User, pk=user_id)
-    lift_lockout(username=user.username)
-    return _show_password_link(request, user)
+    if request.method == "POST":
+        lift_lockout(username=user.username)
+    link = request.build_absolute_uri(password_path(user))
+    return render(request, "accounts/password_link.html", {"account": user, "link": link})
 
 
 @site_admin_view
@@ -89,8 +96,3 @@ def remove(request: HttpRequest, user_id: int) -> HttpResponse:
         return redirect(back)
     text = "What they uploaded stays, and so do their entries in the audit logs."
     return form_page(request, form, f"Remove user {user}", text=text, back=back, submit="Remove", danger=True)
-
-
-def _show_password_link(request: HttpRequest, user: User) -> HttpResponse:
-    link = request.build_absolute_uri(password_path(user))
-    return render(request, "accounts/password_link.html", {"account": user, "link": link})

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from sigstudy.pen.errors import ReadError
 from sigstudy.pen.identity import Identity
-from sigstudy.pen.naming import Naming
+from sigstudy.pen.metadata.naming import Naming
+from sigstudy.pen.metadata.tables import is_side_table, manifest_in
 from sigstudy.pen.options import ReadOptions
 from sigstudy.pen.reading import read_bytes
 from sigstudy.pen.signature import Signature
-from sigstudy.pen.tables import is_side_table, read_table
 from sigstudy.pen.walking import Member, Walk
 
 
@@ -41,15 +41,13 @@ def read_collection(
 
 
 def _naming(path: Path, pattern: str) -> Naming:
-    manifest: dict[str, Identity] = {}
-    names = []
+    names, manifests = [], []
     for member in Walk().path(path):
         names.append(member.name)
         if "manifest" in member.name.rpartition("/")[2].lower() and not member.is_clutter:
             with suppress(ReadError):  # reported when the file's own turn comes
-                if table := read_table(member.load(), member.name, "day"):
-                    manifest |= table.manifest
-    return Naming(names, pattern, manifest)
+                manifests.append((member.name, member.load()))
+    return Naming(names, pattern, manifest_in(manifests))
 
 
 def _entry(member: Member, naming: Naming, options: ReadOptions | None) -> Entry | None:

@@ -1,5 +1,6 @@
 """The one in-memory form of a signature, whatever file it came from."""
 
+import hashlib
 import json
 import zlib
 from dataclasses import asdict, dataclass, field
@@ -59,6 +60,11 @@ class Signature:
     def in_air_time(self) -> float:
         """Seconds between pen strokes."""
         return float(np.diff(self.t)[~(self.pen_down[1:] & self.pen_down[:-1])].sum())
+
+    @property
+    def digest(self) -> str:
+        """Equal for the same recording, whatever the file's name, separators or line ends."""
+        return hashlib.sha256(np.round([self.t, self.x, self.y], 6).tobytes()).hexdigest()
 
     def to_bytes(self) -> bytes:
         """The stored form: a line of JSON, then the channels as little-endian doubles, all deflated."""

@@ -51,6 +51,17 @@ class Walk:
         else:
             yield from self._file(str(path), path.name, "")
 
+    def paths(self, paths: list[Path]) -> Iterator[Member]:
+        """Among several folders or zips, each one's name is part of its files' names, as in the browser."""
+        several = sum(path.is_dir() or is_zip(path.name) for path in paths) > 1
+        for path in paths:
+            if not several:
+                yield from self.path(path)
+            elif path.is_dir():
+                yield from self._folder(str(path), path.resolve().name + "/")
+            else:
+                yield from self._file(str(path), path.name, zip_folder(path.name))
+
     def zip(self, file: IO[bytes], name: str, prefix: str = "", depth: int = 1) -> Iterator[Member]:
         if depth > limits.ZIP_DEPTH:
             raise LimitExceeded(f"zips are nested more than {limits.ZIP_DEPTH} deep", name=name)

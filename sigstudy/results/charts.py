@@ -15,28 +15,31 @@ INK, GREY = "#1c2733", "#8a94a0"
 PALETTE = [BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, INK]
 
 
+Plotly = dict[str, Any]  # a trace, a layout or a part of one, as plotly.js defines them
+
+
 class Chart(TypedDict):
     name: str
     title: str
     caption: str
     height: int
-    data: list[dict[str, Any]]
-    layout: dict[str, Any]
+    data: list[Plotly]
+    layout: Plotly
     csv: str
 
 
 def make_chart(
     name: str,
     title: str,
-    traces: list[dict[str, Any]],
-    layout: dict[str, Any],
+    traces: list[Plotly],
+    layout: Plotly,
     *,
     columns: Sequence[str],
     rows: Iterable[Sequence[Any]],
     caption: str = "",
     height: int = 340,
 ) -> Chart:
-    """Plain JSON, so that a worker can store it.
+    """Plain JSON, so that it can be cached.
 
     `traces` and `layout` are Plotly's, and users' text in them goes through `plain`. A point whose
     `customdata` is a path is a link. `name` names the downloads, and `columns` and `rows` are the data

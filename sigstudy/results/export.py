@@ -1,66 +1,60 @@
-"""Writing tables with their codebook and provenance, to a folder or a zip."""
+"""A study's or a run's files, with their provenance, as a download."""
 
 import io
 import json
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from itertools import chain
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.http import FileResponse
+from django.utils.module_loading import import_string
 from django.utils.text import slugify
 
-from sigstudy.extensions import EXPORTERS, call_each
-from sigstudy.results.tables import CODEBOOK_COLUMNS, SYNTHETIC, Table, TextFile, codebook_rows, write_csv
+from sigstudy.results.tables import Described, Table, TextFile
+from sigstudy.results.writer import Files, write_files
+from sigstudy.runs.kinds import RUN_KINDS
 from sigstudy.runs.models import Run
+from sigstudy.runs.rules import awaited_runs, default_runs
+from sigstudy.runs.storage import load_columns
+from sigstudy.studies.changes import audit
 from sigstudy.studies.models import Study
 
-Files = Iterable[Table | TextFile]
+
+class Extras(NamedTuple):
+    """What an export holds only when it is asked for."""
+
+    ink: bool = False
+    identified: bool = False  # session dates, birth dates and exact ages
 
 
-def study_files(study: Study, with_ink: bool) -> Iterator[Table | TextFile]:
-    return chain.from_iterable(call_each(EXPORTERS, study, with_ink))
+def exportable_runs(study: Study) -> list[Run]:
+    """The default analyses, or none unless each is finished and current."""
+    runs = default_runs(study)
+    return (
+        runs if not awaited_runs(study) and all(run.has_results and not run.outdated for run in runs) else []
+    )
 
 
-def write_export(
-    study: Study, files: Files, runs: list[Run], create_file: Callable[[str], TextIO]
-) -> list[str]:
-    """Streams each file through `create_file`, and returns their names."""
-    codebook = []
-    for file in chain(files, [_provenance(study, runs)]):
-        with create_file(file.file) as stream:
-            if isinstance(file, TextFile):
-                stream.writelines(line.rstrip("\n") + "\n" for line in file.lines)
-                codebook += codebook_rows(file.file, file.description)
-            else:
-                table = _marked_synthetic(file) if study.synthetic else file
-                write_csv(stream, [column.name for column in table.columns], table.rows)
-                codebook += codebook_rows(table.file, table.description, table.columns)
-    with create_file("codebook.csv") as stream:
-        write_csv(stream, CODEBOOK_COLUMNS, codebook)
-    return [*dict.fromkeys(row[0] for row in codebook), "codebook.csv"]
+def study_files(runs: list[Run], extras: Extras) -> Iterator[Table | TextFile]:
+    for run in runs:
+        yield from import_string(RUN_KINDS[run.kind].export)(run, extras)
 
 
-def zip_response(study: Study, files: Files, runs: list[Run], ending: str) -> FileResponse:
-    archive = tempfile.TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115 (the response closes it)
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
-
-        def create_file(name: str) -> TextIO:
-            return io.TextIOWrapper(zipped.open(name, "w", force_zip64=True), "utf-8", newline="")
-
-        write_export(study, files, runs, create_file)
-    archive.seek(0)
-    return FileResponse(archive, as_attachment=True, filename=download_name(study, ending))
+def log_export(study: Study, user: User | None, what: str, extras: Extras) -> None:
+    detail = f"{what}, {'with' if extras.ink else 'without'} ink"
+    audit(study, user, "identified export" if extras.identified else "export", detail)
 
 
-def download_name(study: Study, ending: str) -> str:
-    return f"{slugify(study.name) or 'study'}-{ending}"
+def stored_file(run: Run, name: str, described: Described) -> Table:
+    columns = dict(load_columns(run, name))
+    return described.table(name, list(columns), zip(*columns.values(), strict=True))
 
 
-def _provenance(study: Study, runs: list[Run]) -> TextFile:
+def with_provenance(study: Study, files: Files, runs: list[Run]) -> Files:
     analyses = [
         {
             "run": run.pk,
@@ -74,12 +68,23 @@ def _provenance(study: Study, runs: list[Run]) -> TextFile:
         }
         for run in runs
     ]
-    record = {"study": study.name, "synthetic": study.synthetic, "analyses": analyses}
+    record = {"study": study.name, "synthetic": any(run.synthetic for run in runs), "analyses": analyses}
     description = "The settings, seed, version and input counts of each analysis behind these files."
-    return TextFile("provenance.json", description, [json.dumps(record, indent=2, ensure_ascii=False)])
+    text = json.dumps(record, indent=2, ensure_ascii=False)
+    return chain(files, [TextFile("provenance.json", description, [text])])
 
 
-def _marked_synthetic(table: Table) -> Table:
-    if any(column.name == SYNTHETIC.name for column in table.columns):
-        return table
-    return replace(table, columns=[*table.columns, SYNTHETIC], rows=((*row, True) for row in table.rows))
+def zip_response(study: Study, files: Files, runs: list[Run], ending: str) -> FileResponse:
+    archive = tempfile.TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115 (the response closes it)
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
+
+        def create_file(name: str) -> TextIO:
+            return io.TextIOWrapper(zipped.open(name, "w", force_zip64=True), "utf-8", newline="")
+
+        write_files(with_provenance(study, files, runs), create_file, any(run.synthetic for run in runs))
+    archive.seek(0)
+    return FileResponse(archive, as_attachment=True, filename=download_name(study, ending))
+
+
+def download_name(study: Study, ending: str) -> str:
+    return f"{slugify(study.name) or 'study'}-{ending}"

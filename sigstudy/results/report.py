@@ -5,21 +5,23 @@ from pathlib import Path
 from django.conf import settings
 from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from sigstudy import __version__
-from sigstudy.extensions import REPORT_SECTIONS, call_each
+from sigstudy.results.export import Extras
 from sigstudy.results.plotly_js import plotly_source
-from sigstudy.runs.lifecycle import latest_default_runs
+from sigstudy.runs.kinds import RUN_KINDS
+from sigstudy.runs.models import Run
 from sigstudy.studies.models import Study
 
 
-def render_report(study: Study, with_ink: bool) -> str:
+def render_report(study: Study, runs: list[Run], extras: Extras) -> str:
     static: Path = settings.PACKAGE_DIR / "static" / "sigstudy"
     styles = [static / name for name in ("base.css", "components.css", "report.css")]
     context = {
         "study": study,
-        "sections": call_each(REPORT_SECTIONS, study, with_ink),
-        "runs": latest_default_runs(study),
+        "sections": [import_string(RUN_KINDS[run.kind].report_section)(run, extras) for run in runs],
+        "runs": runs,
         "version": __version__,
         "now": timezone.now(),
         "styles": [path.read_text(encoding="utf-8") for path in styles],

@@ -4,7 +4,10 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -33,12 +36,25 @@ class TextFile:
     lines: Iterable[str]
 
 
+@dataclass(frozen=True)
+class Described:
+    """The codebook's entry for a table. Of two columns with one name, the later holds."""
+
+    description: str
+    columns: Sequence[Column] = ()
+
+    def table(self, name: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Table:
+        """A column that only another release knows keeps its place, without a description."""
+        known = {column.name: column for column in self.columns}
+        return Table(
+            f"{name}.csv", self.description, [known.get(each) or Column(each, "") for each in header], rows
+        )
+
+    def from_frame(self, name: str, frame: "pd.DataFrame") -> Table:
+        return self.table(name, list(frame), frame.itertuples(index=False, name=None))
+
+
 SYNTHETIC = Column("synthetic", "True for generated signatures, which are not those of real people.")
-CODEBOOK_COLUMNS = ("file", "column", "unit", "description")
-
-
-def codebook_rows(file: str, description: str, columns: Sequence[Column] = ()) -> list[tuple[str, ...]]:
-    return [(file, "", "", description), *((file, c.name, c.unit, c.description) for c in columns)]
 
 
 def write_csv(stream: TextIO, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

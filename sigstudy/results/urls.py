@@ -7,4 +7,5 @@ urlpatterns = [
     path("export/", views.export_page, name="export"),
     path("export/tables/", views.download, {"what": "tables"}, name="tables"),
     path("export/report/", views.download, {"what": "report"}, name="report"),
+    path("runs/<int:run_id>/inputs.csv", views.inputs, name="inputs"),
 ]

@@ -1,13 +1,24 @@
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
-from sigstudy.results.export import download_name, study_files, zip_response
+from sigstudy.results.columns import INPUTS_FILE
+from sigstudy.results.export import (
+    Extras,
+    download_name,
+    exportable_runs,
+    log_export,
+    stored_file,
+    study_files,
+    zip_response,
+)
 from sigstudy.results.plotly_js import plotly_gzipped, plotly_source
 from sigstudy.results.report import render_report
-from sigstudy.runs.lifecycle import latest_default_runs, unfinished_default_runs
+from sigstudy.results.tables import csv_text
+from sigstudy.runs.rules import awaited_runs
+from sigstudy.runs.storage import INPUTS
 from sigstudy.studies.access import Access, study_view
 from sigstudy.studies.changes import audit
 from sigstudy.studies.roles import Right
@@ -24,23 +35,34 @@ def plotly_js(request: HttpRequest, version: str) -> HttpResponse:
 
 @study_view(Right.ANALYSE)
 def export_page(request: HttpRequest, access: Access) -> HttpResponse:
-    context = {
-        "runs": latest_default_runs(access.study),
-        "unfinished": unfinished_default_runs(access.study),
-    }
+    context = {"runs": exportable_runs(access.study), "awaited": awaited_runs(access.study)}
     return render(request, "results/export.html", context)
 
 
-@study_view(Right.ANALYSE)
+@study_view(Right.ANALYSE, locks=False)
 @require_POST
 def download(request: HttpRequest, access: Access, what: str) -> HttpResponseBase:
-    study, with_ink = access.study, "with_ink" in request.POST
-    if with_ink:
-        access.require(Right.INK)
-    if unfinished_default_runs(study):  # the results at hand may hold a subject who has since withdrawn
+    study = access.study
+    extras = Extras("with_ink" in request.POST, "identified" in request.POST and what == "tables")
+    access.require(*[Right.INK] * extras.ink, *[Right.MANAGE] * extras.identified)
+    if not (runs := exportable_runs(study)):
         return redirect("results:export", study.pk)
-    audit(study, access.user, "export", f"{what}, {'with' if with_ink else 'without'} ink")
+    log_export(study, access.user, what, extras)
     if what == "tables":
-        return zip_response(study, study_files(study, with_ink), latest_default_runs(study), "tables.zip")
+        return zip_response(study, study_files(runs, extras), runs, "tables.zip")
     disposition = content_disposition_header(True, download_name(study, "report.html"))
-    return HttpResponse(render_report(study, with_ink), headers={"Content-Disposition": disposition})
+    return HttpResponse(render_report(study, runs, extras), headers={"Content-Disposition": disposition})
+
+
+@study_view(Right.ANALYSE)
+def inputs(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
+    run = get_object_or_404(access.study.runs, pk=run_id)
+    if not run.has_results:
+        return redirect("runs:detail", access.study.pk, run.pk)
+    table = stored_file(run, INPUTS, INPUTS_FILE)
+    audit(access.study, access.user, "export", f"inputs of run {run.pk}")
+    return HttpResponse(
+        csv_text([column.name for column in table.columns], table.rows),
+        "text/csv; charset=utf-8",
+        headers={"Content-Disposition": f'attachment; filename="run-{run.pk}-inputs.csv"'},
+    )

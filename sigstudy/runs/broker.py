@@ -18,10 +18,10 @@ def wake_workers(jobs: int) -> None:
 
 
 def send_wake_ups(count: int) -> None:
-    from sigstudy.celery import work  # Celery is slow to import, and most commands never send
+    from sigstudy.celery import WAKE_UP, app  # Celery is slow to import, and most commands never send
 
     try:
         for _ in range(count):
-            work.apply_async(retry=False)
+            app.send_task(WAKE_UP, retry=False, ignore_result=True)
     except Exception as error:
         logger.warning("The broker is out of reach, so work waits until it is back: %s", error)

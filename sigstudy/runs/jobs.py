@@ -12,6 +12,7 @@ from django.utils.module_loading import import_string
 from sigstudy.runs.broker import wake_workers
 from sigstudy.runs.lifecycle import advance, end_run
 from sigstudy.runs.models import Job, Run
+from sigstudy.runs.rules import after_ending
 from sigstudy.studies.locking import lock_study
 from sigstudy.studies.models import Study
 
@@ -24,16 +25,16 @@ class RunError(Exception):
     """Raised by a step to fail its run at once, with a message for the user."""
 
 
-class _Superseded(Exception):
-    """The job was cancelled or given to another worker, or a subject was erased while it ran."""
+class Superseded(Exception):
+    """The job was cancelled or given to another worker, or what it read has changed. It is not at fault."""
 
 
 @contextmanager
 def saving(job: Job) -> Iterator[None]:
     """The one transaction in which a step writes. It completes the job, or writes nothing."""
     with transaction.atomic():
-        if not _still_holds(job) or _erased_since_claim(job):
-            raise _Superseded
+        if not _still_holds(job) or _removed_since_claim(job):
+            raise Superseded
         yield
         _complete(job)
 
@@ -48,8 +49,8 @@ def run_next_job(worker: str) -> bool:
         if _held(job).exists():  # the step had nothing to save
             with saving(job):
                 pass
-    except _Superseded:
-        release(job, "")
+    except Superseded:
+        release(job, "", at_fault=False)
     except RunError as error:
         release(job, str(error), final=True)
     except (OperationalError, InterfaceError, OSError) as error:
@@ -63,12 +64,14 @@ def run_next_job(worker: str) -> bool:
 
 
 @transaction.atomic
-def release(job: Job, error: str, *, final: bool = False, blame_items: bool = True) -> None:
+def release(
+    job: Job, error: str, *, final: bool = False, blame_items: bool = True, at_fault: bool = True
+) -> None:
     """Decides what becomes of a job that did not complete: another attempt, smaller jobs, or failure."""
     if not _still_holds(job):
         return
     isolate = bool(job.give_up) and blame_items and not final
-    if _erased_since_claim(job):
+    if not at_fault or _removed_since_claim(job):
         _queue_again(job, attempts=job.attempts - 1)
     elif isolate and len(job.items) > 1:
         _split(job)
@@ -79,6 +82,7 @@ def release(job: Job, error: str, *, final: bool = False, blame_items: bool = Tr
         _complete(job)
     else:
         end_run(job.run, Run.State.FAILED, error)
+        after_ending(job.run)
 
 
 def _claim(worker: str) -> Job | None:
@@ -105,8 +109,8 @@ def _still_holds(job: Job) -> bool:
     return _held(job).exists()
 
 
-def _erased_since_claim(job: Job) -> bool:
-    return not Study.objects.filter(pk=job.run.study_id, erasures=job.run.study.erasures).exists()
+def _removed_since_claim(job: Job) -> bool:
+    return not Study.objects.filter(pk=job.run.study_id, removals=job.run.study.removals).exists()
 
 
 def _complete(job: Job) -> None:
@@ -116,6 +120,8 @@ def _complete(job: Job) -> None:
         items_done=F("items_done") + job.size
     ):
         advance(job.run)
+        if job.run.state == Run.State.DONE:
+            after_ending(job.run)
 
 
 def _queue_again(job: Job, attempts: int) -> None:

@@ -1,17 +1,16 @@
-"""Starting, staging, cancelling and retrying runs. Each change happens under the study's lock."""
+"""Starting, staging and ending runs. Each change happens under the study's lock."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Max, Min, OuterRef, QuerySet, Subquery
+from django.db.models import Max, Min
 from django.utils import timezone
-from django.utils.module_loading import import_string
 
 from sigstudy import __version__
-from sigstudy.extensions import RUN_KINDS
 from sigstudy.runs.broker import wake_workers
+from sigstudy.runs.kinds import RUN_KINDS
 from sigstudy.runs.models import Job, Run
 from sigstudy.studies.locking import lock_study
 from sigstudy.studies.models import Study
@@ -36,6 +35,7 @@ def start_run(
         seed=seed,
         requested_by=user,
         automatic=automatic,
+        default_since=timezone.now() if automatic else None,
         version=__version__,
         revision=lock_study(study.pk).revision,
     )
@@ -60,11 +60,6 @@ def add_stage(
     _add_jobs(run, _path_of(step), activity, batches, _path_of(give_up) if give_up else "")
 
 
-def in_batches(items: Iterable[int], size: int) -> list[list[int]]:
-    listed = [int(item) for item in items]
-    return [listed[start : start + size] for start in range(0, len(listed), size)]
-
-
 def advance(run: Run) -> None:
     """Queues the next stage once the present one is over, or finishes the run."""
     if run.jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING]).exists():
@@ -87,65 +82,10 @@ def end_run(run: Run, state: Run.State, error: str = "") -> None:
     run.save(update_fields=["state", "error", "finished_at"])
 
 
-@transaction.atomic
-def cancel_run(run: Run) -> None:
-    lock_study(run.study_id)
-    if Run.objects.filter(pk=run.pk, state=Run.State.ACTIVE).exists():
-        end_run(run, Run.State.CANCELLED)
-
-
-@transaction.atomic
-def retry_run(run: Run, user: User | None) -> Run:
-    """Resumes a run that stopped short; an analysis that is done or outdated is started afresh."""
-    revision = lock_study(run.study_id).revision
-    run.refresh_from_db()
-    if run.state == Run.State.ACTIVE:
-        return run
-    stale = run.revision < revision or run.version != __version__
-    if run.automatic and run.state != Run.State.DONE and stale:
-        restart_default_analyses(run.study)
-        return unfinished_default_runs(run.study).get(kind=run.kind)
-    if run.is_analysis and (run.state == Run.State.DONE or stale):
-        return start_run(run.study, run.kind, run.settings, user=user, title=run.title, seed=run.seed)
-    if run.state != Run.State.DONE:
-        run.state, run.error, run.finished_at = Run.State.ACTIVE, "", None
-        run.save(update_fields=["state", "error", "finished_at"])
-        advance(run)
-    return run
-
-
-@transaction.atomic
-def restart_default_analyses(study: Study) -> None:
-    lock_study(study.pk)
-    unfinished_default_runs(study).delete()
-    if not study.signatures.exists() and not study.runs.filter(automatic=True).exists():
-        return
-    for name, kind in RUN_KINDS.items():
-        if kind.default_settings:
-            start_run(study, name, import_string(kind.default_settings)(study), automatic=True)
-
-
-def catch_up_with_release() -> None:
-    """A new release may compute differently, so studies last analysed by another one are analysed again."""
-    latest = Run.objects.filter(study=OuterRef("pk"), automatic=True).order_by("-pk").values("version")[:1]
-    for study in Study.objects.annotate(analysed_by=Subquery(latest)).filter(analysed_by__isnull=False):
-        if study.analysed_by != __version__:
-            restart_default_analyses(study)
-
-
-def unfinished_default_runs(study: Study) -> QuerySet[Run]:
-    return study.runs.filter(automatic=True).exclude(state=Run.State.DONE)
-
-
-def latest_default_run(study: Study, kind: str) -> Run | None:
-    """The finished automatic run that a dashboard shows."""
-    return (
-        study.runs.filter(kind=kind, automatic=True, state=Run.State.DONE, erased=False).order_by("pk").last()
-    )
-
-
-def latest_default_runs(study: Study) -> list[Run]:
-    return [run for kind in RUN_KINDS if (run := latest_default_run(study, kind))]
+def resume_run(run: Run) -> None:
+    run.state, run.error, run.finished_at = Run.State.ACTIVE, "", None
+    run.save(update_fields=["state", "error", "finished_at"])
+    advance(run)
 
 
 def _add_jobs(run: Run, step: str, activity: str, batches: Iterable[Sequence[Any]], give_up: str) -> None:

@@ -1,14 +1,20 @@
+from functools import cached_property
+
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from sigstudy.extensions import RUN_KINDS
-from sigstudy.studies.models import Study
+from sigstudy import __version__
+from sigstudy.runs.kinds import RUN_KINDS
+from sigstudy.studies.models import Study, Subject
+from sigstudy.studies.removal import Cause
+from sigstudy.studies.roles import Right
 
 
 class Run(models.Model):
-    """One piece of background work as the user sees it. Once done, only an erasure changes it."""
+    """One piece of background work as the user sees it. Once done, only a removal changes its results."""
 
     class State(models.TextChoices):
         ACTIVE = "active"
@@ -20,6 +26,7 @@ class Run(models.Model):
     kind = models.CharField(max_length=40)  # a key of RUN_KINDS
     title = models.CharField(max_length=200)
     automatic = models.BooleanField(default=False)
+    default_since = models.DateTimeField(null=True)  # of those that have one, the latest is the default
     requested_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
@@ -34,9 +41,12 @@ class Run(models.Model):
     seed = models.PositiveIntegerField(default=0)
     version = models.CharField(max_length=20)
     revision = models.PositiveIntegerField()  # of the study, when the inputs were taken
-    inputs = models.JSONField(default=dict)  # counts; the list itself is an artifact
-    summary = models.JSONField(default=dict)  # results that name no subject, and so outlive an erasure
-    erased = models.BooleanField(default=False)  # a subject who took part was erased, and the artifacts too
+    inputs = models.JSONField(default=dict)  # counts; the list itself is a table
+    subjects = models.ManyToManyField(Subject, related_name="runs")  # who took part
+    last_signature = models.PositiveBigIntegerField(default=0)  # the highest id among the inputs
+    synthetic = models.BooleanField(default=False)  # whether any input is
+    summary = models.JSONField(default=dict)  # results that name no subject, and so outlive a removal
+    stripped = models.CharField(max_length=10, choices=Cause, blank=True)  # why its tables are gone
 
     class Meta:
         indexes = [models.Index(fields=["study", "state", "kind"])]
@@ -52,8 +62,38 @@ class Run(models.Model):
         return RUN_KINDS[self.kind].is_analysis
 
     @property
+    def changes_data(self) -> bool:
+        return RUN_KINDS[self.kind].changes_data
+
+    def right_to_control(self, user: User) -> Right:
+        """What it takes for this user to cancel or retry it."""
+        return (
+            Right.ANALYSE
+            if self.is_analysis
+            else Right.UPLOAD
+            if self.requested_by_id == user.pk
+            else Right.MANAGE
+        )
+
+    @property
     def outdated(self) -> bool:
-        return self.is_analysis and self.revision < self.study.revision
+        """Whether the study's data, its settings or the methods have changed since this analysis."""
+        basis = RUN_KINDS[self.kind].basis_in(self.study)
+        return self.is_analysis and (
+            self.revision < self.study.revision
+            or self.version != __version__
+            or any(self.settings.get(name) != value for name, value in basis.items())
+        )
+
+    @cached_property
+    def withheld(self) -> bool:
+        """While someone who took part has withdrawn consent, only the summary may be shown."""
+        return self.subjects.exclude(withdrawn_at=None).exists()
+
+    @property
+    def has_results(self) -> bool:
+        """Every page and download asks this before it reads the run's tables."""
+        return self.state == self.State.DONE and not self.stripped and not self.withheld
 
 
 class Job(models.Model):
@@ -87,15 +127,31 @@ class Job(models.Model):
         return len(self.items) or 1
 
 
-class Artifact(models.Model):
-    """A named part of a run's result."""
+class ResultTable(models.Model):
+    """See storage.py."""
 
-    run = models.ForeignKey(Run, models.CASCADE, related_name="artifacts")
+    run = models.ForeignKey(Run, models.CASCADE, related_name="tables")
     name = models.CharField(max_length=100)
+    format = models.PositiveSmallIntegerField()
     data = models.BinaryField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["run", "name"], name="one_artifact_per_name")]
+        constraints = [models.UniqueConstraint(fields=["run", "name"], name="one_table_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class CachedPage(models.Model):
+    """What was drawn from a run's tables. Losing it only costs time."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="pages")
+    name = models.CharField(max_length=100)
+    code = models.CharField(max_length=64)  # a digest of the source that drew it
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "name"], name="one_page_per_name")]
 
     def __str__(self) -> str:
         return self.name

@@ -1,18 +1,15 @@
 import json
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from sigstudy.pages import paginate
-from sigstudy.results.tables import csv_text
-from sigstudy.runs.artifacts import INPUTS, load_frame
-from sigstudy.runs.lifecycle import cancel_run, retry_run
-from sigstudy.runs.models import Artifact, Run
+from sigstudy.runs.models import Run
+from sigstudy.runs.rules import cancel_run, retry_run
 from sigstudy.runs.workers import live_workers
 from sigstudy.studies.access import Access, study_view
-from sigstudy.studies.changes import audit
 from sigstudy.studies.roles import Right
 
 
@@ -31,26 +28,10 @@ def detail(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
         "run": run,
         "settings": json.dumps(run.settings, indent=2, ensure_ascii=False),
         "summary": json.dumps(run.summary, indent=2, ensure_ascii=False)
-        if run.erased and run.summary
+        if run.summary and not run.has_results
         else "",
     }
     return render(request, "runs/detail.html", context)
-
-
-@study_view(Right.ANALYSE)
-def inputs(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
-    run = get_object_or_404(access.study.runs, pk=run_id)
-    try:
-        table = load_frame(run, INPUTS)
-    except Artifact.DoesNotExist:
-        raise Http404 from None
-    audit(access.study, access.user, "export", f"inputs of run {run.pk}")
-    disposition = f'attachment; filename="run-{run.pk}-inputs.csv"'
-    return HttpResponse(
-        csv_text(list(table), table.itertuples(index=False, name=None)),
-        "text/csv; charset=utf-8",
-        headers={"Content-Disposition": disposition},
-    )
 
 
 @study_view(Right.UPLOAD)
@@ -64,21 +45,16 @@ def progress(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
 def cancel(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
     run = _controllable_run(access, run_id)
     cancel_run(run)
-    return _back_to(run, access)
+    return redirect(run)
 
 
 @study_view(Right.UPLOAD)
 @require_POST
 def retry(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
-    return _back_to(retry_run(_controllable_run(access, run_id), access.user), access)
+    return redirect(retry_run(_controllable_run(access, run_id), access.user))
 
 
 def _controllable_run(access: Access, run_id: int) -> Run:
     run = get_object_or_404(access.study.runs, pk=run_id)
-    if run.is_analysis or run.requested_by != access.user:
-        access.require(Right.ANALYSE)
+    access.require(run.right_to_control(access.user))
     return run
-
-
-def _back_to(run: Run, access: Access) -> HttpResponse:
-    return redirect(run if Right.ANALYSE in access.rights else access.study)

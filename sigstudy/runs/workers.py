@@ -17,8 +17,9 @@ from django.db.models.functions import Now
 
 from sigstudy.runs.broker import send_wake_ups
 from sigstudy.runs.jobs import release, run_next_job
-from sigstudy.runs.models import Job, Worker
-from sigstudy.server.scrubbing import scrub_if_pending
+from sigstudy.runs.kinds import kinds_that_change_data
+from sigstudy.runs.models import Job, Run, Worker
+from sigstudy.studies.scrubbing import scrub_if_pending
 
 JOB_TIME_LIMIT = timedelta(minutes=30)
 
@@ -31,8 +32,11 @@ def live_workers() -> QuerySet[Worker]:
 
 
 def require_writable_database() -> None:
-    """Raises the database's error. With a full disk, workers can record neither a heartbeat nor a failure."""
+    """Raises the database's error. With a full disk, workers can't even record a failure."""
     Worker.objects.create(name=uuid.uuid4().hex, seen_at=Now() - settings.WORKER_TIMEOUT).delete()
+    Job.objects.filter(state=Job.State.RUNNING).update(
+        state=Job.State.RUNNING
+    )  # PostgreSQL fills table by table
 
 
 def recover_abandoned_jobs() -> None:
@@ -40,6 +44,12 @@ def recover_abandoned_jobs() -> None:
     for job in running.exclude(worker__in=live_workers().values("name")):
         release(job, "The worker stopped while it was doing this.")
     Worker.objects.filter(seen_at__lt=Now() - timedelta(days=1)).delete()
+
+
+def _scrub_between_changes() -> None:
+    """An undo removes in many steps, and one scrub after them serves all."""
+    if not Run.objects.filter(kind__in=kinds_that_change_data(), state=Run.State.ACTIVE).exists():
+        scrub_if_pending()
 
 
 class LocalWorker:
@@ -71,6 +81,7 @@ class LocalWorker:
         with self._busy:
             while not self.stopping.is_set() and run_next_job(self.name):
                 self._job_began = time.monotonic()
+            _scrub_between_changes()
 
     def _report_alive(self) -> None:
         if not Worker.objects.filter(name=self.name).update(seen_at=Now()):
@@ -83,7 +94,7 @@ class LocalWorker:
                 self._report_alive()
                 recover_abandoned_jobs()
                 self._check_own_work()
-                scrub_if_pending()
+                _scrub_between_changes()
             except Exception as error:  # the heartbeat must go on once the cause has passed
                 logger.warning("The disk is full or the database is out of reach: %r", error)
             if self.stopping.wait(settings.WORKER_TIMEOUT.total_seconds() / 7):

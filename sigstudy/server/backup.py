@@ -22,10 +22,11 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from sigstudy import __version__
-from sigstudy.server.database import OWN_APPS, migrate, refuse_unknown_migrations
+from sigstudy.server.database import is_own_app, migrate, refuse_unknown_migrations
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+TRANSIENT = {"runs.worker", "runs.cachedpage", "studies.lastsubmit"}  # every other table is kept
 _ROWS_AT_ONCE = 200
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError)
 
@@ -44,7 +45,7 @@ def write_backup(path: Path) -> dict[str, int]:
                 "format": FORMAT,
                 "version": __version__,
                 "written": timezone.now().isoformat(),
-                "migrations": sorted(migration for migration in applied if migration[0] in OWN_APPS),
+                "migrations": sorted(migration for migration in applied if is_own_app(migration[0])),
                 "tables": tables,
             }
             archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
@@ -84,20 +85,22 @@ def describe_counts(rows: dict[str, int]) -> str:
 def _migrate_back_to(wanted: Migrations) -> Migrations:
     executor = MigrationExecutor(connection)
     refuse_unknown_migrations(executor, wanted)
-    latest = {app: max((name for owner, name in wanted if owner == app), default=None) for app in OWN_APPS}
-    executor.migrate([(app, name) for app, name in latest.items() if app in executor.loader.migrated_apps])
+    own_apps = sorted(filter(is_own_app, executor.loader.migrated_apps))
+    executor.migrate(
+        [(app, max((name for owner, name in wanted if owner == app), default=None)) for app in own_apps]
+    )
     return set(MigrationExecutor(connection).loader.applied_migrations)
 
 
 def _tables(applied: Migrations) -> list[Table]:
-    """The models as those migrations left them. Logins, lockouts and heartbeats are not worth keeping."""
+    """The models as those migrations left them."""
     loader = MigrationExecutor(connection).loader
     state = loader.project_state([node for node in applied if node in loader.graph.nodes])
     return [
         table
         for table in state.apps.get_models(include_auto_created=True)
         if table._meta.label_lower == "auth.user"
-        or (table._meta.app_label in OWN_APPS and table._meta.label_lower != "runs.worker")
+        or (is_own_app(table._meta.app_label) and table._meta.label_lower not in TRANSIENT)
     ]
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
 
-from sigstudy.runs.lifecycle import catch_up_with_release
+from sigstudy.runs.rules import catch_up_with_release
 from sigstudy.server.database import migrate
 
 

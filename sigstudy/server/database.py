@@ -12,11 +12,12 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 from filelock import FileLock
 
-OWN_APPS = {"studies", "runs", "uploads", "ageing", "verification"}
+# Their tables hold logins, lockouts and permissions, which a backup leaves out. Users are kept.
+_LIBRARY_APPS = {"auth", "axes", "contenttypes", "sessions"}
 
 
-def automatic_backups() -> Path:
-    return Path(settings.DATA_DIR) / "backups"
+def is_own_app(label: str) -> bool:
+    return label not in _LIBRARY_APPS
 
 
 def migrate() -> Path | None:
@@ -34,13 +35,13 @@ def migrate() -> Path | None:
 
 
 def refuse_unknown_migrations(executor: MigrationExecutor, applied: set[tuple[str, str]]) -> None:
-    if any(app in OWN_APPS for app, _ in applied - set(executor.loader.disk_migrations)):
+    if any(is_own_app(app) for app, _ in applied - set(executor.loader.disk_migrations)):
         raise CommandError("This data was written by a newer sigstudy. Upgrade sigstudy to open it.")
 
 
 def _copy_sqlite() -> Path:
-    automatic_backups().mkdir(exist_ok=True)
-    path = automatic_backups() / f"before-migration-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
+    settings.UPGRADE_COPIES_DIR.mkdir(exist_ok=True)
+    path = settings.UPGRADE_COPIES_DIR / f"before-migration-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
     with closing(sqlite3.connect(path)) as copy:
         connection.connection.backup(copy)
     return path

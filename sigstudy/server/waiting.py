@@ -39,7 +39,7 @@ def work_until_done(study: Study, workers: list[Child] | None = None) -> None:
             bars.show(runs)
             for worker in running:
                 worker.keep_alive()
-            if not live_workers().exists():
+            if bars.stalled or not live_workers().exists():
                 require_writable_database()
             if not running:
                 recover_abandoned_jobs()
@@ -59,8 +59,15 @@ class _Bars(Progress):
         super().__init__(*columns, console=Console(stderr=True), refresh_per_second=4, transient=True)
         self.seen: set[int] = set()
         self._bars: dict[int, TaskID] = {}
+        self._shown, self._moved_at = list[tuple[int, str, int]](), time.monotonic()
+
+    @property
+    def stalled(self) -> bool:
+        return time.monotonic() - self._moved_at > settings.WORKER_TIMEOUT.total_seconds()
 
     def show(self, active: list[Run]) -> None:
+        if (now := [(run.pk, run.activity, run.items_done) for run in active]) != self._shown:
+            self._shown, self._moved_at = now, time.monotonic()
         for run_id in self._bars.keys() - {run.pk for run in active}:
             self.remove_task(self._bars.pop(run_id))
             if run := Run.objects.filter(pk=run_id).first():

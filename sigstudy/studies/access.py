@@ -1,22 +1,22 @@
 """The one gate through which every page of a study is reached."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any, cast
 
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
-from django.utils import timezone
 
-from sigstudy.studies.models import Membership, Study
+from sigstudy.studies.locking import lock_study
+from sigstudy.studies.models import Membership, Study, not_expired
 from sigstudy.studies.roles import ROLE_RIGHTS, Right
-
-View = Callable[..., HttpResponseBase]
+from sigstudy.studies.submits import View, once
 
 _REFUSALS = {
     Right.UPLOAD: "This page is for the study's members.",
@@ -50,7 +50,7 @@ def current_user(request: HttpRequest) -> User:
 
 
 def current_memberships(user: User) -> QuerySet[Membership]:
-    return user.memberships.filter(Q(last_day=None) | Q(last_day__gte=timezone.localdate()))
+    return user.memberships.filter(not_expired())
 
 
 def visible_studies(user: User) -> QuerySet[Study]:
@@ -68,18 +68,25 @@ def find_access(user: User, study_id: int) -> Access:
     return Access(membership.study, user, frozenset(ROLE_RIGHTS[membership.role] | ink))
 
 
-def study_view(*rights: Right) -> Callable[[View], View]:
-    """Turns a URL's `study_id` into the view's `access` argument, for users who hold all of `rights`."""
+def study_view(*rights: Right, locks: bool = True) -> Callable[[View], View]:
+    """Turns a URL's `study_id` into the view's `access` argument, for users who hold all of `rights`.
+
+    A POST runs under the study's lock, so what the view finds and checks still holds when it writes. One
+    that takes long, such as a download, sets `locks` to False and locks only around its writes.
+    """
 
     def decorate(view: View) -> View:
         @wraps(view)
         def guarded(request: HttpRequest, study_id: int, **url_arguments: Any) -> HttpResponseBase:
+            if locks and request.method == "POST":
+                with suppress(Study.DoesNotExist):
+                    lock_study(study_id)
             access = find_access(current_user(request), study_id)
             vars(request)["access"] = access
             access.require(*rights)
             return view(request, access, **url_arguments)
 
-        return guarded
+        return once(guarded) if locks else guarded
 
     return decorate
 

@@ -1,6 +1,6 @@
 from django.apps import AppConfig
 
-from sigstudy.extensions import TABS, Tab
+from sigstudy.studies.extensions import TABS, Tab
 from sigstudy.studies.roles import Right
 
 
@@ -14,8 +14,6 @@ class StudiesConfig(AppConfig):
                 Tab("Data", "Subjects", "studies:subjects", Right.UPLOAD),
                 Tab("Data", "Sessions", "studies:sessions", Right.UPLOAD),
                 Tab("Data", "Signatures", "studies:signatures", Right.UPLOAD),
-                Tab("Results", "Runs", "runs:list", Right.ANALYSE),
-                Tab("Results", "Export and report", "results:export", Right.ANALYSE),
                 Tab("Manage", "Members", "studies:members", Right.MANAGE),
                 Tab("Manage", "Audit log", "studies:audit", Right.MANAGE),
                 Tab("Manage", "Study settings", "studies:settings", Right.MANAGE),

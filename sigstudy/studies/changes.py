@@ -8,24 +8,32 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F
 
-from sigstudy.runs.lifecycle import restart_default_analyses
+from sigstudy.studies import signals
 from sigstudy.studies.locking import lock_study
-from sigstudy.studies.models import AuditEntry, Study, Subject
+from sigstudy.studies.models import AuditEntry, StoredSignature, Study, Subject
 
 
 def audit(
-    study: Study, user: User | None, action: str, detail: str = "", subject: Subject | None = None
+    study: Study,
+    user: User | None,
+    action: str,
+    detail: str = "",
+    subject: Subject | None = None,
+    signature: StoredSignature | None = None,
 ) -> AuditEntry:
-    """An entry whose detail names a subject or their files must give `subject`, so that erasure clears it."""
+    """An entry whose detail names a subject or a signature must give them, so that a removal clears it."""
     actor = user.get_username() if user else "command line"
-    return AuditEntry.objects.create(study=study, actor=actor, action=action, detail=detail, subject=subject)
+    return study.audit_entries.create(
+        actor=actor, action=action, detail=detail, subject=subject, signature=signature
+    )
 
 
 def data_changed(study: Study) -> None:
-    """Outdates finished analyses and starts the default ones. Call it in the changing transaction."""
-    Study.objects.filter(pk=study.pk).update(revision=F("revision") + 1)
-    study.refresh_from_db(fields=["revision", "settings"])
-    restart_default_analyses(study)
+    """Outdates finished analyses, which starts the default ones. Call it in the changing transaction."""
+    synthetic = study.signatures.filter(synthetic=True).exists()
+    Study.objects.filter(pk=study.pk).update(revision=F("revision") + 1, synthetic=synthetic)
+    study.refresh_from_db(fields=["revision", "settings", "synthetic"])
+    signals.data_changed.send(study)
 
 
 @contextmanager

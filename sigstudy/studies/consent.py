@@ -2,41 +2,37 @@
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 
-from sigstudy.extensions import ERASERS, call_each
-from sigstudy.runs.erasure import erase_from_runs, stop_analyses
-from sigstudy.server.scrubbing import scrubbing_afterwards
 from sigstudy.studies.changes import audit, changing
 from sigstudy.studies.locking import lock_study
 from sigstudy.studies.models import AuditEntry, Study, Subject
+from sigstudy.studies.removal import Cause, Removal, remove
+from sigstudy.studies.scrubbing import note_scrub_needed, scrub
 
 
 def set_withdrawn(subject: Subject, withdrawn: bool, user: User | None) -> None:
+    if withdrawn == (subject.withdrawn_at is not None):
+        return
     with changing(subject.study):
         subject.withdrawn_at = timezone.now() if withdrawn else None
         subject.save(update_fields=["withdrawn_at"])
-        if withdrawn:
-            stop_analyses(subject.study, "A subject withdrew consent while this was running.")
         audit(subject.study, user, "consent withdrawn" if withdrawn else "consent restored", subject=subject)
 
 
 def erase_subject(subject: Subject, user: User | None) -> AuditEntry:
     """Removes all that the subject gave and all that was derived from it. Returns the receipt."""
     study = subject.study
-    with scrubbing_afterwards(), changing(study):
-        Study.objects.filter(pk=study.pk).update(erasures=F("erasures") + 1)
-        signature_ids = set(study.signatures.filter(session__subject=subject).values_list("pk", flat=True))
-        stop_analyses(study, "A subject was erased while this was running.")
-        affected = erase_from_runs(subject, signature_ids)
-        call_each(ERASERS, subject)
-        study.audit_entries.filter(subject=subject).update(detail="(concerned a subject who was erased)")
-        subject.delete()
-        detail = f"Signatures erased: {len(signature_ids)}. Analyses affected: {affected}."
+    with changing(study):
+        subject.refresh_from_db()  # raises if someone else was quicker, so there is only one receipt
+        counts = remove(Removal.of_subjects(study, Cause.ERASURE, [subject.pk]))
+        transaction.on_commit(scrub)
+        detail = f"Signatures erased: {counts['signatures']}. Analyses affected: {counts['analyses']}."
         return audit(study, user, "subject erased", detail)
 
 
+@transaction.atomic
 def erase_study(study: Study) -> None:
-    with scrubbing_afterwards(), transaction.atomic():
-        lock_study(study.pk).delete()
+    note_scrub_needed()
+    lock_study(study.pk).delete()
+    transaction.on_commit(scrub)

@@ -1,10 +1,10 @@
-"""Creating, editing and removing a study's records, each with its audit entry."""
+"""Creating, editing and removing a study's records by hand, each with its audit entry."""
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.forms import ModelForm
 
-from sigstudy.extensions import QUALITY_CHECKS, call_each
+from sigstudy.studies import signals
 from sigstudy.studies.access import Access
 from sigstudy.studies.changes import audit, changing, data_changed
 from sigstudy.studies.models import Session, StoredSignature, Study, Subject
@@ -13,6 +13,7 @@ from sigstudy.studies.roles import Role
 Record = Subject | Session | StoredSignature
 
 _NOUNS = {Subject: "subject", Session: "session", StoredSignature: "signature"}
+_NAMES = ("code", "label")
 
 
 @transaction.atomic
@@ -25,10 +26,22 @@ def create_study(study: Study, user: User) -> Study:
 
 @transaction.atomic
 def update_study(access: Access, form: ModelForm) -> None:
+    if not form.has_changed():
+        return
     form.instance.save(update_fields=form.changed_data)  # the other fields are changed by workers meanwhile
     audit(access.study, access.user, "study edited", ", ".join(form.changed_data))
     if "start_date" in form.changed_data:
         data_changed(access.study)
+
+
+def set_session_order(access: Access, labels: list[str]) -> None:
+    study, before = access.study, {"session_order": access.study.session_order}
+    if labels != study.session_order:
+        with changing(study):
+            study.session_order = labels
+            study.save(update_fields=["session_order"])
+            signals.record_edited.send(study, record=study, before=before)
+            audit(study, access.user, "study edited", "order of sessions")
 
 
 def save_record(access: Access, form: ModelForm) -> Record:
@@ -40,25 +53,39 @@ def save_record(access: Access, form: ModelForm) -> Record:
                 record.save()
                 _audit(access, record, "created")
             else:
-                record.save(update_fields=form.changed_data)
-                _audit(access, record, "edited", ", ".join(form.changed_data))
-                call_each(QUALITY_CHECKS, access.study, [_subject_of(record).pk])
+                _save_edit(access, record, {name: form.initial[name] for name in form.changed_data})
     return record
 
 
 def remove_record(access: Access, record: Session | StoredSignature) -> None:
+    """Unlike `removal.remove`, it leaves finished analyses as they are."""
     with changing(access.study):
         _audit(access, record, "removed")
         record.delete()
-        call_each(QUALITY_CHECKS, access.study, [_subject_of(record).pk])
+        signals.signatures_changed.send(access.study, subject_ids=[_subject_of(record).pk])
 
 
 def set_exclusion(access: Access, signature: StoredSignature, reason: str) -> None:
     """An empty reason takes the signature back in."""
-    with changing(access.study):
-        signature.excluded_reason = reason
-        signature.save(update_fields=["excluded_reason"])
-        _audit(access, signature, "excluded" if reason else "included", reason)
+    if reason != signature.excluded_reason:
+        with changing(access.study):
+            signature.excluded_reason = reason
+            signature.save(update_fields=["excluded_reason"])
+            _audit(access, signature, "excluded" if reason else "included", reason)
+
+
+def _save_edit(access: Access, record: Record, before: dict[str, object]) -> None:
+    if not isinstance(record, StoredSignature):
+        record.by_hand |= any(
+            getattr(record, name) not in (None, "") for name in before if name not in _NAMES
+        )
+    if isinstance(record, Subject) and "code" in before:
+        record.former_codes.append(before["code"])
+    record.save()
+    _audit(access, record, "edited", ", ".join(before))
+    signals.record_edited.send(access.study, record=record, before=before)
+    if isinstance(record, StoredSignature):
+        signals.signatures_changed.send(access.study, subject_ids=[_subject_of(record).pk])
 
 
 def _subject_of(record: Record) -> Subject:
@@ -67,5 +94,11 @@ def _subject_of(record: Record) -> Subject:
 
 
 def _audit(access: Access, record: Record, verb: str, note: str = "") -> None:
-    detail = f"{record}: {note}" if note else str(record)
-    audit(access.study, access.user, f"{_NOUNS[type(record)]} {verb}", detail, _subject_of(record))
+    audit(
+        access.study,
+        access.user,
+        f"{_NOUNS[type(record)]} {verb}",
+        f"{record}: {note}" if note else str(record),
+        _subject_of(record),
+        record if isinstance(record, StoredSignature) else None,
+    )

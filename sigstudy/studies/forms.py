@@ -6,14 +6,16 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from sigstudy.pages import DateInput
+from sigstudy.pen.metadata.ages import is_possible
 from sigstudy.studies.models import Invitation, Membership, Session, StoredSignature, Study, Subject
-from sigstudy.studies.timeline import OLDEST_AGE, age_on
 
 
 def _check_age(subject: Subject, day: date, occasion: str) -> None:
-    age = age_on(subject, day)
-    if age is not None and not 0 <= age <= OLDEST_AGE:
-        raise ValidationError(f"The subject would be {int(age // 1)} years old {occasion}. Check the dates.")
+    """It gives no age, since an uploader may be asking."""
+    if not is_possible(subject.birth, day):
+        raise ValidationError(
+            f"The subject would be too young or too old to sign {occasion}. Check the dates."
+        )
 
 
 class StudyForm(forms.ModelForm):
@@ -111,8 +113,14 @@ class MembershipForm(forms.ModelForm):
         fields = ["role", "sees_ink", "last_day"]
         widgets = {"last_day": DateInput}
 
+    def clean_last_day(self) -> date | None:
+        day = self.cleaned_data["last_day"]
+        if day and day < timezone.localdate() and "last_day" in self.changed_data:
+            raise ValidationError("This day has passed.")
+        return day
 
-class InvitationForm(forms.ModelForm):
+
+class InvitationForm(MembershipForm):
     class Meta:
         model = Invitation
         fields = ["note", *MembershipForm.Meta.fields]

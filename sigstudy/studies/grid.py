@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from statistics import median, mode
+from statistics import mode
 
 from django.db.models import Count, Q
 
-from sigstudy.pen.walking import natural_order
-from sigstudy.studies.models import Session, Study, Subject
-from sigstudy.studies.timeline import visits
+from sigstudy.pen.schedule import Schedule
+from sigstudy.studies.models import Session, Subject
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ class Cell:
 
 
 def session_grid(
-    study: Study, subjects: list[Subject]
+    schedule: Schedule, subjects: list[Subject]
 ) -> tuple[list[Column], list[tuple[Subject, list[Cell | None]]]]:
     """A column for each label that these subjects have; a missed session is None."""
     kept = Q(signatures__excluded_reason="")
@@ -34,16 +33,11 @@ def session_grid(
         usable=Count("signatures", filter=kept & Q(signatures__genuine=True)),
         flagged=Count("signatures", filter=kept & Q(signatures__flags__gt="")),
     )
-    by_subject, counts, places = defaultdict(list), defaultdict(list), defaultdict(list)
+    counts, by_id = defaultdict(list), {subject.pk: subject for subject in subjects}
     for session in sessions:
-        by_subject[session.subject_id].append(session)
+        session.subject = by_id[session.subject_id]
         counts[session.label].append(session.usable)
-    for subject in subjects:
-        for place, visit in enumerate(visits(subject, by_subject[subject.pk], study.start_date)):
-            visit.session.subject = subject
-            places[visit.session.label].append(place)
-
-    labels = sorted(places, key=lambda label: (median(places[label]), natural_order(label)))
+    labels = [label for label in schedule.labels if label in counts]
     usual = {label: mode(sorted(counts[label], reverse=True)) for label in labels}
     cells = {
         (s.subject_id, s.label): Cell(s, s.usable, s.flagged, short=s.usable < max(usual[s.label], 1))

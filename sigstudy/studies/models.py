@@ -5,6 +5,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from sigstudy.pen import Signature
+from sigstudy.pen.metadata.ages import Birth
+from sigstudy.pen.metadata.roster import LONGEST_DEVICE, LONGEST_LABEL
 from sigstudy.studies.roles import Role
 
 USER = settings.AUTH_USER_MODEL
@@ -16,10 +18,11 @@ class Study(models.Model):
     start_date = models.DateField(
         null=True, blank=True, help_text="Gives ages at sessions that have a nominal offset but no date."
     )
-    synthetic = models.BooleanField(default=False)
+    session_order = models.JSONField(default=list)  # labels, for sessions that dates and numbers leave open
+    synthetic = models.BooleanField(default=False)  # whether any of its signatures is
     settings = models.JSONField(default=dict)  # by topic, such as "fit"
     revision = models.PositiveIntegerField(default=0)  # rises whenever the input of analyses changes
-    erasures = models.PositiveIntegerField(default=0)  # work begun before the latest one may not be saved
+    removals = models.PositiveIntegerField(default=0)  # work begun before the latest one may not be saved
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -27,6 +30,15 @@ class Study(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("studies:overview", args=[self.pk])
+
+    @property
+    def consenting_subjects(self) -> "models.QuerySet[Subject]":
+        return self.subjects.filter(withdrawn_at=None)
+
+
+def not_expired() -> models.Q:
+    """Of a membership or an invitation."""
+    return models.Q(last_day=None) | models.Q(last_day__gte=timezone.localdate())
 
 
 class Grant(models.Model):
@@ -55,6 +67,8 @@ class Invitation(Grant):
     note = models.CharField("for whom", max_length=120, blank=True)
     token_hash = models.CharField(max_length=64, unique=True)
     link_expires_at = models.DateTimeField()
+    invited_by = models.ForeignKey(USER, models.CASCADE, null=True, related_name="+")
+    accepted_by = models.ForeignKey(USER, models.CASCADE, null=True, related_name="+")
 
     def __str__(self) -> str:
         return f"invitation as {self.role}"
@@ -72,7 +86,7 @@ class Subject(models.Model):
         BOTH = "both"
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="subjects")
-    code = models.CharField(max_length=64, help_text="A pseudonym, never a name.")
+    code = models.CharField(max_length=LONGEST_LABEL, help_text="A pseudonym, never a name.")
     birth_date = models.DateField(null=True, blank=True)
     birth_year = models.PositiveSmallIntegerField(
         null=True, blank=True, validators=[MinValueValidator(1850)], help_text="If the date is not known."
@@ -80,6 +94,8 @@ class Subject(models.Model):
     sex = models.CharField(max_length=6, choices=Sex, blank=True)
     hand = models.CharField(max_length=5, choices=Hand, blank=True)
     withdrawn_at = models.DateTimeField(null=True, blank=True)
+    by_hand = models.BooleanField(default=True)  # someone created it or typed a fact, so it outlives uploads
+    former_codes = models.JSONField(default=list)  # which a removal must find too
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "code"], name="one_subject_per_code")]
@@ -90,10 +106,20 @@ class Subject(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("studies:subject", args=[self.study_id, self.pk])
 
+    @property
+    def birth(self) -> Birth | None:
+        return self.birth_date or self.birth_year
+
+    @birth.setter
+    def birth(self, birth: Birth | None) -> None:
+        self.birth_date, self.birth_year = (None, birth) if isinstance(birth, int) else (birth, None)
+
 
 class Session(models.Model):
     subject = models.ForeignKey(Subject, models.CASCADE, related_name="sessions")
-    label = models.CharField(max_length=64, help_text="Sessions with one label are compared across subjects.")
+    label = models.CharField(
+        max_length=LONGEST_LABEL, help_text="Sessions with one label are compared across subjects."
+    )
     date = models.DateField(null=True, blank=True)
     offset_days = models.FloatField(
         "nominal offset (days)",
@@ -102,7 +128,8 @@ class Session(models.Model):
         validators=[MinValueValidator(0), MaxValueValidator(36525)],
         help_text="Days from the start of the study, if the date is not known. A month is 30.44 days.",
     )
-    device = models.CharField(max_length=120, blank=True)
+    device = models.CharField(max_length=LONGEST_DEVICE, blank=True)
+    by_hand = models.BooleanField(default=True)  # as for a subject
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["subject", "label"], name="one_session_per_label")]
@@ -125,12 +152,16 @@ class StoredSignature(models.Model):
     rate_hz = models.FloatField()
     unit = models.CharField(max_length=10)
     duration = models.FloatField()
+    synthetic = models.BooleanField(default=False)
     flags = models.TextField(blank=True)  # quality-control findings, one "Name: sentence." on each line
     excluded_reason = models.CharField(max_length=300, blank=True)  # empty: takes part in analyses
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["session", "digest"], name="one_copy_per_session")]
-        indexes = [models.Index(fields=["study", "digest"])]
+        indexes = [
+            models.Index(fields=["study", "digest"]),
+            models.Index(fields=["study"], condition=models.Q(synthetic=True), name="synthetic_signatures"),
+        ]
 
     def __str__(self) -> str:
         return self.file
@@ -171,7 +202,20 @@ class AuditEntry(models.Model):
     actor = models.CharField(max_length=150)  # a name, so that the entry outlives the account
     action = models.CharField(max_length=40)
     subject = models.ForeignKey(Subject, models.SET_NULL, null=True, related_name="+")
+    signature = models.ForeignKey(StoredSignature, models.SET_NULL, null=True, related_name="+")
     detail = models.TextField(blank=True)
 
     def __str__(self) -> str:
         return f"{self.action} by {self.actor}"
+
+
+class LastSubmit(models.Model):
+    """The form that a user sent last, and the page that it led to."""
+
+    user = models.OneToOneField(USER, models.CASCADE, primary_key=True, related_name="+")
+    key = models.CharField(max_length=64)
+    location = models.TextField()
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"last submit of user {self.pk}"

@@ -1,42 +1,33 @@
 """Storing and loading signatures."""
 
-import hashlib
 from collections.abc import Iterable
 
-import numpy as np
-
+from sigstudy.cores import in_batches
 from sigstudy.pen import Signature
 from sigstudy.studies.models import Ink, StoredSignature
 
-_IDS_PER_QUERY = 500
-
-
-def digest_of(signature: Signature) -> str:
-    """Equal for the same recording, whatever the file's name, separators or line ends."""
-    return hashlib.sha256(np.round([signature.t, signature.x, signature.y], 6).tobytes()).hexdigest()
+IDS_PER_QUERY = 500
 
 
 def describe(signature: Signature) -> dict[str, str | float]:
     """The fields of a StoredSignature that follow from the recording."""
     recording = signature.recording
     return {
-        "digest": digest_of(signature),
+        "digest": signature.digest,
         "layout": recording.layout,
         "rate_hz": recording.rate_hz,
         "unit": recording.unit,
         "duration": signature.duration,
+        "synthetic": recording.synthetic,
     }
 
 
 def load_signatures(ids: Iterable[int]) -> dict[int, Signature]:
     """By id. A signature that has since been removed is left out."""
-    wanted = [int(signature_id) for signature_id in ids]
     return {
         signature_id: Signature.from_bytes(points)
-        for start in range(0, len(wanted), _IDS_PER_QUERY)
-        for signature_id, points in Ink.objects.filter(
-            pk__in=wanted[start : start + _IDS_PER_QUERY]
-        ).values_list("pk", "points")
+        for batch in in_batches(map(int, ids), IDS_PER_QUERY)
+        for signature_id, points in Ink.objects.filter(pk__in=batch).values_list("pk", "points")
     }
 
 

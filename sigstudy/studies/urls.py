@@ -24,6 +24,7 @@ in_study = [
     path("subjects/<int:subject_id>/erase/", subjects.erase, name="erase_subject"),
     path("subjects/<int:subject_id>/sessions/new/", sessions.create, name="new_session"),
     path("sessions/", sessions.grid, name="sessions"),
+    path("sessions/order/", sessions.order, name="session_order"),
     path("sessions/<int:session_id>/", sessions.detail, name="session"),
     path("sessions/<int:session_id>/edit/", sessions.edit, name="edit_session"),
     path("sessions/<int:session_id>/remove/", sessions.remove, name="remove_session"),

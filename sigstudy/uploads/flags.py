@@ -9,13 +9,18 @@ from typing import Any
 import numpy as np
 from django.db.models import Exists, OuterRef, QuerySet
 
+from sigstudy.cores import in_batches
 from sigstudy.pen import Signature, quality
+from sigstudy.runs.jobs import saving
+from sigstudy.runs.lifecycle import add_stage
+from sigstudy.runs.models import Job, Run
 from sigstudy.studies.models import StoredSignature, Study
+from sigstudy.studies.signatures import IDS_PER_QUERY
 from sigstudy.uploads.models import Origin
 
 _COPIED_ELSEWHERE = "Copy: the same signature is also filed under another subject."
 _RATE_TOLERANCE = 0.1
-_IDS_PER_QUERY = 500
+_SUBJECTS_PER_JOB = 50
 
 
 def own_flags(signature: Signature) -> str:
@@ -37,6 +42,15 @@ def check_after_edit(study: Study, subject_ids: list[int]) -> None:
     """A signature that was removed can't say whose copy it was, so every flagged copy is looked at again."""
     copies = study.signatures.filter(flags__contains=_COPIED_ELSEWHERE)
     refresh_flags(study, {*subject_ids, *copies.values_list("session__subject", flat=True)})
+
+
+def add_flag_stage(run: Run, subject_ids: list[int]) -> None:
+    add_stage(run, check_quality, "Checking quality", in_batches(subject_ids, _SUBJECTS_PER_JOB))
+
+
+def check_quality(job: Job) -> None:
+    with saving(job):
+        refresh_flags(job.run.study, job.items)
 
 
 def refresh_flags(study: Study, subject_ids: Iterable[int]) -> None:
@@ -62,8 +76,8 @@ def refresh_flags(study: Study, subject_ids: Iterable[int]) -> None:
             if flags != row.flags:
                 changed[flags].append(row.pk)
     for flags, ids in changed.items():
-        for start in range(0, len(ids), _IDS_PER_QUERY):
-            StoredSignature.objects.filter(pk__in=ids[start : start + _IDS_PER_QUERY]).update(flags=flags)
+        for batch in in_batches(ids, IDS_PER_QUERY):
+            StoredSignature.objects.filter(pk__in=batch).update(flags=flags)
 
 
 def _flags_of_one_subject(rows: list[Any]) -> Iterable[str]:

@@ -4,10 +4,11 @@ from django import forms
 
 from sigstudy.pen import limits
 from sigstudy.pen.layouts import all_layouts
-from sigstudy.pen.naming import compile_pattern
+from sigstudy.pen.metadata.naming import compile_pattern
+from sigstudy.pen.metadata.roster import LONGEST_LABEL
 from sigstudy.pen.options import MILLIMETRES
 from sigstudy.pen.samples import RATES_HZ
-from sigstudy.uploads.models import LONGEST_LABEL, Status
+from sigstudy.uploads.models import Status
 
 _CHANNELS = {
     "x": "x",
@@ -136,13 +137,20 @@ class AssignForm(forms.Form):
 
 
 class MoveForm(forms.Form):
-    source = forms.ChoiceField(label="Move the signatures filed under")
+    source = forms.ChoiceField(label="Move")
     subject = _label_field("To subject", "A code that is not in the study yet becomes a new subject.", True)
     session = _label_field("To session", "Leave it empty to keep each signature’s session label.")
+    # Each of these shows once the move has asked for it.
+    create = forms.BooleanField(label="No: create it as I typed it", required=False, widget=forms.HiddenInput)
+    destroy = forms.BooleanField(label="Remove that work too", required=False, widget=forms.HiddenInput)
 
     def __init__(self, data: Any, sources: list[tuple[str, str]]) -> None:
         super().__init__(data)
         self.fields["source"] = forms.ChoiceField(label=self.fields["source"].label, choices=sources)
+
+    def ask(self, field: str, question: str) -> None:
+        self.fields[field].widget = forms.CheckboxInput()
+        self.add_error(None, question)
 
 
 class CaptureForm(forms.Form):

@@ -1,13 +1,36 @@
+from typing import Any, NotRequired, TypedDict
+
 from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from sigstudy.pen.metadata.roster import LONGEST_LABEL
 from sigstudy.runs.models import Run
 from sigstudy.studies.models import Session, StoredSignature, Study, Subject
 
-LONGEST_LABEL = 64  # of a subject or a session
+EVERY_VARIETY = "*"
+
+
+class ColumnMapping(TypedDict):
+    headings: list[str]
+    columns: dict[str, Any]  # the fields of `Columns`
+    upload: NotRequired[int]  # that taught the study this
+
+
+class Corrections(TypedDict, total=False):
+    """What an uploader has told the preview. A variety is a layout, or the headings of an unknown table."""
+
+    varieties: dict[str, dict[str, Any]]  # the fields of `ReadOptions`, by variety
+    columns: dict[str, ColumnMapping]  # by variety
+    pattern: str
+    date_order: str
+    order: list[str]  # of sessions
+    into: list[str] | None  # a subject and a session that take every file
+    renames: list[
+        tuple[str, str | None, str]
+    ]  # since it was sent: a subject, their session or None, the new name
 
 
 class Upload(models.Model):
@@ -35,8 +58,9 @@ class Upload(models.Model):
     may_overwrite = models.BooleanField(default=False)  # whether its tables may change values already there
     files_sent = models.PositiveIntegerField(default=0)
     bytes_sent = models.PositiveBigIntegerField(default=0)
-    corrections = models.JSONField(default=dict)  # see corrections.py
-    tables = models.JSONField(default=dict)  # what its side tables say; see side_tables.py
+    corrections = models.JSONField(default=dict)  # `Corrections`
+    tables = models.JSONField(default=dict)  # `Report`
+    revision = models.PositiveIntegerField(null=True)  # of the study, when the upload was last planned
     counts = models.JSONField(default=dict)  # files by status, once confirmed
     reason = models.TextField(blank=True)  # why it was discarded, unless a person did that
 
@@ -45,6 +69,11 @@ class Upload(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("uploads:detail", args=[self.study_id, self.pk])
+
+    @property
+    def nameless_title(self) -> str:
+        """For when its title, which is a file's or a folder's name, may name someone who has been removed."""
+        return f"Upload {self.pk}"
 
     @property
     def sender(self) -> str:
@@ -147,6 +176,7 @@ class Reading(models.Model):
 
     subject = models.CharField(max_length=LONGEST_LABEL, blank=True)
     session = models.CharField(max_length=LONGEST_LABEL, blank=True)
+    session_assumed = models.BooleanField(default=False)  # its name gives none, so the plan chooses one
     genuine = models.BooleanField(default=True)
     number = models.PositiveIntegerField(default=0)
     month = models.FloatField(null=True)
@@ -194,14 +224,16 @@ class Origin(models.Model):
         return f"origin of signature {self.pk}"
 
 
-class Change(models.Model):
-    """A subject, or a session of theirs, that an upload created or edited. Undoing needs it."""
+class Fact(models.Model):
+    """A statement about a session, a subject or the study. See facts.py."""
 
-    upload = models.ForeignKey(Upload, models.CASCADE, related_name="changes")
-    subject = models.ForeignKey(Subject, models.CASCADE, related_name="+")
+    study = models.ForeignKey(Study, models.CASCADE, related_name="facts")
+    subject = models.ForeignKey(Subject, models.CASCADE, null=True, related_name="+")
     session = models.ForeignKey(Session, models.CASCADE, null=True, related_name="+")
-    created = models.BooleanField()
-    fields = models.JSONField(default=dict, encoder=DjangoJSONEncoder)  # name -> [before, after]
+    upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="facts")  # none: it was typed
+    name = models.CharField(max_length=20, blank=True)  # empty: the record exists
+    value = models.JSONField(null=True, encoder=DjangoJSONEncoder)
+    implied = models.BooleanField(default=False)  # by a recording or its name, so it only fills a gap
 
     def __str__(self) -> str:
-        return f"change by upload {self.upload_id}"
+        return self.name or "exists"

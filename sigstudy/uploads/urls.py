@@ -1,14 +1,14 @@
 from django.urls import path
 
-from sigstudy.uploads.views import batches, capture, correcting, preview, receiving
+from sigstudy.uploads.views import capture, correcting, finished, preview, receiving
 
 app_name = "uploads"
 urlpatterns = [
     path("", receiving.new, name="new"),
     path("columns/<slug:variety>/forget/", correcting.forget_columns, name="forget_columns"),
     path("capture/<int:session_id>/", capture.pad, name="capture"),
-    path("runs/<int:run_id>/", batches.of_run, name="of_run"),
-    path("<int:upload_id>/", batches.detail, name="detail"),
+    path("runs/<int:run_id>/", finished.of_run, name="of_run"),
+    path("<int:upload_id>/", finished.detail, name="detail"),
     path("<int:upload_id>/more/", receiving.more, name="more"),
     path("<int:upload_id>/files/", preview.files, name="files"),
     path("<int:upload_id>/confirm/", preview.confirm, name="confirm"),
@@ -17,6 +17,7 @@ urlpatterns = [
     path("<int:upload_id>/columns/<slug:variety>/", correcting.columns, name="columns"),
     path("<int:upload_id>/pattern/", correcting.pattern, name="pattern"),
     path("<int:upload_id>/dates/", correcting.dates, name="dates"),
-    path("<int:upload_id>/undo/", batches.undo, name="undo"),
-    path("<int:upload_id>/move/", batches.move, name="move"),
+    path("<int:upload_id>/order/", correcting.order, name="order"),
+    path("<int:upload_id>/undo/", finished.undo, name="undo"),
+    path("<int:upload_id>/move/", finished.move, name="move"),
 ]

@@ -38,9 +38,9 @@ def test_logins_are_throttled_until_an_administrator_helps(admin_client):
 
 
 def test_a_new_user_chooses_their_password_through_a_one_time_link(admin_client):
-    link = admin_client.post(reverse("accounts:new_user"), {"username": "new", "is_active": "on"}).context[
-        "link"
-    ]
+    link = admin_client.post(
+        reverse("accounts:new_user"), {"username": "new", "is_active": "on"}, follow=True
+    ).context["link"]
     assert not User.objects.get(username="new").has_usable_password()
     visitor = Client()
     visitor.post(visitor.get(link).url, {"new_password1": PASSWORD, "new_password2": PASSWORD})

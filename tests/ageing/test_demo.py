@@ -2,7 +2,7 @@ import pytest
 
 from ageing import demo
 from ageing.methods.synthesis import Cohort
-from sigstudy.runs.lifecycle import latest_default_runs
+from sigstudy.runs.rules import default_runs
 from sigstudy.studies.models import Session, Study
 from tests.factories import run_jobs
 
@@ -18,7 +18,7 @@ def test_the_demo_is_imported_with_its_tables_analysed_and_made_only_once():
     assert (study.signatures.filter(genuine=True).count(), study.signatures.count()) == (12, 15)
     assert not study.subjects.filter(birth_date=None).exists()
     assert not Session.objects.filter(date=None).exists()
-    assert {run.kind for run in latest_default_runs(study)} == {"ageing", "verification"}
+    assert {run.kind for run in default_runs(study)} == {"ageing", "verification"}
 
     Study.objects.update(name="Renamed")
     assert demo.create_demo(SMALL) == (study, False)

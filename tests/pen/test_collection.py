@@ -7,7 +7,7 @@ import pytest
 from sigstudy.pen import ReadError, limits
 from sigstudy.pen.collection import read_collection
 from sigstudy.pen.identity import Identity
-from sigstudy.pen.naming import Naming
+from sigstudy.pen.metadata.naming import Naming
 from tests.pen import files
 
 CSV = files.plain_csv()

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sigstudy.pen import ReadError
-from sigstudy.pen.rows import Row
-from sigstudy.pen.tables import AmbiguousDates, read_tables
+from sigstudy.pen.metadata.rows import Row
+from sigstudy.pen.metadata.tables import AmbiguousDates, read_tables
 from tests.pen import files
 
 WANTED = [
@@ -72,7 +72,7 @@ def test_ambiguous_dates_are_asked_about():
         ("B,2999-03-04,,", "too young"),
         ("B,1951-02-30,,", "not a date"),
         ("B,March 1951,,", "not a whole date"),
-        ("B,1990,,1980-01-01", "would be -10"),
+        ("B,1990,,1980-01-01", "born in 1990 could not sign"),
         ("B,,212,", "impossible as an age"),
         (",1951,,", "code is missing"),
         ("A,1961,,", "1961, but 1960 on line 2"),

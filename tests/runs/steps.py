@@ -1,10 +1,12 @@
 """A toy kind of run: it squares numbers in batches, then adds them up."""
 
+import pandas as pd
 from django.db import OperationalError
 
-from sigstudy.runs.artifacts import load_json, save_json
+from sigstudy.cores import in_batches
 from sigstudy.runs.jobs import RunError, saving
-from sigstudy.runs.lifecycle import add_stage, in_batches
+from sigstudy.runs.lifecycle import add_stage
+from sigstudy.runs.storage import load_table, save_table
 
 POISON, DISK_FULL, REFUSED = -1, -2, -3
 meanwhile = []  # functions to call while a batch is being computed
@@ -30,16 +32,24 @@ def square(job):
         raise RunError("Choose other numbers.")
     with saving(job):
         for number in job.items:
-            save_json(job.run, str(number), number**2)
+            save_number(job.run, str(number), number**2)
 
 
 def note(job, error):
-    save_json(job.run, str(job.items[0]), 0)
+    save_number(job.run, str(job.items[0]), 0)
     job.run.summary = {"gave up": [job.items[0], job.attempts, error]}
     job.run.save(update_fields=["summary"])
 
 
 def add_up(job):
-    total = sum(load_json(job.run, str(number)) for number in job.run.settings["numbers"])
+    total = sum(load_number(job.run, str(number)) for number in job.run.settings["numbers"])
     with saving(job):
-        save_json(job.run, "total", total)
+        save_number(job.run, "total", total)
+
+
+def save_number(run, name, number):
+    save_table(run, name, pd.DataFrame({"number": [number]}))
+
+
+def load_number(run, name):
+    return load_table(run, name).number.item()

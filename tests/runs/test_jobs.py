@@ -5,11 +5,11 @@ from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
 
-from sigstudy.extensions import RUN_KINDS, RunKind
-from sigstudy.runs.artifacts import load_json
 from sigstudy.runs.jobs import MAX_ATTEMPTS, run_next_job
-from sigstudy.runs.lifecycle import cancel_run, catch_up_with_release, retry_run, start_run
+from sigstudy.runs.kinds import RUN_KINDS, RunKind
+from sigstudy.runs.lifecycle import start_run
 from sigstudy.runs.models import Job, Run, Worker
+from sigstudy.runs.rules import cancel_run, catch_up_with_release, retry_run
 from sigstudy.runs.workers import recover_abandoned_jobs
 from sigstudy.studies.changes import changing
 from sigstudy.studies.models import Study
@@ -36,7 +36,7 @@ def finish(run):
 
 def test_stages_run_in_order(study):
     run = finish(start(study, range(10)))
-    assert (run.state, load_json(run, "total")) == ("done", 285)
+    assert (run.state, steps.load_number(run, "total")) == ("done", 285)
     assert not Job.objects.exists()
 
 
@@ -50,7 +50,7 @@ def test_progress_counts_the_items_of_the_present_stage(study):
 
 def test_a_poisonous_item_fails_alone_after_a_few_tries(study):
     run = finish(start(study, [1, 2, steps.POISON, 3, 4]))
-    assert (run.state, load_json(run, "total")) == ("done", 30)
+    assert (run.state, steps.load_number(run, "total")) == ("done", 30)
     assert run.summary["gave up"] == [steps.POISON, MAX_ATTEMPTS, "ValueError: poison"]
 
 
@@ -75,16 +75,19 @@ def test_a_cancelled_run_saves_nothing_more_and_a_retry_resumes_it(study):
     run_next_job("worker")
     steps.meanwhile.append(lambda: cancel_run(run))
     assert finish(run).state == "cancelled"
-    assert run.artifacts.count() == 4
+    assert run.tables.count() == 4
     assert retry_run(run, None) == run
-    assert load_json(finish(run), "total") == 285
+    assert steps.load_number(finish(run), "total") == 285
 
 
-def test_a_finished_analysis_is_repeated_as_a_new_run(study):
+def test_a_finished_analysis_is_repeated_once_and_only_on_other_data(study):
     run = finish(start(study, range(5)))
+    assert retry_run(run, None) == run
+    with changing(study):
+        pass
     again = finish(retry_run(run, None))
-    assert again != run
-    assert load_json(again, "total") == load_json(run, "total") == 30
+    assert run != again == retry_run(run, None)
+    assert steps.load_number(again, "total") == steps.load_number(run, "total") == 30
 
 
 def test_a_worker_wrongly_taken_for_dead_cannot_save_a_second_result(study):
@@ -92,7 +95,7 @@ def test_a_worker_wrongly_taken_for_dead_cannot_save_a_second_result(study):
     run_next_job("worker")
     steps.meanwhile.append(lambda: (recover_abandoned_jobs(), run_jobs()))
     run_next_job("silent worker")
-    assert (finish(run).state, load_json(run, "total")) == ("done", 14)
+    assert (finish(run).state, steps.load_number(run, "total")) == ("done", 14)
 
 
 def test_only_the_jobs_of_silent_workers_are_taken_back(study):
@@ -115,10 +118,10 @@ def test_a_job_that_keeps_killing_workers_is_given_up(study):
 def test_what_was_computed_before_an_erasure_is_computed_again(study):
     run = start(study, [3])
     run_next_job("worker")
-    steps.meanwhile.append(lambda: Study.objects.update(erasures=1))
+    steps.meanwhile.append(lambda: Study.objects.update(removals=1))
     run_next_job("worker")
-    assert not run.artifacts.exists()
-    assert load_json(finish(run), "total") == 9
+    assert not run.tables.exists()
+    assert steps.load_number(finish(run), "total") == 9
 
 
 def test_a_job_survives_the_deletion_of_its_study(study):

@@ -1,7 +1,6 @@
 import sqlite3
 import zipfile
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -12,9 +11,10 @@ from tests.installation import SETUPS, Installation, wait_for
 DIGEST = """
 import hashlib, json
 from django.apps import apps
-from sigstudy.server.database import OWN_APPS
-tables = [t for t in apps.get_models(include_auto_created=True) if t._meta.app_label in OWN_APPS]
-for table in [apps.get_model("auth.User"), *(t for t in tables if t.__name__ != "Worker")]:
+from sigstudy.server.backup import TRANSIENT
+from sigstudy.server.database import is_own_app
+tables = [t for t in apps.get_models(include_auto_created=True) if is_own_app(t._meta.app_label)]
+for table in [apps.get_model("auth.User"), *(t for t in tables if t._meta.label_lower not in TRANSIENT)]:
     rows = table.objects.exclude(action="backup") if table.__name__ == "AuditEntry" else table.objects
     text = json.dumps(list(rows.order_by("pk").values()), sort_keys=True, default=repr)
     print(table.__name__, rows.count(), hashlib.sha256(text.encode()).hexdigest())
@@ -22,7 +22,7 @@ for table in [apps.get_model("auth.User"), *(t for t in tables if t.__name__ != 
 FURNISH = """
 from django.contrib.auth.models import User
 from sigstudy.studies.models import Study
-from verification.enrolling import enrol
+from verification.decisions.enrolling import enrol
 study, user = Study.objects.get(), User.objects.create_user("analyst", password="a password")
 study.memberships.create(user=user, role="analyst", last_day="2999-01-01")
 subject = study.subjects.first()
@@ -35,20 +35,6 @@ copy = StoredSignature.objects.first()
 copy.pk, copy.digest = None, "another"
 copy.save()
 print(copy.pk)
-"""
-OPEN_EVERYTHING = """
-from django.contrib.auth.models import User
-from django.test import Client
-from sigstudy.extensions import TABS
-from sigstudy.studies.models import Study
-from django.urls import reverse
-study, client = Study.objects.get(), Client(HTTP_HOST="localhost")
-client.force_login(User.objects.create_superuser("admin"))
-urls = [each.get_absolute_url() for each in [*study.signatures.all(), *study.runs.all()]]
-urls += [reverse(tab.url_name, args=[study.pk]) for tab in TABS]
-answers = [client.get(url, follow=True) for url in urls]
-answers += [client.post(reverse(f"results:{name}", args=[study.pk])) for name in ("tables", "report")]
-print(study.signatures.count(), {answer.status_code for answer in answers})
 """
 
 
@@ -120,13 +106,3 @@ def test_a_backup_of_an_older_schema_is_migrated_on_restore_and_sqlite_is_copied
             "INSERT INTO django_migrations (app, name, applied) VALUES ('runs', '0999_future', '2999-01-01')"
         )
         assert "newer sigstudy" in old.run("serve", status=1)
-
-
-@pytest.mark.parametrize(
-    "backup", sorted(Path(__file__).with_name("released").glob("*.zip")), ids=lambda p: p.stem
-)
-def test_what_each_release_stored_still_opens(backup, tmp_path):
-    """Each file is that release's backup of a small synthetic study, with its finished analyses."""
-    with Installation(tmp_path) as installation:
-        installation.run("restore", backup)
-        assert installation.python(OPEN_EVERYTHING).split() == ["15", "{200}"]

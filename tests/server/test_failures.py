@@ -62,7 +62,7 @@ def catch_at_work(installation, parent, step):
 def test_killing_the_workers_and_then_the_server_loses_nothing(installation, cohort):
     server = installation.serve()
     installation.queue_upload(cohort)
-    for worker in catch_at_work(installation, server, "uploads.adding"):
+    for worker in catch_at_work(installation, server, "uploads.commit.steps"):
         worker.kill()  # `serve` starts others
     catch_at_work(installation, server, "fit_batch")
     kill_with_children(server)
@@ -84,7 +84,7 @@ def test_killing_the_workers_and_then_the_server_loses_nothing(installation, coh
 def test_a_killed_import_is_finished_by_two_people_at_once(installation, cohort):
     installation.run("migrate")
     victim = installation.start("import", cohort, "--study", "Study")
-    catch_at_work(installation, victim, "uploads.adding")
+    catch_at_work(installation, victim, "uploads.commit.steps")
     kill_with_children(victim)
     both = [installation.start("import", cohort, "--study", "Study", SIGSTUDY_WORKERS="1") for _ in range(2)]
     assert [each.wait(240) for each in both] == [0, 0], [each.output() for each in both]
@@ -95,7 +95,7 @@ def test_lost_and_repeated_messages_and_a_poisonous_signature_harm_nothing_else(
     server = installation.serve()
     repeat = "from sigstudy.runs.broker import send_wake_ups; send_wake_ups(20)"
     installation.queue_upload(cohort, then=repeat)
-    workers = catch_at_work(installation, server, "uploads.adding")
+    workers = catch_at_work(installation, server, "uploads.commit.steps")
     if installation.redis:
         installation.redis.kill()
         installation.redis.start()

@@ -1,6 +1,7 @@
 import io
 import sqlite3
 import zipfile
+import zlib
 from contextlib import closing
 
 import pytest
@@ -9,19 +10,17 @@ from django.db import connection
 from django.test import Client
 from django.urls import reverse
 
-from sigstudy.runs.artifacts import load_bytes
-from sigstudy.runs.inputs import load_inputs
 from sigstudy.runs.jobs import run_next_job
-from sigstudy.runs.lifecycle import latest_default_run, latest_default_runs, retry_run
-from sigstudy.runs.models import Artifact
-from sigstudy.server.database import OWN_APPS, automatic_backups
-from sigstudy.server.scrubbing import scrub_if_pending
+from sigstudy.runs.models import CachedPage, ResultTable
+from sigstudy.runs.rules import default_run, default_runs, request_run
+from sigstudy.runs.storage import load_table
 from sigstudy.studies.consent import erase_subject
 from sigstudy.studies.models import Ink, Study
+from sigstudy.studies.scrubbing import scrub_if_pending
 from tests.factories import make_member, make_study, run_jobs
 from tests.site import NEEDS, make_site
 from tests.uploads.sending import Sender
-from verification.enrolling import enrol
+from verification.decisions.enrolling import enrol
 from verification.methods import Scores
 from verification.models import Alignments
 from verification.steps import scoring
@@ -48,14 +47,14 @@ def act(client, action, subject, **data):
 
 
 def everything_stored():
-    tables = [model for app in OWN_APPS for model in apps.get_app_config(app).get_models()]
-    rows = [str(list(table.objects.values())) for table in tables if table is not Ink]
-    return " ".join(rows + [str(load_bytes(each.run, each.name)) for each in Artifact.objects.all()])
+    rows = [str(list(table.objects.values())) for table in apps.get_models() if table is not Ink]
+    packed = [each.data for model in (ResultTable, CachedPage) for each in model.objects.all()]
+    return " ".join(rows + [str(zlib.decompress(data, 32 + zlib.MAX_WBITS)) for data in packed])
 
 
 def test_withdrawal_takes_a_subject_out_of_new_analyses_and_exports_at_once(study, admin):
-    earlier, subject = latest_default_run(study, "ageing"), study.subjects.get(code=CODE)
-    manual = retry_run(earlier, None)
+    earlier, subject = default_run(study, "ageing"), study.subjects.get(code=CODE)
+    manual = request_run(study, "ageing", earlier.settings, None, seed=1)
     run_next_job("worker")  # it has taken its inputs
     act(admin, "withdraw", subject)
     export = reverse("results:tables", args=[study.pk])
@@ -64,19 +63,20 @@ def test_withdrawal_takes_a_subject_out_of_new_analyses_and_exports_at_once(stud
 
     manual.refresh_from_db()
     assert manual.state == "cancelled"
-    for run in latest_default_runs(study):
-        assert set(load_inputs(run).query("subject == @CODE")["left_out"]) == {"consent withdrawn"}
+    for run in default_runs(study):
+        assert run.inputs["left_out"]["consent withdrawn"] == 13
+        assert CODE not in admin.get(reverse("results:inputs", args=[study.pk, run.pk])).text
     archive = zipfile.ZipFile(io.BytesIO(admin.post(export, {"with_ink": "on"}).getvalue()))
     assert [name for name in archive.namelist() if CODE.encode() in archive.read(name)] == []
-    assert "consent withdrawn" not in set(load_inputs(earlier)["left_out"])
+    assert "consent withdrawn" not in set(load_table(earlier, "inputs")["left_out"])
 
     act(admin, "restore_consent", subject)
     run_jobs()
-    assert latest_default_run(study, "ageing").summary == earlier.summary
+    assert default_run(study, "ageing").summary == earlier.summary
 
 
 def test_erasure_needs_the_code_typed_and_leaves_a_receipt_without_content(study, admin):
-    subject, earlier = study.subjects.get(code=CODE), latest_default_run(study, "verification")
+    subject, earlier = study.subjects.get(code=CODE), default_run(study, "verification")
     theirs = set(study.signatures.filter(session__subject=subject).values_list("pk", flat=True))
     enrol(subject, study.signatures.filter(pk__in=theirs, genuine=True), None)
     act(admin, "edit_subject", subject, code=CODE, hand="both")
@@ -90,12 +90,12 @@ def test_erasure_needs_the_code_typed_and_leaves_a_receipt_without_content(study
     affected = study.runs.filter(state="done").count()
     assert study.audit_entries.last().detail == f"Signatures erased: 13. Analyses affected: {affected}."
     marked = study.runs.get(pk=earlier.pk)
-    assert (marked.erased, marked.summary) == (True, earlier.summary)
+    assert (marked.stripped, marked.summary) == ("erasure", earlier.summary)
 
     run_jobs()
     scored = {row[1] for stored in study.score_sets.all() for row in Scores.from_bytes(stored.data)}
     assert scored and not scored & theirs
-    assert [run.inputs["subjects"] for run in latest_default_runs(study)] == [3, 3]
+    assert [run.inputs["subjects"] for run in default_runs(study)] == [3, 3]
 
 
 def test_a_job_that_is_running_cannot_bring_an_erased_subject_back(db, monkeypatch):
@@ -127,8 +127,8 @@ def test_the_erased_bytes_are_gone_from_the_data_folder(study, admin, settings, 
     inks = list(Ink.objects.filter(signature__session__subject=subject))
     staged = inks[0].original + b"9.99,12.3456,65.4321,100,10,50\n"
     Sender(study, make_member(study, "uploader")).send({f"{CODE}/3/new.csv": staged})
-    automatic_backups().mkdir(exist_ok=True)
-    (automatic_backups() / "before-migration.sqlite3").write_bytes(inks[0].original)
+    settings.UPGRADE_COPIES_DIR.mkdir(exist_ok=True)
+    (settings.UPGRADE_COPIES_DIR / "before-migration.sqlite3").write_bytes(inks[0].original)
     (settings.FILE_UPLOAD_TEMP_DIR / "interrupted.upload").write_bytes(staged)
     pieces = [CODE.encode(), str(subject.birth_date).encode(), b"12.3456,65.4321"]
     pieces += [

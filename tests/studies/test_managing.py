@@ -2,9 +2,10 @@ import pytest
 from django.contrib.auth.models import User
 from django.urls import reverse
 
-from sigstudy.runs.inputs import study_signatures
+from sigstudy.studies.dataset import study_dataset
 from sigstudy.studies.grid import session_grid
 from sigstudy.studies.models import Ink, Study
+from sigstudy.studies.roster import schedule_of
 from tests.factories import make_member, make_study
 
 
@@ -50,7 +51,7 @@ def test_a_subject_is_created_found_and_edited(study, client):
         ({"code": "SYN002"}, "Another subject of this study has this code"),
         ({"birth_date": "1950-01-01", "birth_year": 1951}, "disagree"),
         ({"birth_date": "2999-01-01"}, "future"),
-        ({"birth_year": 1860}, "years old at session 1"),
+        ({"birth_year": 1860}, "too old to sign at session 1"),
     ],
 )
 def test_an_impossible_subject_is_refused(study, client, fields, message):
@@ -62,7 +63,7 @@ def test_an_impossible_subject_is_refused(study, client, fields, message):
     ("fields", "message"),
     [
         ({"label": "1"}, "another session with this label"),
-        ({"label": "3", "date": "1900-01-01"}, "years old"),
+        ({"label": "3", "date": "1900-01-01"}, "too young or too old"),
     ],
 )
 def test_an_impossible_session_is_refused(study, client, fields, message):
@@ -85,7 +86,7 @@ def test_exclusion_takes_a_reason_and_can_be_reversed(study, client):
     signature = study.signatures.first()
 
     def left_out():
-        return study_signatures(study).set_index("id").loc[signature.pk, "left_out"]
+        return study_dataset(study).table.set_index("id").loc[signature.pk, "left_out"]
 
     client.post(url("exclude", study, signature.pk), {"reason": " "})
     assert left_out() == ""
@@ -126,7 +127,7 @@ def test_the_grid_shows_what_is_short_missing_or_flagged(study):
     first.sessions.get(label="2").delete()
     second.sessions.get(label="1").signatures.filter(genuine=True, number=1).update(excluded_reason="smudged")
     third.sessions.get(label="1").signatures.filter(genuine=True, number=1).update(flags="Odd.")
-    columns, rows = session_grid(study, [first, second, third])
+    columns, rows = session_grid(schedule_of(study, subjects := [first, second, third]), subjects)
     assert [(column.label, column.usual_count) for column in columns] == [("1", 3), ("2", 3)]
     assert [[cell and (cell.usable, cell.short, cell.flagged) for cell in cells] for _, cells in rows] == [
         [(3, False, 0), None],

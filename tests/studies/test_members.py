@@ -23,7 +23,7 @@ def study(db, client):
 @pytest.fixture
 def link(study, client):
     grant = {"role": "analyst", "sees_ink": "on", "last_day": "2999-01-01"}
-    return client.post(reverse("studies:members", args=[study.pk]), grant).context["link"]
+    return client.post(reverse("studies:members", args=[study.pk]), grant, follow=True).context["link"]
 
 
 def test_a_link_creates_an_account_with_its_role_once(study, link):

@@ -72,9 +72,9 @@ import os, django
 os.environ["DJANGO_SETTINGS_MODULE"] = "sigstudy.settings"
 django.setup()
 from django.core.management import execute_from_command_line
-from sigstudy.extensions import RUN_KINDS
-from sigstudy.uploads import staging
-for name in [name for name, kind in RUN_KINDS.items() if kind.default_settings]:
+from sigstudy.runs.kinds import RUN_KINDS
+from sigstudy.uploads.receive import files as staging
+for name in [name for name, kind in RUN_KINDS.items() if kind.default_choices]:
     del RUN_KINDS[name]
 staging._BATCH_FILES = staging._JOB_FILES = 10
 execute_from_command_line()

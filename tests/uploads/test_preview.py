@@ -3,8 +3,9 @@ import pytest
 from sigstudy.pen import limits
 from sigstudy.studies.consent import set_withdrawn
 from sigstudy.studies.models import Session
-from sigstudy.uploads import archives, staging
 from sigstudy.uploads.models import Chunk, StagedFile
+from sigstudy.uploads.receive import archives
+from sigstudy.uploads.receive import files as staging
 from tests.factories import make_member, run_jobs
 from tests.pen import files
 from tests.uploads.sending import Sender, filed, signatures, statuses
@@ -194,7 +195,7 @@ def test_unpacking_resumes_where_a_failed_attempt_stopped(study, student, monkey
 
 
 def test_a_file_that_crashes_its_reader_fails_alone(student, monkeypatch):
-    from sigstudy.uploads import corrections
+    from sigstudy.uploads.preview import corrections
 
     real = corrections.read_bytes
     monkeypatch.setattr(

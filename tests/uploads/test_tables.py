@@ -1,9 +1,10 @@
 from datetime import date
 
 import pytest
+from django.urls import reverse
 
 from sigstudy.studies.models import Session
-from sigstudy.studies.timeline import age_on
+from sigstudy.studies.roster import timeline
 from tests.pen import files
 from tests.uploads.sending import signatures
 
@@ -41,7 +42,7 @@ def test_an_age_that_another_table_makes_impossible_is_refused_by_row(study, stu
     ]
     student.add({"first.csv": tables[first]})
     upload = student.add({"second.csv": tables[1 - first]})
-    assert "second.csv, line 2: born in 2001, the subject would be -2" in student.page(upload)
+    assert "second.csv, line 2: the subject would be too young or too old" in student.page(upload)
     assert list(
         Session.objects.exclude(subject__birth_date=None).values_list("subject__code", flat=True)
     ) == ["B"]
@@ -56,7 +57,7 @@ def test_an_age_holds_at_the_first_session(study, student, day):
             "s.csv": f"subject,session,date\nA,2,2023-01-01\nA,1,{day}\n".encode(),
         }
     )
-    assert int(age_on(study.subjects.get(), day)) == 59
+    assert int(timeline(study.subjects.get(), Session.objects.all())[0].age) == 59
 
 
 def test_a_schedule_applies_to_every_subject(student):
@@ -72,7 +73,8 @@ def test_only_an_admins_table_replaces_values_and_undo_restores_them(study, stud
     assert "2 values in the study will be replaced" in admin.page(upload)
     admin.post("confirm", upload)
     assert study.subjects.get().birth_date == date(1952, 3, 4)
-    study.subjects.update(sex="other")
+    typed = {"code": "007", "birth_date": "1952-03-04", "sex": "other", "hand": "left"}
+    admin.client.post(reverse("studies:edit_subject", args=[study.pk, study.subjects.get().pk]), typed)
     admin.post("undo", upload)
     assert study.subjects.values_list("birth_date", "sex", "hand").get() == (date(1951, 3, 4), "other", "")
 

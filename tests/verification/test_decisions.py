@@ -11,13 +11,15 @@ from sigstudy.studies.consent import set_withdrawn
 from sigstudy.studies.signatures import load_signatures
 from tests.browsing import log_in, wait_for_charts
 from tests.factories import make_member, make_study, run_jobs
-from verification import deciding, results
-from verification.deciding import decide
-from verification.enrolling import enrol, in_signing_order, references_of, usable_signatures
+from verification import pages, runs
+from verification.decisions import deciding
+from verification.decisions.conditions import Conditions
+from verification.decisions.deciding import decide
+from verification.decisions.enrolling import enrol, in_signing_order, references_of, usable_signatures
+from verification.decisions.thresholds import TARGETS, Lack, find_yardstick
 from verification.methods import Kind, Scores, curve
 from verification.methods.catalogue import FALLBACK_THRESHOLDS
 from verification.results import Evaluation
-from verification.thresholds import TARGETS, Conditions, find_yardstick
 
 pytestmark = pytest.mark.django_db
 
@@ -49,7 +51,7 @@ def test_thresholds_come_from_the_other_subjects_alone():
     parts = Evaluation.latest(subject.study).scores("fusion")
     others = Scores.combine(part for part in parts if part.templates[0].subject != subject.code).select()
     genuine, forged = others.of(Kind.GENUINE), others.of(Kind.SKILLED)
-    yardstick = find_yardstick(subject, "fusion", Conditions(3))
+    yardstick = find_yardstick(subject, Conditions("fusion", 3))
     assert (yardstick.kind, yardstick.subjects) == ("skilled", 3)
     for target in TARGETS.values():
         point = yardstick.point(target)
@@ -94,7 +96,9 @@ def test_bad_files_are_refused_with_their_cause(client):
 
 @pytest.mark.parametrize("design", [{"subjects": 1, "sessions": 1, "signatures": 1}, {"forgeries": 0}])
 def test_a_study_too_small_to_give_a_threshold_gets_the_built_in_one(design):
-    decision = decided(enrolled(1, **design), GENUINE)
+    subject = enrolled(1, **design)
+    run_jobs()
+    decision = decided(subject, GENUINE)
     assert (decision.yardstick, decision.threshold) == (None, FALLBACK_THRESHOLDS["fusion"])
     assert decision.accepted
 
@@ -107,9 +111,10 @@ def test_without_skilled_forgeries_the_threshold_follows_genuine_signatures():
 
 def test_other_conditions_get_thresholds_of_their_own(client):
     subject = enrolled(2)
-    assert decided(subject, GENUINE).yardstick.conditions == Conditions(3)
+    waiting = decided(subject, GENUINE)
+    assert (waiting.lack, waiting.threshold, waiting.accepted) == (Lack.UNDER_WAY, None, None)
     run_jobs()
-    assert decided(subject, GENUINE).yardstick.conditions == Conditions(2)
+    assert decided(subject, GENUINE).yardstick.evaluation.design.references == 2
 
     client.force_login(make_member(subject.study, "analyst"))
     without_pressure = "\n".join(line.rsplit(",", 3)[0] for line in signature_csv(GENUINE).splitlines())
@@ -118,18 +123,17 @@ def test_other_conditions_get_thresholds_of_their_own(client):
         reverse("verification:evaluations", args=[subject.study_id]), dict(fields) | {"matchers": "fusion"}
     )
     run_jobs()
-    assert decided(subject, replace(GENUINE, pressure=None)).yardstick.conditions == Conditions(
-        2, xy_only=True
-    )
+    design = decided(subject, replace(GENUINE, pressure=None)).yardstick.evaluation.design
+    assert (design.references, design.xy_only) == (2, True)
 
 
 def test_a_large_study_evaluates_the_default_matcher_and_offers_the_others(client, monkeypatch):
-    monkeypatch.setattr(results, "LARGE_STUDY", 10)
+    monkeypatch.setattr(runs, "LARGE_STUDY", 10)
     subject = enrolled()
     client.force_login(make_member(subject.study, "analyst"))
     evaluation = Evaluation.latest(subject.study)
     assert evaluation.matchers == ["fusion"]
-    assert len(evaluation.paper_figures()["planes"]) == 5
+    assert len(pages.eigenspaces(evaluation)["planes"]) == 5
     assert b"to see DTW and Eigenspace too" in client.get(evaluation.run.get_absolute_url()).content
     unmeasured = ask(client, subject, signature_csv(GENUINE), matcher="dtw")
     assert b"have not been measured" in unmeasured.content
@@ -186,5 +190,6 @@ def test_enrol_question_and_decide_in_a_browser(page, live_server):
         page.mouse.move(box["x"] + 30 + 10 * step, box["y"] + 60 + 40 * np.sin(step))
     page.mouse.up()
     page.get_by_role("button", name="Decide").click()
-    assert "Rejected" in page.locator(".verdict").inner_text()
+    assert "Not decided" in page.locator(".verdict").inner_text()
     assert page.get_by_text("another kind of device").is_visible()
+    assert page.get_by_role("button", name="Measure them").is_visible()

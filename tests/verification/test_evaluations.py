@@ -4,6 +4,7 @@ import zipfile
 from datetime import date
 
 import numpy as np
+import pandas as pd
 import pytest
 from django.urls import reverse
 
@@ -12,13 +13,12 @@ from sigstudy.runs.jobs import run_next_job
 from sigstudy.studies.changes import changing
 from sigstudy.studies.consent import erase_subject, set_withdrawn
 from sigstudy.studies.signatures import load_signatures
-from tests.factories import make_member, make_study, run_jobs, store_signature
+from tests.factories import export, make_member, make_study, report, run_jobs, store_signature
 from verification import methods
-from verification.exports import study_files
 from verification.methods import Design, Kind, Pairs, Scores, alignment
 from verification.models import Alignments, ScoreSet
-from verification.report import report_section
-from verification.results import Evaluation, start_evaluation
+from verification.results import Evaluation
+from verification.runs import request_evaluation
 from verification.steps import scoring
 
 pytestmark = pytest.mark.django_db
@@ -36,10 +36,8 @@ def all_scores(evaluation, matcher="fusion"):
 
 def exported(study):
     return {
-        file.file: [dict(zip((c.name for c in file.columns), row, strict=True)) for row in file.rows]
-        if hasattr(file, "rows")
-        else "\n".join(file.lines).split()
-        for file in study_files(study, with_ink=False)
+        name: pd.read_csv(io.StringIO(text)).to_dict("records") if name.endswith(".csv") else text.split()
+        for name, text in export(study).items()
     }
 
 
@@ -108,7 +106,7 @@ def test_erasure_removes_the_subject_as_target_and_as_impostor(client):
     assert not gone & stored_ids()
     assert not ScoreSet.objects.filter(subject="SYN002").exists()
     client.force_login(make_member(study, "analyst"))
-    assert b"has been erased" in client.get(evaluation.run.get_absolute_url()).content
+    assert b"was erased" in client.get(evaluation.run.get_absolute_url()).content
     run_jobs()
     assert Evaluation.latest(study).enrolled == ["SYN001", "SYN003"]
 
@@ -139,8 +137,8 @@ def test_a_missed_visit_does_not_shift_the_later_ones():
     with changing(study):
         study.subjects.get(code="SYN001").sessions.get(label="2").delete()
     run_jobs()
-    steps = Evaluation.latest(study).ageing("fusion")["steps"]
-    assert [(s["step"], s["n_subjects"]) for s in steps if s["policy"] == "fixed"] == [(1, 2), (2, 3)]
+    steps = Evaluation.latest(study).ageing("fusion").steps
+    assert [(s.step, s.n_subjects) for s in steps if s.policy == "fixed"] == [(1, 2), (2, 3)]
 
 
 def test_ageing_is_measured_from_the_first_well_attended_session(client):
@@ -151,8 +149,8 @@ def test_ageing_is_measured_from_the_first_well_attended_session(client):
     run_jobs()
     client.force_login(make_member(study, "analyst"))
     page = client.get(reverse("verification:template_ageing", args=[study.pk]))
-    assert page.context["ageing"]["steps"][0]["step"] == 0
-    assert [step["step"] for step in page.context["ends"]] == [1, 2]
+    assert page.context["ageing"].steps[0].step == 0
+    assert [step.step for step in page.context["ends"]] == [1, 2]
 
 
 def test_exports_agree_with_each_other_and_leave_out_a_withdrawn_subject():
@@ -170,16 +168,17 @@ def test_exports_agree_with_each_other_and_leave_out_a_withdrawn_subject():
 
     assert "SYN001" in str(files)
     set_withdrawn(study.subjects.get(code="SYN001"), True, None)
-    assert "SYN001" not in str(exported(study))
-    assert "SYN001" not in report_section(study, with_ink=True)
+    assert not exported(study)
+    run_jobs()
+    assert "SYN001" not in str(exported(study)) + report(study, ink=True)
 
 
 def test_the_report_states_the_settings_and_draws_ink_only_on_request():
     study, _ = evaluated()
-    section = report_section(study, with_ink=False)
+    section = report(study)
     assert "3 subjects were evaluated under the cross-session protocol, 3 references" in section
     assert "Average signature" not in section
-    assert "Average signature" in report_section(study, with_ink=True)
+    assert "Average signature" in report(study, ink=True)
 
 
 def test_evaluations_are_started_once_compared_and_downloaded(client):
@@ -209,7 +208,7 @@ def test_evaluations_are_started_once_compared_and_downloaded(client):
 
 def test_a_signature_removed_under_a_run_fails_it_with_a_message():
     study, _ = evaluated()
-    run = start_evaluation(study, ["dtw"], Design(references=2), None)
+    run = request_evaluation(study, ["dtw"], Design(references=2), None)
     run_next_job("test")
     study.signatures.filter(genuine=False).delete()
     run_jobs()

@@ -5,8 +5,8 @@ from django.urls import reverse
 
 from sigstudy.studies.changes import changing
 from sigstudy.studies.models import Study
-from tests.factories import make_member, make_study, run_jobs
-from verification.report import report_section
+from tests.factories import make_member, make_study, report, run_jobs
+from verification.pages import template_ages
 from verification.results import Evaluation
 
 pytestmark = pytest.mark.django_db
@@ -48,7 +48,9 @@ def test_a_study_with_too_little_data_is_told_what_to_add(client, design, page, 
     client.force_login(make_member(study, "analyst", sees_ink=True))
     pages = {name: read(client, study, name) for name in TABS}
     assert advice in pages[page]
-    assert not re.search(r"\b(nan|NaN|None)\b", "".join(pages.values()) + report_section(study, True))
+    assert not re.search(
+        r"\b(nan|NaN|None)\b", "".join(pages.values()) + report(study, ink=True).partition("</main>")[0]
+    )
 
 
 @pytest.mark.parametrize("sees_ink", [True, False])
@@ -87,5 +89,5 @@ def test_markup_in_a_code_stays_text(client):
     run_jobs()
     client.force_login(make_member(study, "analyst", sees_ink=True))
     assert not any("<b>" in read(client, study, name) for name in TABS)
-    traces = Evaluation.latest(study).charts("ageing/fusion")[-1]["data"]
+    traces = template_ages(Evaluation.latest(study), "fusion")[-1]["data"]
     assert "&lt;b&gt;%&#123;x}" in [trace["name"] for trace in traces]

@@ -1,19 +1,18 @@
 """The four figures of Tanaka and Bargiela, for subjects of an evaluation."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict
 
 import numpy as np
 from django.urls import reverse
 
 from sigstudy.pen.signature import Floats
-from sigstudy.results.charts import BLUE, INK, SKY, Chart, make_chart
+from sigstudy.results.charts import BLUE, INK, SKY, Chart, Plotly, make_chart
 from sigstudy.studies.signatures import load_signatures
 from verification.figures.style import KIND_STYLES, PAPER_AXES, segments
 from verification.methods import Kind, Scores
-from verification.methods.catalogue import SPACES
+from verification.methods.catalogue import KINDS, SPACES, counted
 from verification.models import Alignments
-from verification.results import KINDS, Evaluation, Json, PaperFigures
-from verification.wording import counted
+from verification.results import Evaluation
 
 if TYPE_CHECKING:
     from verification.methods.paper_figures import AverageSignature
@@ -24,6 +23,11 @@ _PRESSURES = (
     ("Medium", "x-thin-open", BLUE),
     ("Strong", "asterisk-open", INK),
 )
+
+
+class PaperFigures(TypedDict):
+    planes: list[Chart]  # of the first subject; global features first
+    averages: list[Chart]  # these are ink
 
 
 def paper_figures(evaluation: Evaluation, codes: list[str]) -> PaperFigures:
@@ -112,9 +116,9 @@ def _plane_chart(
     )
 
 
-def _error_axis(title: str, errors: Floats) -> Json:
+def _error_axis(title: str, errors: Floats) -> Plotly:
     """Logarithmic, unless an error is 0, as every error1 is with a single reference."""
-    axis: Json = {"title": {"text": title}}
+    axis: Plotly = {"title": {"text": title}}
     errors = errors[np.isfinite(errors)]
     if not len(errors) or errors.min() <= 0:
         return axis

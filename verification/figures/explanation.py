@@ -4,10 +4,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sigstudy.results.charts import BLUE, GREY, ORANGE, VERMILION, Chart, make_chart
+from sigstudy.results.charts import BLUE, GREY, ORANGE, VERMILION, Chart, Plotly, make_chart
 from verification.figures.style import PAPER_AXES, segments, translucent, with_lifts
 from verification.methods.catalogue import COMPONENTS
-from verification.results import Json
 from verification.wording import signed
 
 if TYPE_CHECKING:
@@ -69,7 +68,7 @@ def overlay_chart(explanation: "Explanation") -> Chart:
 def alignment_charts(explanation: "Explanation") -> list[Chart]:
     reference, questioned, path = explanation.reference, explanation.questioned, explanation.path
     times = np.column_stack([reference.time[path[:, 0]], questioned.time[path[:, 1]]]).round(3)
-    data: Json = {"columns": ["reference_s", "questioned_s"], "rows": times.tolist(), "height": 300}
+    data: Plotly = {"columns": ["reference_s", "questioned_s"], "rows": times.tolist(), "height": 300}
 
     drop = questioned.y.max() - reference.y.min() + 0.3
     theirs, own = path[:: len(path) // _TIES + 1].T
@@ -171,7 +170,7 @@ def profile_charts(explanation: "Explanation") -> list[Chart]:
     ]
 
 
-def _ink(name: str, trace: "Trace", drop: float = 0) -> Json:
+def _ink(name: str, trace: "Trace", drop: float = 0) -> Plotly:
     return {
         "name": name,
         "mode": "lines",
@@ -182,5 +181,5 @@ def _ink(name: str, trace: "Trace", drop: float = 0) -> Json:
     }
 
 
-def _thin_line(colour: str) -> Json:
+def _thin_line(colour: str) -> Plotly:
     return {"mode": "lines", "line": {"color": colour, "width": 1}, "showlegend": False, "hoverinfo": "skip"}

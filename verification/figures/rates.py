@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from sigstudy.pen.signature import Floats
-from sigstudy.results.charts import GREY, PALETTE, Chart, make_chart
+from sigstudy.results.charts import GREY, PALETTE, Chart, Plotly, make_chart
 from verification.figures.style import KIND_STYLES, SCORE_AXIS, THRESHOLD_LINE, translucent
 from verification.methods import Scores
-from verification.methods.catalogue import MATCHERS
+from verification.methods.catalogue import FORGERIES, KINDS, MATCHERS
 from verification.methods.rates import Curve
-from verification.results import FORGERIES, KINDS, Evaluation, Json
+from verification.results import Evaluation, Headline
 from verification.wording import percent, signed
 
 _DET_TICKS = (0.1, 0.5, 2, 5, 10, 20, 40, 60)  # per cent
@@ -27,7 +27,7 @@ class Series(NamedTuple):
     label: str
     protocol: str
     curves: dict[str, Curve]  # by kind of forgery
-    headline: Json
+    headline: dict[str, Headline]
 
 
 def series_of(evaluation: Evaluation, matcher: str, prefix: str = "") -> Series:
@@ -85,7 +85,7 @@ def _probit(percentages: Floats | tuple[float, ...]) -> Floats:
     return np.array([NormalDist().inv_cdf(p / 100) for p in np.clip(percentages, _DET_RANGE[0], 99.9)])
 
 
-def _det_layout() -> Json:
+def _det_layout() -> Plotly:
     low, high = _probit(_DET_RANGE)
     ticks = {"tickvals": _probit(_DET_TICKS), "ticktext": [f"{tick:g}" for tick in _DET_TICKS]}
     axis = ticks | {"range": [low - 0.04, high], "zeroline": False}
@@ -97,7 +97,7 @@ def _det_layout() -> Json:
     }
 
 
-def _roc_layout() -> Json:
+def _roc_layout() -> Plotly:
     log_axis = {"type": "log", "range": [-1, 2], "dtick": 1}
     return {
         "xaxis": log_axis | {"title": {"text": "Forgeries accepted, FMR (%)"}},
@@ -128,7 +128,7 @@ def distribution_chart(
             }
         )
         rows += [(name, *row) for row in zip(edges[:-1], edges[1:], counts, strict=True)]
-    layout: Json = {"xaxis": SCORE_AXIS, "yaxis": {"title": {"text": "Scores of that kind (%)"}}}
+    layout: Plotly = {"xaxis": SCORE_AXIS, "yaxis": {"title": {"text": "Scores of that kind (%)"}}}
     caption = f"{evaluation.protocol.capitalize()}. The outermost bins hold all scores beyond them."
     if threshold is not None:
         layout["shapes"] = [

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from django.urls import reverse
 
-from sigstudy.results.charts import BLUE, GREY, PALETTE, Chart, make_chart, plain
-from sigstudy.studies.timeline import DAYS_PER_YEAR
+from sigstudy.pen.schedule import DAYS_PER_YEAR
+from sigstudy.results.charts import BLUE, GREY, PALETTE, Chart, Plotly, make_chart, plain
 from verification.figures.style import SCORE_AXIS, THRESHOLD_LINE, translucent
-from verification.methods.catalogue import MATCHERS, POLICIES
+from verification.methods.catalogue import MATCHERS, POLICIES, counted
 from verification.methods.template_ages import Step, TemplateAgeing
-from verification.results import Evaluation, Json
-from verification.wording import counted, signed
+from verification.results import Evaluation
+from verification.wording import signed
 
 _NAMED_SUBJECTS = 5
 _GREY_SUBJECTS = 100
@@ -23,7 +23,7 @@ class _Clock:
     """Where each step lies on the horizontal axis: at its median time where that is known, else its count."""
 
     places: dict[int, float]
-    axis: Json
+    axis: Plotly
 
     @classmethod
     def of(cls, steps: list[Step]) -> "_Clock":
@@ -32,7 +32,7 @@ class _Clock:
             unit, values = "sessions", np.array([step.step for step in steps], dtype=float)
         else:
             unit, values = ("days", days) if days[-1] < 120 else ("months", days * 12 / DAYS_PER_YEAR)
-        axis: Json = {"title": {"text": f"Time since enrolment ({unit})"}, "zeroline": False}
+        axis: Plotly = {"title": {"text": f"Time since enrolment ({unit})"}, "zeroline": False}
         if len(steps) <= 12:
             axis |= {"tickvals": values.round(2), "ticktext": [f"{value:.0f}" for value in values]}
         return cls(dict(zip((step.step for step in steps), values.round(2).tolist(), strict=True)), axis)

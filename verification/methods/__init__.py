@@ -1,8 +1,8 @@
 """Alignment, matchers, protocols and error rates. No Django here."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from sigstudy.lazy import lazy_exports
 from verification.methods.calibration import calibrate
 from verification.methods.catalogue import Kind
 from verification.methods.pairs import Pairs
@@ -14,30 +14,28 @@ from verification.methods.template_ages import template_ageing
 
 if TYPE_CHECKING:
     from verification.methods.alignment import align, distance
-    from verification.methods.evaluation import score_task
+    from verification.methods.evaluation import evaluate
     from verification.methods.explanation import explain
     from verification.methods.matchers import score
     from verification.methods.paper_figures import average_signature, error_planes
+    from verification.methods.scoring import score_task
 
 __all__ = [
     "Design", "Kind", "Pairs", "Record", "Scores", "align", "average_signature", "calibrate", "curve",
-    "default_design", "distance", "error_planes", "error_rates", "explain", "plan", "score", "score_task",
-    "template_ageing",
+    "default_design", "distance", "error_planes", "error_rates", "evaluate", "explain", "plan", "score",
+    "score_task", "template_ageing",
 ]  # fmt: skip
 
-# These need numba, which the web process must not load at start-up.
-_LAZY = {
-    "align": "alignment",
-    "average_signature": "paper_figures",
-    "distance": "alignment",
-    "error_planes": "paper_figures",
-    "explain": "explanation",
-    "score": "matchers",
-    "score_task": "evaluation",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _LAZY:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+__getattr__, __dir__ = lazy_exports(
+    __name__,
+    {
+        "evaluate": "evaluation",
+        "align": "alignment",
+        "average_signature": "paper_figures",
+        "distance": "alignment",
+        "error_planes": "paper_figures",
+        "explain": "explanation",
+        "score": "matchers",
+        "score_task": "scoring",
+    },
+)

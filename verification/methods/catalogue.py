@@ -22,6 +22,9 @@ class Kind(IntEnum):
     RANDOM = 2
 
 
+KINDS = {kind.name.lower(): kind for kind in Kind}
+FORGERIES = ("skilled", "random")  # the harder first
+
 DEFAULT_MATCHER = "fusion"
 MATCHERS = {
     "fusion": Described(
@@ -85,3 +88,7 @@ COMPONENTS = SPACES | {
     "pressure_level": Described("Pressure level", "The mean pressure."),
     "tilt": Described("Pen tilt", "How the pen was held, on average."),
 }
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

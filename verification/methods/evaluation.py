@@ -1,52 +1,122 @@
-"""Carry out a plan. Each subject's task is independent of the others, so workers can share them."""
+"""A whole evaluation of a dataset. Workers take the same three steps: plan, score each subject, tabulate."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 
-import numpy as np
+import pandas as pd
 
+from sigstudy.cores import map_on_cores
+from sigstudy.pen.dataset import Dataset
 from sigstudy.pen.signature import Signature
-from verification.methods.catalogue import DEFAULT_MATCHER
-from verification.methods.matchers import Matcher, get_matcher, total
-from verification.methods.pairs import Pairs
-from verification.methods.protocols import Task
-from verification.methods.scores import ROW, Scores
-from verification.methods.workspace import Workspace
+from verification import methods
+from verification.methods.catalogue import DEFAULT_MATCHER, MATCHERS
+from verification.methods.protocols import Design, Plan, Record, Task, default_design, plan
+from verification.methods.scores import Scores
+from verification.methods.tables import (
+    COLUMNS,
+    joined,
+    not_enrolled_table,
+    reference_table,
+    score_table,
+    summary_tables,
+)
 
 
-def score_task(
-    task: Task,
-    load: Callable[[int], Signature],
-    matchers: Iterable[str] = (DEFAULT_MATCHER,),
-    pairs: Pairs | None = None,
-    known: Mapping[str, Scores] | None = None,
-) -> dict[str, Scores]:
-    """Each matcher's scores. `load` is called at most once an id, and only where something new needs it.
+@dataclass(frozen=True, eq=False)
+class Evaluated:
+    """`tables` maps each exported file's name, less `.csv`, to its DataFrame."""
 
-    `pairs` gains the newly aligned pairs. Scores in `known` are taken over, so they must come from the same
-    VERSION, `xy_only` and `fixed_frame`.
+    design: Design
+    tables: dict[str, pd.DataFrame] = field(repr=False)
+
+
+def evaluate(
+    dataset: Dataset,
+    matcher: str | Sequence[str] = DEFAULT_MATCHER,
+    protocol: str | None = None,
+    *,
+    references: int | None = None,
+    trials: int = Design.trials,
+    seed: int = 0,
+    xy_only: bool = False,
+    fixed_frame: bool = True,
+    ageing: bool = False,
+    processes: int = 1,
+    progress: Callable[[Sequence[Task]], Iterable[Task]] = iter,
+) -> Evaluated:
+    """Scores and error rates of one of `MATCHERS`, or of several. Rates are fractions.
+
+    The protocol and the number of references follow from the data unless they are given; the other options
+    are those of `Design`. With more `processes`, a script must guard its top level with
+    `if __name__ == "__main__"`. `progress` wraps the subjects, as `tqdm` does. Raises ValueError if nobody
+    can be enrolled.
+
+    >>> evaluate(load("cohort.zip"), protocol="cross-session").tables["verification_rates"]
     """
-    workspace = Workspace(load, pairs, xy_only=task.design.xy_only, fixed_frame=task.design.fixed_frame)
-    return {name: _scores(task, workspace, get_matcher(name), (known or {}).get(name)) for name in matchers}
+    matchers = [matcher] if isinstance(matcher, str) else list(matcher)
+    if unknown := [name for name in matchers if name not in MATCHERS]:
+        raise ValueError(f"Unknown matcher {unknown[0]!r}: choose from {', '.join(MATCHERS)}.")
+    chosen = {
+        "trials": trials,
+        "seed": seed,
+        "xy_only": xy_only,
+        "fixed_frame": fixed_frame,
+        "ageing": ageing,
+    }
+    planned = plan_for(dataset.table, protocol=protocol, references=references, **chosen)
+    if not planned.tasks:
+        raise ValueError(_why_nobody(planned))
+    work = ((task, dataset.signatures(task.ids)) for task in progress(planned.tasks))
+    scored = list(map_on_cores(partial(_score, matchers=matchers), work, processes))
+
+    files = dict(zip(dataset.table.id, dataset.table.file, strict=True))
+    by_matcher = {name: [each[name] for each in scored] for name in matchers}
+    summaries = [summary_tables(name, parts.copy, planned.design) for name, parts in by_matcher.items()]
+    trials_of = {name: Scores.combine(part.select() for part in parts) for name, parts in by_matcher.items()}
+    tables = {name: joined(each[name] for each in summaries) for name in COLUMNS} | {
+        "verification_not_enrolled": not_enrolled_table(planned.not_enrolled),
+        "scores": joined(score_table(name, scores, files) for name, scores in trials_of.items()),
+        "references": reference_table(trials_of[matchers[0]], files),
+    }
+    return Evaluated(planned.design, tables)
 
 
-def _scores(task: Task, workspace: Workspace, matcher: Matcher, known: Scores | None) -> Scores:
-    # Trials with the same references, as a fixed template's are, share one enrolment and its scores.
-    wanted: dict[tuple[int, ...], set[int]] = defaultdict(set)
-    scores: dict[tuple[int, ...], dict[int, float]] = defaultdict(dict)
-    for trial in task.trials:
-        wanted[trial.template.references].update(*task.tested(trial).values())
-    for template, id, _, score in known or ():
-        scores[template.references][id] = score
-    for references, questioned in wanted.items():
-        if ids := sorted(questioned - scores[references].keys()):
-            scores[references].update(
-                zip(ids, total(matcher(workspace, references, ids)).tolist(), strict=True)
-            )
-    rows = [
-        (place, id, kind, scores[trial.template.references][id])
-        for place, trial in enumerate(task.trials)
-        for kind, group in task.tested(trial).items()
-        for id in group
+def plan_for(table: pd.DataFrame, **chosen: Any) -> Plan:
+    """For a dataset's table. A field of `Design` that is not chosen, or is None, follows from the data."""
+    records, chosen = _records(table), {name: value for name, value in chosen.items() if value is not None}
+    return plan(records, replace(default_design(records, chosen.get("protocol")), **chosen))
+
+
+def _records(table: pd.DataFrame) -> list[Record]:
+    """A session counts by its place in the whole study, so that a missed visit does not shift later ones."""
+    sessions = table.loc[table.genuine, ["subject", "session", "wave"]].drop_duplicates(
+        ["subject", "session"]
+    )
+    # Someone who took the sessions in an order of their own fills the same places in that order.
+    sessions["place"] = sessions.sort_values(["subject", "wave"]).wave.to_numpy()
+    used = table[table.left_out == ""].merge(sessions.drop(columns="wave"), "left", ["subject", "session"])
+    rows = used.assign(
+        place=used.place.where(used.genuine, used.session_order).astype(int),
+        position=used.groupby(["subject", "session", "genuine"]).cumcount(),
+    )[["id", "subject", "genuine", "place", "position", "elapsed_days"]]
+    return [
+        Record._make([*row, None if math.isnan(day) else day]) for *row, day in rows.itertuples(False, None)
     ]
-    return Scores([trial.template for trial in task.trials], np.array(rows, ROW))
+
+
+def _score(work: tuple[Task, Mapping[int, Signature]], matchers: list[str]) -> dict[str, Scores]:
+    task, signatures = work
+    return methods.score_task(task, signatures.__getitem__, matchers)
+
+
+def _why_nobody(planned: Plan) -> str:
+    example = "".join(
+        f": {subject}, for one, {why}" for subject, why in list(planned.not_enrolled.items())[:1]
+    )
+    return (
+        f"Nobody could be enrolled under the {planned.design.protocol} protocol{example}. "
+        "Try another --protocol or fewer --references."
+    )

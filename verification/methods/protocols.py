@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verification.methods.catalogue import POLICIES, PROTOCOLS, VERSION, Kind
+from verification.methods.catalogue import POLICIES, PROTOCOLS, VERSION, Kind, counted
 
 RANDOM_FORGERIES = 20
 MAX_REFERENCES = 50
@@ -47,6 +47,14 @@ class Design:
             raise ValueError(f"The number of trials must be from 1 to {MAX_TRIALS}.")
         if self.seed < 0:
             raise ValueError("The seed must not be negative.")
+
+    @property
+    def description(self) -> str:
+        """The protocol in words, as it must accompany every rate."""
+        parts = [f"{PROTOCOLS[self.protocol].label.lower()} protocol", counted(self.references, "reference")]
+        parts += [counted(self.trials, "trial")] * (self.protocol != "first")
+        parts += ["x, y and time only"] * self.xy_only + ["size ignored"] * (not self.fixed_frame)
+        return ", ".join(parts)
 
 
 class Template(NamedTuple):

@@ -1,10 +1,11 @@
 """The scores of one matcher, each with its questioned signature and its references."""
 
 import io
-import json
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,16 @@ from verification.methods.protocols import Template
 
 _KINDS = list(Kind)
 ROW = np.dtype([("template", "<i4"), ("questioned", "<i8"), ("kind", "u1"), ("score", "<f8")])
+_TEMPLATE = np.dtype(
+    [
+        ("subject", "<U64"),
+        ("references", "<i4"),
+        ("trial", "<i4"),
+        ("policy", "<U10"),
+        ("step", "<i4"),
+        ("days", "<f8"),
+    ]
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +53,6 @@ class Scores:
         """The protocol's own trials or, given a policy, those of template ageing."""
         return self._keep([t.policy == policy and step in (None, t.step) for t in self.templates])
 
-    def without_signatures(self, ids: Iterable[int]) -> "Scores":
-        """Drop every score in which one of these signatures took part, as a reference or as questioned."""
-        gone = set(ids)
-        kept = self._keep([gone.isdisjoint(template.references) for template in self.templates])
-        return Scores(kept.templates, kept.rows[~np.isin(kept.rows["questioned"], list(gone))])
-
     @cached_property
     def by_subject(self) -> dict[str, "Scores"]:
         """Each subject's rows. They still point into the whole list of templates."""
@@ -69,15 +74,33 @@ class Scores:
         return list(Scores(self.templates, rows[firsts[:count]]))
 
     def to_bytes(self) -> bytes:
-        return json.dumps(self.templates).encode() + b"\n" + self.rows.tobytes()
+        """A NumPy .npz file of `rows`, `templates`, and the templates' `references` laid end to end."""
+        described = [
+            (t.subject, len(t.references), t.trial, t.policy, t.step, math.nan if t.days is None else t.days)
+            for t in self.templates
+        ]
+        references = np.array([id for template in self.templates for id in template.references], "<i8")
+        stream = io.BytesIO()
+        templates = np.array(described, _TEMPLATE)
+        np.savez(stream, rows=self.rows, templates=templates, references=references)
+        return stream.getvalue()
 
     @classmethod
     def from_bytes(cls, stored: bytes | memoryview) -> "Scores":
-        stream = io.BytesIO(stored)
-        templates = [
-            Template(subject, tuple(ids), *rest) for subject, ids, *rest in json.loads(stream.readline())
-        ]
-        return cls(templates, np.frombuffer(stream.read(), dtype=ROW))
+        with np.load(io.BytesIO(stored)) as arrays:
+            ids = iter(arrays["references"].tolist())
+            templates = [
+                Template(
+                    subject,
+                    tuple(islice(ids, count)),
+                    trial,
+                    policy,
+                    step,
+                    None if math.isnan(days) else days,
+                )
+                for subject, count, trial, policy, step, days in arrays["templates"].tolist()
+            ]
+            return cls(templates, arrays["rows"])
 
     @classmethod
     def combine(cls, parts: Iterable["Scores"]) -> "Scores":

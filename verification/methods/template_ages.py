@@ -9,6 +9,8 @@ from verification.methods.catalogue import POLICIES, Kind
 from verification.methods.rates import curve, eer_interval
 from verification.methods.scores import Scores
 
+QUANTILES = (5, 25, 50, 75, 95)  # per cent
+
 
 @dataclass(frozen=True)
 class Step:
@@ -20,7 +22,7 @@ class Step:
     n_subjects: int
     n_genuine: int
     mean_score: float  # the mean of the subjects' mean genuine scores
-    quantiles: tuple[float, ...]  # 5, 25, 50, 75 and 95% of the genuine scores
+    quantiles: tuple[float, ...]  # of the genuine scores, at QUANTILES
     fnmr: float  # at the frozen threshold
     fmr: float | None
     eer: float | None
@@ -90,7 +92,7 @@ def _step(scores: Scores, kind: Kind | None, threshold: float, seed: int) -> Ste
         n_subjects=len(subjects),
         n_genuine=len(genuine),
         mean_score=float(np.mean([own.mean() for own in own_genuine])),
-        quantiles=tuple(np.percentile(genuine, [5, 25, 50, 75, 95]).tolist()),
+        quantiles=tuple(np.percentile(genuine, QUANTILES).tolist()),
         fnmr=float(np.mean(genuine < threshold)),
         fmr=fmr,
         eer=eer,

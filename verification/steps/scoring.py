@@ -3,18 +3,17 @@
 import json
 
 from sigstudy.pen import Signature
-from sigstudy.runs.artifacts import save_json
 from sigstudy.runs.jobs import RunError, saving
 from sigstudy.runs.models import Job
+from sigstudy.runs.storage import save_table
 from sigstudy.studies.models import Ink, Study
 from verification import methods
 from verification.methods import Design, Record, Scores
 from verification.methods.catalogue import VERSION
 from verification.methods.protocols import Task
+from verification.methods.tables import not_enrolled_table
 from verification.models import Alignments
-from verification.results import Evaluation
-
-FAILURES = "failed/"  # the start of the names of artifacts
+from verification.results import NOT_ENROLLED, Evaluation
 
 
 def score_subjects(job: Job) -> None:
@@ -34,7 +33,8 @@ def score_subjects(job: Job) -> None:
 
 
 def give_up_subject(job: Job, error: str) -> None:
-    save_json(job.run, f"{FAILURES}{job.pk}", {job.items[0][0]: f"could not be scored ({error})"})
+    reasons = Evaluation(job.run).not_enrolled | {job.items[0][0]: f"could not be scored ({error})"}
+    save_table(job.run, NOT_ENROLLED, not_enrolled_table(reasons))
 
 
 def to_item(task: Task) -> list[str]:

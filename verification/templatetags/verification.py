@@ -1,9 +1,9 @@
 from django import template
 
-from sigstudy.studies.timeline import DAYS_PER_YEAR
-from verification.methods.catalogue import MATCHERS, POLICIES, SCORE_DIRECTION, Described
-from verification.results import Json
-from verification.wording import MISSING, counted, percent, signed
+from sigstudy.pen.schedule import DAYS_PER_YEAR
+from verification.methods.catalogue import MATCHERS, POLICIES, SCORE_DIRECTION, Described, counted
+from verification.methods.template_ages import Step
+from verification.wording import MISSING, percent, signed
 
 register = template.Library()
 register.filter(percent)
@@ -28,11 +28,11 @@ def matcher_label(name: str) -> str:
 
 
 @register.filter
-def since_enrolment(step: Json) -> str:
-    if step["step"] == 0:
+def since_enrolment(step: Step) -> str:
+    if step.step == 0:
         return "enrolment session"
-    later = f"{counted(step['step'], 'session')} later"
-    if (days := step["days"]) is None:
+    later = f"{counted(step.step, 'session')} later"
+    if (days := step.days) is None:
         return later
     return f"{later} ({days:.0f} days)" if days < 45 else f"{later} ({days * 12 / DAYS_PER_YEAR:.0f} months)"
 

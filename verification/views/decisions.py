@@ -1,6 +1,7 @@
 """Enrolling subjects and deciding questioned signatures."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
+from typing import Any
 
 from django.db.models import Min
 from django.http import HttpRequest, HttpResponse
@@ -13,17 +14,20 @@ from sigstudy.studies.changes import audit
 from sigstudy.studies.models import Subject
 from sigstudy.studies.roles import Right
 from sigstudy.studies.signatures import load_signatures, with_drawings
-from verification.deciding import Decision, decide
-from verification.enrolling import (
+from verification.decisions.conditions import Conditions
+from verification.decisions.deciding import decide
+from verification.decisions.enrolling import (
     enrol,
+    expected_conditions,
     in_signing_order,
     references_of,
     usable_signatures,
     usual_reference_count,
 )
+from verification.decisions.thresholds import Lack, find_yardstick
 from verification.forms import EnrolmentForm, QuestionForm
 from verification.methods.catalogue import MATCHERS
-from verification.results import Evaluation, Json
+from verification.results import Evaluation
 from verification.views.common import explanation_context
 
 
@@ -58,7 +62,7 @@ def enrol_subject(request: HttpRequest, access: Access, subject_id: int) -> Http
     return render(request, "verification/enrol.html", context)
 
 
-@study_view(Right.ANALYSE)
+@study_view(Right.ANALYSE, locks=False)
 def question(request: HttpRequest, access: Access, subject_id: int) -> HttpResponse:
     """The questioned signature may be anyone's, and so could never be erased with its writer: it is not
     stored."""
@@ -69,19 +73,15 @@ def question(request: HttpRequest, access: Access, subject_id: int) -> HttpRespo
         return redirect("verification:enrol", access.study.pk, subject_id)
     form = QuestionForm(posted(request), request.FILES or None)
     shown = pairs if access.sees_ink else [(stored, None) for stored, _ in pairs]
-    context: Json = {"subject": subject, "form": form, "signatures": shown}
+    context: dict[str, Any] = {"subject": subject, "form": form, "signatures": shown}
     if form.is_valid():
         asked = form.cleaned_data
         decision = decide(subject, references, asked["signature"], asked["matcher"], asked["target"])
-        verdict = "accepted" if decision.accepted else "rejected"
-        numbers = f"score {decision.explanation.score:.3f}, threshold {decision.threshold:.3f}"
-        audit(
-            access.study,
-            access.user,
-            "signature questioned",
-            f"{verdict} by {asked['matcher']}: {numbers}",
-            subject,
+        threshold = "no threshold" if decision.threshold is None else f"threshold {decision.threshold:.3f}"
+        detail = (
+            f"{decision.verdict} by {asked['matcher']}: score {decision.explanation.score:.3f}, {threshold}"
         )
+        audit(access.study, access.user, "signature questioned", detail, subject)
         context |= explanation_context(decision.explanation, access) | {
             "decision": decision,
             "accepted": decision.accepted,
@@ -89,8 +89,12 @@ def question(request: HttpRequest, access: Access, subject_id: int) -> HttpRespo
             "described": MATCHERS[asked["matcher"]],
             "file": asked["file"].name,
             "nearest": pairs[decision.explanation.nearest][0],
-            "fitting_evaluation": _fitting_evaluation(subject, decision, asked["matcher"]),
         }
+        context |= _lack_context(subject, decision.conditions, decision.lack)
+    else:  # so that nobody signs only to hear that the threshold is missing
+        conditions = expected_conditions(subject, references)
+        found = find_yardstick(subject, conditions)
+        context |= _lack_context(subject, conditions, found if isinstance(found, Lack) else None)
     return render(request, "verification/question.html", context)
 
 
@@ -98,12 +102,10 @@ def _consenting_subject(access: Access, subject_id: int) -> Subject:
     return get_object_or_404(access.study.subjects, pk=subject_id, withdrawn_at=None)
 
 
-def _fitting_evaluation(subject: Subject, decision: Decision, matcher: str) -> list[tuple[str, object]]:
-    """The fields that start the evaluation that this decision lacked; empty if none would help."""
-    default, yardstick = Evaluation.latest(subject.study), decision.yardstick
-    if not default or (
-        yardstick.conditions == decision.conditions if yardstick else matcher in default.matchers
-    ):
-        return []
-    design = replace(default.design, **decision.conditions._asdict(), ageing=False)
-    return [*asdict(design).items(), ("matchers", matcher)]
+def _lack_context(subject: Subject, conditions: Conditions, lack: Lack | None) -> dict[str, Any]:
+    """With the fields of the form that starts the missing evaluation."""
+    default = Evaluation.latest(subject.study)
+    if not default or lack != Lack.NOT_MEASURED:
+        return {"lack": lack, "conditions": conditions}
+    fields = [*asdict(conditions.design_like(default.design)).items(), ("matchers", conditions.matcher)]
+    return {"lack": lack, "conditions": conditions, "fitting_evaluation": fields}

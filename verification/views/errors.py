@@ -1,16 +1,18 @@
 """From a subject's error rates to the signatures behind them."""
 
+from typing import Any
+
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from sigstudy.studies.access import Access, study_view
 from sigstudy.studies.roles import Right
 from sigstudy.studies.signatures import load_signatures, with_drawings
-from verification.deciding import explain
+from verification.decisions.conditions import Conditions
+from verification.decisions.deciding import explain
 from verification.methods import Kind
-from verification.methods.catalogue import FALLBACK_THRESHOLDS
-from verification.results import KINDS, Evaluation, Json
-from verification.thresholds import Conditions
+from verification.methods.catalogue import FALLBACK_THRESHOLDS, KINDS
+from verification.results import Evaluation
 from verification.views.common import explanation_context, find_evaluation, run_context
 
 _WORST = 6
@@ -20,7 +22,7 @@ _WORST = 6
 def worst_errors(request: HttpRequest, access: Access, run_id: int, subject_id: int) -> HttpResponse:
     evaluation = find_evaluation(access, run_id)
     subject = get_object_or_404(access.study.subjects, pk=subject_id)
-    context: Json = run_context(request, evaluation) | {"subject": subject}
+    context: dict[str, Any] = run_context(request, evaluation) | {"subject": subject}
     if (matcher := context.get("matcher")) and (
         scores := evaluation.scores_of(evaluation.code_of(subject_id), matcher)
     ):
@@ -52,7 +54,7 @@ def explain_score(
     evaluation = find_evaluation(access, run_id)
     subject = get_object_or_404(access.study.subjects, pk=subject_id)
     stored = get_object_or_404(access.study.signatures, pk=signature_id)
-    context: Json = run_context(request, evaluation) | {
+    context: dict[str, Any] = run_context(request, evaluation) | {
         "subject": subject,
         "questioned": stored,
         "trial": trial,
@@ -68,9 +70,9 @@ def explain_score(
         signatures = load_signatures([signature_id, *template.references])
         if len(signatures) > len(template.references):
             references = [signatures[pk] for pk in template.references]
-            explanation = explain(
-                references, signatures[signature_id], matcher, Conditions.of(evaluation.design)
-            )
+            design = evaluation.design
+            conditions = Conditions(matcher, design.references, design.xy_only, design.fixed_frame)
+            explanation = explain(references, signatures[signature_id], conditions)
             context |= explanation_context(explanation, access)
         context["score"] = score
     return render(request, "verification/explain_score.html", context)

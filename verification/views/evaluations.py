@@ -3,25 +3,24 @@
 from dataclasses import asdict
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from sigstudy.pages import paginate, posted
 from sigstudy.results.export import zip_response
-from sigstudy.runs.models import Run
 from sigstudy.studies.access import Access, study_view
 from sigstudy.studies.changes import audit
 from sigstudy.studies.roles import Right
-from verification.apps import EVALUATION
-from verification.exports import evaluation_files
+from verification.exports import result_files
 from verification.figures.rates import curve_charts, series_of
 from verification.forms import EvaluationForm
 from verification.methods import Design
 from verification.methods.catalogue import MATCHERS, PROTOCOLS
-from verification.results import Evaluation, start_evaluation
-from verification.tables import rate_table
+from verification.pages.rate_table import rate_table
+from verification.results import Evaluation
+from verification.runs import EVALUATION, request_evaluation
 from verification.views.common import find_evaluation
 
 _MOST_COMPARED = 6
@@ -34,7 +33,7 @@ def evaluations(request: HttpRequest, access: Access) -> HttpResponse:
     form = EvaluationForm(posted(request), initial=initial)
     if form.is_valid():
         return redirect(
-            start_evaluation(access.study, form.cleaned_data["matchers"], form.design(), access.user)
+            request_evaluation(access.study, form.cleaned_data["matchers"], form.design(), access.user)
         )
     page = paginate(request, access.study.runs.filter(kind=EVALUATION).order_by("-pk"), 20)
     rows = [(e, {matcher: e.headline(matcher) for matcher in MATCHERS}) for e in map(Evaluation, page)]
@@ -45,8 +44,8 @@ def evaluations(request: HttpRequest, access: Access) -> HttpResponse:
 @study_view(Right.ANALYSE)
 def compare(request: HttpRequest, access: Access) -> HttpResponse:
     ids = [pk for pk in request.GET.getlist("run") if pk.isascii() and pk.isdigit() and len(pk) < 18]
-    finished = access.study.runs.filter(kind=EVALUATION, state=Run.State.DONE, erased=False)
-    chosen = [Evaluation(run) for run in finished.filter(pk__in=ids[: _MOST_COMPARED + 1]).order_by("pk")]
+    ticked = access.study.runs.filter(kind=EVALUATION, pk__in=ids[: _MOST_COMPARED + 1]).order_by("pk")
+    chosen = [Evaluation(run) for run in ticked if run.has_results]
     if not 2 <= len(chosen) <= _MOST_COMPARED:
         messages.warning(request, f"Tick from 2 to {_MOST_COMPARED} finished evaluations to compare them.")
         return redirect("verification:evaluations", access.study.pk)
@@ -71,11 +70,11 @@ def compare(request: HttpRequest, access: Access) -> HttpResponse:
     return render(request, "verification/compare.html", context)
 
 
-@study_view(Right.ANALYSE)
+@study_view(Right.ANALYSE, locks=False)
 @require_POST
 def download(request: HttpRequest, access: Access, run_id: int) -> HttpResponseBase:
     evaluation = find_evaluation(access, run_id)
-    if not evaluation.has_results:
-        raise Http404
+    if not evaluation.run.has_results:
+        return redirect(evaluation.run)
     audit(access.study, access.user, "export", f"scores and error rates of run {run_id}")
-    return zip_response(access.study, evaluation_files(evaluation), [evaluation.run], f"run-{run_id}.zip")
+    return zip_response(access.study, result_files(evaluation), [evaluation.run], f"run-{run_id}.zip")

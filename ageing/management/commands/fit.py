@@ -1,48 +1,50 @@
+from argparse import ArgumentParser
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError, CommandParser
-
+from ageing.management.options import add_fit_arguments, fit_settings_from
 from ageing.methods import FitSettings
+from ageing.methods.outcome import Outcome
+from sigstudy.results.commands import FilesCommand
+from sigstudy.results.tables import Table
+from sigstudy.results.writer import write_folder
+
+if TYPE_CHECKING:
+    from sigstudy.pen.dataset import Dataset
 
 
-class Command(BaseCommand):
+class Command(FilesCommand):
     help = "Fit the sigma-lognormal model to signature files, and write signatures.csv and strokes.csv."
-    requires_system_checks = []
 
-    def add_arguments(self, parser: CommandParser) -> None:
-        default = FitSettings()
-        parser.add_argument("path", type=Path, help="a file, folder or zip")
-        parser.add_argument("--out", type=Path, required=True, help="the folder to write to")
-        parser.add_argument(
-            "--cutoff",
-            type=float,
-            default=default.cutoff_hz,
-            help="of the filter, in Hz (default %(default)g)",
-        )
-        parser.add_argument(
-            "--target-snr", type=float, default=default.target_snr_db, help="in dB (default %(default)g)"
-        )
-        parser.add_argument("--rate", type=float, metavar="HZ", help="of files that have no clock")
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        add_fit_arguments(parser)
 
-    def handle(self, *args: Any, path: Path, out: Path, **options: Any) -> None:
-        from ageing.fits.standalone import fit_files
-        from sigstudy.pen.collection import read_collection
-        from sigstudy.pen.options import ReadOptions
-        from sigstudy.pen.samples import RATES_HZ
+    def handle(self, *args: Any, out: Path, **options: Any) -> None:
+        settings = fit_settings_from(options)
+        dataset = self.load(options, needs_sessions=False)
+        names = write_folder(self._files(dataset, settings), Path(out), dataset.table.synthetic.any())
+        self.stdout.write(f"Wrote {', '.join(names)} to {out}")
 
-        if not path.exists():
-            raise CommandError(f"{path} does not exist.")
-        if (rate := options["rate"]) is not None and not RATES_HZ[0] <= rate <= RATES_HZ[1]:
-            raise CommandError("--rate must be between {:g} and {:g} Hz.".format(*RATES_HZ))
-        try:
-            entries = read_collection(path, ReadOptions(rate_hz=rate))
-            chosen = FitSettings(options["cutoff"], options["target_snr"])
-            counts = fit_files(entries, Path(out), chosen, max(settings.WORKERS, 1), self.stderr.write)
-        except (ValueError, OSError) as error:
-            raise CommandError(error) from error
-        if counts.total() == counts["unreadable"]:
-            raise CommandError(f"{path} holds no signature that can be read.")
-        found = ", ".join(f"{count:,} {quality}" for quality, count in counts.most_common())
-        self.stdout.write(f"Fits: {found}. Wrote signatures.csv, strokes.csv and codebook.csv to {out}")
+    def _files(self, dataset: "Dataset", settings: FitSettings) -> Iterator[Table]:
+        """Strokes are written as they are fitted, and only the measures are kept."""
+        import pandas as pd
+
+        from ageing import fit_tables
+        from ageing.methods.measuring import fit_batches, measure, outcome_table
+
+        fitted, units = [], set(dataset.table.unit)
+
+        def outcomes() -> Iterator[dict[int, Outcome]]:
+            for batch in fit_batches(dataset, dataset.table.id, settings, self.processes):
+                fitted.append(outcome_table(batch))
+                yield batch
+
+        yield fit_tables.strokes_file(dataset.table, outcomes(), units)
+        measures = measure(dataset, settings, fitted=pd.concat(fitted))
+        yield fit_tables.signatures_file([measures], settings, units)
+        for file, note in measures.loc[measures.fit_note != "", ["file", "fit_note"]].itertuples(index=False):
+            self.stderr.write(f"{file}: {note}")
+        counts = [f"{count:,} {quality}" for quality, count in measures.fit.value_counts().items()]
+        self.stdout.write(f"Fits: {', '.join(counts)}. Files or rows left out: {len(dataset.problems):,}.")

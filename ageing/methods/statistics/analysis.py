@@ -1,6 +1,6 @@
-"""The whole ageing analysis, from per-signature summaries to corrected results."""
+"""The whole ageing analysis, from each signature's measures to corrected results."""
 
-from dataclasses import dataclass
+import math
 
 import pandas as pd
 
@@ -12,53 +12,39 @@ from ageing.methods.statistics.inference import correct
 from ageing.methods.statistics.options import Options
 from ageing.methods.statistics.practice import within_session
 from ageing.methods.statistics.reliability import reliability
+from ageing.methods.statistics.results import Analysis, commonest_unit
 from ageing.methods.statistics.visits import matches_filters, place_in_time, summarise_visits
+from sigstudy.pen.dataset import with_schedule
+from sigstudy.pen.schedule import UNORDERED
 
-_UNKNOWN = {"day": float("nan"), "age": float("nan"), "rate_hz": float("nan"), "order": 0, "fit": "good"}
-_UNKNOWN |= dict.fromkeys(["sex", "hand", "device", "unit"], "") | dict.fromkeys(KEYS, float("nan"))
-
-
-@dataclass(frozen=True)
-class Analysis:
-    baseline: str
-    waves: list[str]  # the sessions of returning subjects, in order
-    size_unit: str  # the commonest; sizes in any other can't be compared with it, and count as missing
-    # Every input row, without its parameters. `left_out` is "", "filter", "failed fit" or "poor fit".
-    signatures: pd.DataFrame
-    visits: pd.DataFrame
-    changes: pd.DataFrame
-    attendance: pd.DataFrame
-    grouped_subjects: pd.DataFrame
-    aged_subjects: pd.DataFrame
-    estimated_ages: pd.DataFrame
-    practice_curve: pd.DataFrame
-    reliability: pd.DataFrame
-    confounds: pd.DataFrame
-    tests: dict[str, pd.DataFrame]  # drift, slopes, age_groups, age_trends, age_estimation, within_session
-    family_size: int
+_OTHER_NAMES = {"day": "elapsed_days", "order": "number", "signature": "id"}
+_UNKNOWN = {
+    **dict.fromkeys(["elapsed_days", "age", "rate_hz", *KEYS], math.nan),
+    **dict.fromkeys(["sex", "hand", "device", "unit", "left_out"], ""),
+    **{"number": 0, "genuine": True, "fit": "good"},
+}
 
 
-def analyse(summaries: pd.DataFrame, options: Options | None = None) -> Analysis:
-    """Run every statistic on one row per genuine signature, and correct all the p-values together.
+def analyse(measures: pd.DataFrame, options: Options | None = None) -> Analysis:
+    """Runs every statistic on the genuine signatures, and corrects all the p-values together.
 
-    Required columns: `subject` and `session` (text). Optional: the keys of `PARAMETERS`; `signature` (an id);
-    `order` of signing; `day` (of the session, from any origin that is fixed for the subject); `age` in years
-    at the session; `sex`, `hand`, `device`, `rate_hz`, `unit`; and `fit` ("good", "poor" or "failed").
+    `measures` is what `measure` returns, or a table made by hand. That needs `subject` and `session` (text),
+    and may have: the keys of `PARAMETERS`; `signature` (an id); `order` of signing; `day` (of the session,
+    from any origin that is fixed for the subject); `age` in years at the session; `sex`, `hand`, `device`,
+    `rate_hz`, `unit`; and `fit` ("good", "poor" or "failed").
+
+    >>> analyse(measure(load("cohort.zip"))).tables["drift"]
     """
-    options = options or Options()
-    defaults = _UNKNOWN | {"signature": range(len(summaries))}
-    summaries = summaries.assign(**{k: v for k, v in defaults.items() if k not in summaries})
-    signatures = place_in_time(summaries.reset_index(drop=True)).reset_index(drop=True)
-    del summaries  # A large study has no room for a spare copy.
-    signatures["left_out"] = _reasons_to_leave_out(signatures, options)
-    used = signatures.loc[
-        signatures.left_out == "", ["subject", "visit", "position", "rate_hz", "unit", *KEYS]
-    ]
-    signatures = signatures.drop(columns=KEYS)
-    size_unit = next(iter(used.unit.mode()), "")
-    used["size"] = used["size"].where(used.unit == size_unit)
-    visits = summarise_visits(signatures, used)
+    options, inputs = options or Options(), _completed(measures)
+    signed = place_in_time(inputs[inputs.genuine & (inputs.left_out != UNORDERED)])
+    wanted = matches_filters(signed, options)
+    inputs["left_out"] = _reasons_to_leave_out(inputs, wanted, options)
+    analysed = signed.index[inputs.left_out[signed.index] == ""]
+    used = signed.loc[analysed, ["subject", "visit", "position", "rate_hz", "unit"]].join(inputs[KEYS])
+    inputs = inputs.drop(columns=[*KEYS, "fit_note"], errors="ignore")
+    used["size"] = used["size"].where(used.unit == commonest_unit(inputs))
 
+    visits = summarise_visits(signed, used)
     followed = drift.returning(visits)
     waves = list(followed.wave.cat.remove_unused_categories().cat.categories)
     baseline = options.baseline if options.baseline in waves else drift.usual_baseline(followed)
@@ -73,32 +59,45 @@ def analyse(summaries: pd.DataFrame, options: Options | None = None) -> Analysis
         "slopes": drift.slope_tests(followed),
         "age_groups": groups.group_tests(grouped_subjects, options.groups),
         "age_trends": groups.age_tests(aged_subjects),
-        "age_estimation": estimation_test,
         "within_session": practice_tests,
+        "age_estimation": estimation_test,
     }
-    return Analysis(
-        baseline=baseline,
-        waves=waves,
-        size_unit=size_unit,
-        signatures=signatures,
-        visits=visits,
-        changes=changes,
-        attendance=drift.attendance(followed, waves, changes),
-        grouped_subjects=grouped_subjects,
-        aged_subjects=aged_subjects,
-        estimated_ages=estimated_ages,
-        practice_curve=practice_curve,
-        reliability=reliability(used, visits),
-        confounds=find_confounds(visits, changes, grouped),
-        tests=tests,
-        family_size=correct(list(tests.values())),
-    )
+    correct(list(tests.values()))
+    attended = signed[signed.subject.isin(signed.subject[wanted].unique())].drop_duplicates("visit")
+    tables = tests | {
+        "sessions": visits.astype({"wave": str}).rename(columns={"wave": "compared_as"}),
+        "changes": changes.astype({"wave": str})
+        .drop(columns=["session", "baseline_visit"])
+        .rename(columns={"wave": "session"}),
+        "attendance": drift.attendance(attended.set_index("visit"), visits, changes),
+        "age_group_subjects": grouped_subjects,
+        "age_subjects": aged_subjects.merge(estimated_ages.drop(columns="age"), how="left"),
+        "within_session_curve": practice_curve,
+        "reliability": reliability(used, visits),
+        "confounds": find_confounds(visits, changes, grouped),
+        "inputs": inputs,
+    }
+    return Analysis({name: table.reset_index(drop=True) for name, table in tables.items()})
 
 
-def _reasons_to_leave_out(signatures: pd.DataFrame, options: Options) -> pd.Series:
-    reasons = pd.Series("", index=signatures.index)
+def _completed(measures: pd.DataFrame) -> pd.DataFrame:
+    """With every column that `measure` gives, and in a dataset's order."""
+    table = measures.rename(columns={old: new for old, new in _OTHER_NAMES.items() if new not in measures})
+    defaults = _UNKNOWN | {"id": range(len(table))}
+    table = table.assign(**{name: value for name, value in defaults.items() if name not in table})
+    table = table.astype({"genuine": bool, "elapsed_days": float, "age": float}).fillna({"left_out": ""})
+    if "wave" not in table:
+        table = with_schedule(table.astype({"subject": str, "session": str}))
+    ties = ["file", "id"] if "file" in table else ["id"]
+    return table.sort_values(["subject", "session_order", "number", *ties], ignore_index=True)
+
+
+def _reasons_to_leave_out(inputs: pd.DataFrame, wanted: pd.Series, options: Options) -> pd.Series:
+    """Later reasons win, and one that the dataset gave wins over all."""
+    reasons = pd.Series("", index=inputs.index)
     if not options.include_poor_fits:
-        reasons[signatures.fit == "poor"] = "poor fit"
-    reasons[signatures.fit == "failed"] = "failed fit"
-    reasons[~matches_filters(signatures, options)] = "filter"
-    return reasons
+        reasons[inputs.fit == "poor"] = "poor fit"
+    reasons[inputs.fit == "failed"] = "failed fit"
+    reasons[wanted.index[~wanted]] = "filter"
+    reasons[~inputs.genuine] = "forgeries"
+    return inputs.left_out.where(inputs.left_out != "", reasons)

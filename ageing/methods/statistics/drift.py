@@ -92,14 +92,17 @@ def _slope_test(subject: NDArray[np.intp], years: Floats, values: Floats) -> Row
     return t_test(n, slope.estimate, slope.standard_error, n - 1, slope.standard_error * math.sqrt(n))
 
 
-def attendance(visits: pd.DataFrame, waves: list[str], changes: pd.DataFrame) -> pd.DataFrame:
-    """Who signed at each session, and where the others were. Each row accounts for every subject."""
+def attendance(attended: pd.DataFrame, analysed: pd.DataFrame, changes: pd.DataFrame) -> pd.DataFrame:
+    """Who signed at each session, and where the others were. Each row accounts for every returning subject.
+
+    `attended` has every visit, so that a poor fit or an exclusion is never taken for an absence.
+    """
+    visits = returning(attended).join(analysed.signatures)
     order = visits.wave.cat.codes
     first, last = order.groupby(visits.subject).min(), order.groupby(visits.subject).max()
     rows = []
-    for wave in waves:
-        here, index = visits[visits.wave == wave], visits.wave.cat.categories.get_loc(wave)
-        not_yet, gone = int((first > index).sum()), int((last < index).sum())
+    for index, here in visits.groupby(order):
+        not_yet, gone, wave = int((first > index).sum()), int((last < index).sum()), here.wave.iloc[0]
         rows.append(
             {
                 "session": wave,
@@ -111,8 +114,9 @@ def attendance(visits: pd.DataFrame, waves: list[str], changes: pd.DataFrame) ->
                 "missed": len(first) - len(here) - not_yet - gone,
                 "dropped_out": gone,
                 "not_yet_joined": not_yet,
-                "fewest_signatures": here.signatures.min(),
-                "most_signatures": here.signatures.max(),
+                "fewest_signatures": int(here.signatures.fillna(0).min()),
+                "most_signatures": int(here.signatures.fillna(0).max()),
+                "not_analysed": int(here.signatures.isna().sum()),
             }
         )
     return pd.DataFrame(rows)

@@ -28,7 +28,7 @@ def estimate_ages(subjects: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, pd.D
     estimated, guessed = _cross_validate(features, subjects.age.to_numpy(), seed)
     error, guess_error = np.abs(estimated - ages.age.to_numpy()), np.abs(guessed - ages.age.to_numpy())
     test = mean_test(guess_error - error) | dict(zip(errors, [error.mean(), guess_error.mean()], strict=True))
-    if test["estimate"] <= 0:
+    if error.mean() >= guess_error.mean():
         test["p"] = 1.0  # Doing worse than a guess is no finding.
     return ages.assign(estimated_age=estimated, guessed_age=guessed), result_table([test], [], errors)
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ from scipy.special import stdtr, stdtrit
 from ageing.methods.statistics.options import ALPHA, MIN_PAIRED
 
 Floats = NDArray[np.float64]
-Row = dict[str, Any]
+Row = dict[str, float | str]  # of a table of tests, by column
 
 COLUMNS = ["n", "estimate", "ci_low", "ci_high", "p_adjusted", "p", "effect_size", "df", "finding", "note"]
 # Below this, a spread is rounding error; every parameter is many orders of magnitude larger.
@@ -68,8 +67,8 @@ def result_table(rows: list[Row], labels: Sequence[str], extra: Sequence[str] = 
     return table.assign(note=[row.get("note", "") for row in rows], p=table.p.astype(float))
 
 
-def correct(tables: Sequence[pd.DataFrame]) -> int:
-    """Fill `p_adjusted` and `finding` by Holm–Šidák, with all the tables as one family; return its size."""
+def correct(tables: Sequence[pd.DataFrame]) -> None:
+    """Fill `p_adjusted` and `finding` by Holm–Šidák, with all the tables as one family."""
     from statsmodels.stats.multitest import multipletests  # slow to import, and fitting need not wait for it
 
     p = np.concatenate([table.p.to_numpy() for table in tables])
@@ -81,4 +80,3 @@ def correct(tables: Sequence[pd.DataFrame]) -> int:
     for table, adjusted in zip(tables, np.split(p, ends[:-1]), strict=True):
         table["p_adjusted"] = adjusted
         table["finding"] = adjusted < ALPHA
-    return int(tested.sum())

@@ -1,52 +1,29 @@
 """From signatures to visits: one row for each session of each subject."""
 
-import numpy as np
 import pandas as pd
 
 from ageing.methods.statistics.angles import means
 from ageing.methods.statistics.options import Options
-from sigstudy.pen.walking import natural_order
+from sigstudy.pen.schedule import DAYS_PER_YEAR
 
-DAYS_PER_YEAR = 365.25
+_DESCRIBING = ["subject", "session", "age", "sex", "hand", "device", "unit", "rate_hz"]
 
 
-def place_in_time(signatures: pd.DataFrame) -> pd.DataFrame:
-    """Add what filters must not change: `visit` (a number that rises with time within a subject), `wave` (the
-    ordered label under which subjects' sessions are compared), `years` since the subject's first session,
-    `first_age`, and `position` in the session from 1.
+def place_in_time(genuine: pd.DataFrame) -> pd.DataFrame:
+    """From rows in a dataset's order, what neither filters nor bad fits may change: `visit` (a number that
+    rises with time within a subject), `wave` (the ordered label under which sessions are compared), `years`
+    since the subject's first session, `first_age`, and `position` in the session from 1.
     """
-    visits = signatures[["subject", "session", "day", "age"]].drop_duplicates(["subject", "session"])
-    visits["years"] = (visits.day - visits.groupby("subject").day.transform("min")) / DAYS_PER_YEAR
-    visits["first_age"] = visits.groupby("subject").age.transform("min")
-    visits["wave"] = _waves(visits)
-    visits = visits.sort_values(["subject", "wave"]).assign(visit=np.arange(len(visits)))
-    keys = ["subject", "session"]
-    added = signatures[[*keys, "order", "signature"]].join(
-        visits.drop(columns=["day", "age"]).set_index(keys), keys
+    by_subject = genuine.groupby("subject")
+    visit = genuine.groupby(["subject", "session"], sort=False).ngroup()
+    waves = genuine.drop_duplicates("compared_as").sort_values("wave").compared_as
+    return genuine[_DESCRIBING].assign(
+        visit=visit,
+        wave=pd.Categorical(genuine.compared_as, waves, ordered=True),
+        years=(genuine.elapsed_days - by_subject.elapsed_days.transform("min")) / DAYS_PER_YEAR,
+        first_age=by_subject.age.transform("min"),
+        position=visit.groupby(visit).cumcount() + 1,
     )
-    added = added.sort_values(["visit", "order", "signature"]).drop(columns=[*keys, "order", "signature"])
-    return signatures.loc[added.index].assign(**added, position=added.groupby("visit").cumcount() + 1)
-
-
-def _waves(visits: pd.DataFrame) -> pd.Categorical:
-    labels = sorted(visits.session.unique(), key=natural_order)
-    rank = visits.session.map({label: rank for rank, label in enumerate(labels)})
-    in_order = visits.assign(rank=rank).sort_values(["day", "rank"])
-    number = in_order.groupby("subject").cumcount().reindex(visits.index) + 1
-    returning = visits[visits.subject.duplicated(keep=False)]
-    if len(returning) and not _share_labels(returning):
-        return pd.Categorical.from_codes(number - 1, [f"#{n + 1}" for n in range(number.max())], ordered=True)
-    when = returning.groupby("session").years.median()
-    # Late joiners start their clock late, so times order the labels only where the labels' own order fails.
-    if when.notna().all() and (in_order.dropna(subset="day").groupby("subject")["rank"].diff() < 0).any():
-        labels.sort(key=lambda label: when.get(label, np.inf))
-    return pd.Categorical(visits.session, labels, ordered=True)
-
-
-def _share_labels(visits: pd.DataFrame) -> bool:
-    """False where labels, such as dates, are each subject's own, and only the order of visits is common."""
-    per_label, per_subject = visits.session.value_counts(), visits.subject.value_counts()
-    return per_label.max() > len(per_subject) / 2 and len(per_label) < 2 * per_subject.max()
 
 
 def matches_filters(placed: pd.DataFrame, options: Options) -> pd.Series:

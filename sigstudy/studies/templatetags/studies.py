@@ -6,9 +6,9 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 
-from sigstudy.extensions import TABS
 from sigstudy.pen import Signature
 from sigstudy.studies.access import Access
+from sigstudy.studies.extensions import TABS
 
 register = template.Library()
 

@@ -1,16 +1,19 @@
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 
 from sigstudy.pages import form_page, paginate, posted, search
+from sigstudy.pen.walking import natural_order
 from sigstudy.studies.access import Access, study_view
-from sigstudy.studies.editing import remove_record, save_record
+from sigstudy.studies.editing import remove_record, save_record, set_session_order
 from sigstudy.studies.forms import SessionForm
 from sigstudy.studies.grid import session_grid
 from sigstudy.studies.models import Session
+from sigstudy.studies.order_form import EXPLANATION, OrderForm
 from sigstudy.studies.roles import Right
+from sigstudy.studies.roster import roster_of, schedule_of, timeline
 from sigstudy.studies.signatures import with_drawings
-from sigstudy.studies.timeline import visits
 from sigstudy.studies.views.subjects import subjects_in_order
 
 
@@ -24,19 +27,37 @@ def find_session(access: Access, session_id: int) -> Session:
 def grid(request: HttpRequest, access: Access) -> HttpResponse:
     subjects = search(request, subjects_in_order(access.study), "code", "sessions__label", "sessions__device")
     page = paginate(request, subjects.distinct())
-    columns, rows = session_grid(access.study, list(page))
-    return render(request, "studies/grid.html", {"page": page, "columns": columns, "rows": rows})
+    schedule = schedule_of(access.study, page)
+    columns, rows = session_grid(schedule, list(page))
+    unordered = schedule.unsettled(subject.code for subject in page if not subject.withdrawn_at)
+    context = {"page": page, "columns": columns, "rows": rows, "unordered": len(unordered)}
+    return render(request, "studies/grid.html", context)
+
+
+@study_view(Right.MANAGE)
+def order(request: HttpRequest, access: Access) -> HttpResponse:
+    study, back = access.study, reverse("studies:sessions", args=[access.study.pk])
+    schedule = roster_of(study, study.consenting_subjects).schedule()
+    known = [label for label in study.session_order if label in set(schedule.labels)]
+    unordered = sorted(
+        {label for labels in schedule.unsettled().values() for label in labels}, key=natural_order
+    )
+    form = OrderForm(posted(request), known if known or unordered else schedule.labels, unordered)
+    if form.is_valid():
+        set_session_order(access, form.order)
+        return redirect(back)
+    return form_page(request, form, "Order of sessions", text=EXPLANATION, back=back)
 
 
 @study_view(Right.UPLOAD)
 def detail(request: HttpRequest, access: Access, session_id: int) -> HttpResponse:
     session = find_session(access, session_id)
-    timeline = visits(session.subject, session.subject.sessions.all(), access.study.start_date)
+    visits = timeline(session.subject, session.subject.sessions.all())
     page = paginate(request, session.signatures.order_by("-genuine", "number", "file"), 60)
     context = {
         "session": session,
-        "visit": next(visit for visit in timeline if visit.session == session),
-        "timeline": timeline,
+        "visit": next((visit for visit in visits if visit.session == session), None),
+        "timeline": visits,
         "page": page,
         "signatures": with_drawings(page, access.sees_ink),
     }

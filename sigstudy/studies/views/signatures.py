@@ -7,11 +7,11 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from sigstudy.extensions import SIGNATURE_PANELS, call_each
 from sigstudy.pages import form_page, paginate, posted, search
 from sigstudy.studies.access import Access, study_view
 from sigstudy.studies.changes import audit
 from sigstudy.studies.editing import remove_record, save_record, set_exclusion
+from sigstudy.studies.extensions import SIGNATURE_PANELS, call_each
 from sigstudy.studies.forms import ExclusionForm, SignatureForm
 from sigstudy.studies.models import StoredSignature
 from sigstudy.studies.roles import Right
@@ -62,7 +62,9 @@ def detail(request: HttpRequest, access: Access, signature_id: int) -> HttpRespo
 @study_view(Right.INK)
 def original(request: HttpRequest, access: Access, signature_id: int) -> FileResponse:
     signature = find_signature(access, signature_id)
-    audit(access.study, access.user, "original downloaded", signature.file, signature.session.subject)
+    audit(
+        access.study, access.user, "original downloaded", signature.file, signature.session.subject, signature
+    )
     return FileResponse(
         io.BytesIO(signature.ink.original),
         as_attachment=True,
@@ -77,7 +79,7 @@ def edit(request: HttpRequest, access: Access, signature_id: int) -> HttpRespons
     form = SignatureForm(posted(request), instance=signature)
     if form.is_valid():
         return redirect(save_record(access, form))
-    text = "The recording itself is never edited. To give it to another subject, move its upload."
+    text = "The recording itself is never edited. To give it to another subject, use Move."
     return form_page(
         request, form, f"Edit {signature.short_name}", text=text, back=signature.get_absolute_url()
     )

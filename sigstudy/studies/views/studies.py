@@ -4,15 +4,15 @@ from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from sigstudy.extensions import OVERVIEW_PANELS, call_each
 from sigstudy.pages import form_page, paginate, posted, search
-from sigstudy.runs.models import Run
 from sigstudy.studies.access import Access, current_user, study_view, visible_studies
 from sigstudy.studies.consent import erase_study
 from sigstudy.studies.editing import create_study, update_study
+from sigstudy.studies.extensions import OVERVIEW_PANELS, call_each
 from sigstudy.studies.forms import StudyForm, TypeToConfirmForm
 from sigstudy.studies.models import Session
 from sigstudy.studies.roles import Right
+from sigstudy.studies.submits import once
 from sigstudy.studies.views.subjects import subject_rows, subjects_in_order
 
 
@@ -22,6 +22,7 @@ def study_list(request: HttpRequest) -> HttpResponse:
     return render(request, "studies/list.html", {"page": page})
 
 
+@once
 def create(request: HttpRequest) -> HttpResponse:
     user = current_user(request)
     if not (user.is_staff or user.is_superuser):
@@ -45,7 +46,6 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
         "counts": counts,
         "subject_count": study.subjects.count(),
         "session_count": Session.objects.filter(subject__study=study).count(),
-        "runs": study.runs.filter(Q(state=Run.State.ACTIVE) | Q(state=Run.State.FAILED, automatic=True)),
         "gallery": subject_rows(subjects_in_order(study)[:12], access) if access.sees_ink else [],
         "panels": call_each(OVERVIEW_PANELS, request, access),
     }

@@ -9,16 +9,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
-from sigstudy.extensions import SUBJECT_PANELS, call_each
 from sigstudy.pages import form_page, paginate, posted, search
 from sigstudy.studies.access import Access, study_view
 from sigstudy.studies.consent import erase_subject, set_withdrawn
 from sigstudy.studies.editing import save_record
+from sigstudy.studies.extensions import SUBJECT_PANELS, call_each
 from sigstudy.studies.forms import SubjectForm, TypeToConfirmForm
 from sigstudy.studies.models import Session, Study, Subject
 from sigstudy.studies.roles import Right
+from sigstudy.studies.roster import timeline
 from sigstudy.studies.signatures import load_signatures, with_drawings
-from sigstudy.studies.timeline import visits
 
 THUMBNAILS_PER_SESSION = 6
 
@@ -56,9 +56,7 @@ def subject_list(request: HttpRequest, access: Access) -> HttpResponse:
 def detail(request: HttpRequest, access: Access, subject_id: int) -> HttpResponse:
     subject = get_object_or_404(access.study.subjects, pk=subject_id)
     sessions = []
-    for visit in visits(
-        subject, subject.sessions.annotate(total=Count("signatures")), access.study.start_date
-    ):
+    for visit in timeline(subject, subject.sessions.annotate(total=Count("signatures"))):
         first = visit.session.signatures.order_by("-genuine", "number", "file")[:THUMBNAILS_PER_SESSION]
         sessions.append((visit, with_drawings(first, access.sees_ink)))
     panels = call_each(SUBJECT_PANELS, request, access, subject)
@@ -88,7 +86,8 @@ def consent(request: HttpRequest, access: Access, subject_id: int, withdrawn: bo
         return redirect(subject)
     action = "Withdraw consent" if withdrawn else "Restore consent"
     text = (
-        "The subject leaves all new analyses and exports at once. Their data stays until you erase it."
+        "The subject leaves all new analyses and exports at once, and the analyses that they took part in "
+        "show only their summary. Their data stays until you erase it."
         if withdrawn
         else "The subject takes part in new analyses again."
     )

@@ -12,11 +12,13 @@ from django.shortcuts import get_object_or_404, redirect
 
 from sigstudy.studies.access import Access, View, study_view
 from sigstudy.studies.roles import Right
-from sigstudy.uploads.lifecycle import UploadError
 from sigstudy.uploads.models import Upload
+from sigstudy.uploads.preview.steps import keep_current
+from sigstudy.uploads.states import UploadError
 
 
 def controls(access: Access, upload: Upload) -> bool:
+    """These also see what its files and tables say, which may be anyone's birth date."""
     return upload.user_id == access.user.pk or Right.MANAGE in access.rights
 
 
@@ -25,16 +27,17 @@ def sees_staged_ink(access: Access, upload: Upload) -> bool:
     return access.sees_ink or upload.user_id == access.user.pk
 
 
-def upload_view(*, changes: bool) -> Callable[[View], View]:
+def upload_view(*, changes: bool, locks: bool = True) -> Callable[[View], View]:
     """Turns `upload_id` into the view's `upload`. Only its sender and the study's admins may change it."""
 
     def decorate(view: View) -> View:
-        @study_view(Right.UPLOAD)
+        @study_view(Right.UPLOAD, locks=locks)
         @wraps(view)
         def guarded(request: HttpRequest, access: Access, upload_id: int, **more: Any) -> HttpResponseBase:
             upload = get_object_or_404(access.study.uploads, pk=upload_id)
             if changes and not controls(access, upload):
                 raise PermissionDenied("Only the person who sent an upload, or an admin, can change it.")
+            keep_current(upload)
             try:
                 return view(request, access, upload, **more)
             except UploadError as error:

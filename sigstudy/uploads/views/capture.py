@@ -6,9 +6,9 @@ from sigstudy.pages import posted
 from sigstudy.studies.access import Access, study_view
 from sigstudy.studies.roles import Right
 from sigstudy.studies.views.sessions import find_session
-from sigstudy.uploads.capturing import capture
+from sigstudy.uploads.commit.pad import capture
 from sigstudy.uploads.forms import CaptureForm
-from sigstudy.uploads.lifecycle import UploadError
+from sigstudy.uploads.states import UploadError
 
 
 @study_view(Right.UPLOAD)

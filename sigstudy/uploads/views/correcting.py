@@ -1,8 +1,7 @@
-"""Corrections after which the files are read again."""
+"""Answering a preview's questions, and correcting how its files are read."""
 
 from dataclasses import asdict
 
-from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -13,13 +12,13 @@ from sigstudy.pen.errors import UnknownColumns
 from sigstudy.pen.headings import columns_named
 from sigstudy.pen.walking import printable
 from sigstudy.studies.access import Access, study_view
-from sigstudy.studies.changes import save_setting
-from sigstudy.studies.locking import lock_study
+from sigstudy.studies.order_form import EXPLANATION, OrderForm
 from sigstudy.studies.roles import Right
-from sigstudy.uploads.corrections import known_columns
 from sigstudy.uploads.forms import ColumnsForm, PatternForm, ReadingForm
 from sigstudy.uploads.models import Upload
-from sigstudy.uploads.previewing import correct
+from sigstudy.uploads.preview import corrections
+from sigstudy.uploads.preview.corrections import known_columns
+from sigstudy.uploads.preview.steps import correct, state_order
 from sigstudy.uploads.views.access import sees_staged_ink, upload_view
 
 
@@ -52,7 +51,8 @@ def columns(request: HttpRequest, access: Access, upload: Upload, variety: str) 
     table = _unknown_table(bytes(example.data), example.name)
     headings = [printable(heading[:60]) for heading in table.headings]
     named = columns_named(table.headings)
-    initial = known_columns(upload).get(variety, {}).get("columns") or (asdict(named) if named else {})
+    mapped = known_columns(upload).get(variety)
+    initial = mapped["columns"] if mapped else asdict(named) if named else {}
     form = ColumnsForm(posted(request), headings, initial)
     if form.is_valid():
         correct(upload, access.user, columns={variety: {"headings": headings, "columns": form.cleaned_data}})
@@ -74,10 +74,7 @@ def _unknown_table(data: bytes, name: str) -> UnknownColumns:
 @study_view(Right.MANAGE)
 @require_POST
 def forget_columns(request: HttpRequest, access: Access, variety: str) -> HttpResponse:
-    with transaction.atomic():
-        remembered = lock_study(access.study.pk).settings.get("columns", {})
-        remembered.pop(variety, None)
-        save_setting(access.study, "columns", remembered)
+    corrections.forget_columns(access.study, variety=variety)
     return redirect("uploads:new", access.study.pk)
 
 
@@ -99,3 +96,15 @@ def dates(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
     if (order := request.POST.get("order")) in ("day", "month"):
         correct(upload, access.user, date_order=order)
     return redirect(upload)
+
+
+@upload_view(changes=True)
+def order(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
+    known = upload.corrections.get("order") or access.study.session_order
+    form = OrderForm(posted(request), known, upload.tables.get("unordered", []))
+    if not form.fields:
+        return redirect(upload)
+    if form.is_valid():
+        state_order(upload, form.order)
+        return redirect(upload)
+    return form_page(request, form, "Order of sessions", text=EXPLANATION, back=upload.get_absolute_url())

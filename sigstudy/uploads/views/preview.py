@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count, Exists, Max, Min, OuterRef, Q
+from django.db.models import Count, Exists, Max, Min, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -15,11 +15,13 @@ from sigstudy.pen.layouts import all_layouts
 from sigstudy.pen.walking import natural_order
 from sigstudy.studies.access import Access
 from sigstudy.studies.models import Session
-from sigstudy.uploads import adding, lifecycle, previewing
-from sigstudy.uploads.corrections import TABLE_PREFIX, read_corrected
+from sigstudy.uploads import states
+from sigstudy.uploads.commit import steps as committing
 from sigstudy.uploads.forms import AssignForm
 from sigstudy.uploads.models import Origin, Status, Upload
-from sigstudy.uploads.readings import count_statuses
+from sigstudy.uploads.preview.corrections import TABLE_PREFIX, read_corrected
+from sigstudy.uploads.preview.readings import count_statuses
+from sigstudy.uploads.preview.steps import assign
 from sigstudy.uploads.views.access import controls, sees_staged_ink, upload_view
 
 _SAMPLES = 4
@@ -41,7 +43,7 @@ def show(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
         "controls": controls(access, upload),
         "counts": counts,
         "statuses": labelled(counts),
-        "blocked": adding.open_questions(upload, counts),
+        "blocked": committing.open_questions(upload, counts),
         "changes_study": counts.get(Status.READY) or any(upload.tables.get(key) for key in _TABLE_EFFECTS),
         "subject_count": len({each["subject"] for each in sessions}),
         "varieties": _varieties(access, upload),
@@ -50,6 +52,7 @@ def show(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
         "errors": upload.readings.filter(status=Status.ERROR).order_by("pk")[:10],
         "unassigned": upload.readings.filter(status=Status.UNASSIGNED).first(),
         "doubts": _doubts(upload),
+        "filed_elsewhere": _filed_elsewhere(upload),
     }
     return render(request, "uploads/preview.html", context)
 
@@ -129,6 +132,16 @@ def _doubt_filters(upload: Upload) -> dict[str, Q]:
     }
 
 
+def _filed_elsewhere(upload: Upload) -> QuerySet[Upload]:
+    """Earlier uploads that hold this one's signatures in another place. Sending them again moves nothing."""
+    elsewhere = upload.study.origins.filter(fingerprint=OuterRef("fingerprint")).exclude(
+        signature__session__subject__code=OuterRef("subject"), signature__session__label=OuterRef("session")
+    )
+    placed = upload.readings.filter(status__in=[Status.DUPLICATE, Status.READY]).exclude(session="")
+    earlier = placed.annotate(earlier=Subquery(elsewhere.values("upload")[:1])).values("earlier")
+    return upload.study.uploads.filter(pk__in=earlier).order_by("pk")[:5]
+
+
 def _doubts(upload: Upload) -> dict[str, int]:
     counts = {name: Count("pk", filter=condition) for name, condition in _doubt_filters(upload).items()}
     return upload.readings.filter(status=Status.READY).aggregate(**counts)
@@ -149,7 +162,7 @@ def files(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
     if form.is_valid():
         ticked = [pk for pk in request.POST.getlist("files") if pk.isdecimal() and len(pk) < 19]
         chosen = shown if "all" in request.POST else shown.filter(pk__in=ticked)
-        if changed := previewing.assign(upload, chosen, **form.changes):
+        if changed := assign(upload, chosen, **form.changes):
             messages.success(request, f"Files changed: {changed:,}.")
             return redirect(upload)
         form.add_error(None, "Tick the files to change.")
@@ -161,6 +174,7 @@ def files(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
     by_ink = {each.fingerprint: each.signature for each in copies}
     context = {
         "upload": upload,
+        "controls": controls(access, upload),
         "page": page,
         "files": [(each, drawings.get(each.pk), by_ink.get(each.fingerprint)) for each in page],
         "statuses": labelled(count_statuses(upload)),
@@ -172,14 +186,14 @@ def files(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
 @upload_view(changes=True)
 @require_POST
 def confirm(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
-    adding.confirm(upload, access.user)
+    committing.confirm(upload, access.user)
     return redirect(upload)
 
 
 @upload_view(changes=True)
 @require_POST
 def discard(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
-    with lifecycle.holding(upload, *Upload.UNCONFIRMED):
-        lifecycle.discard(upload)
+    with states.holding(upload, *Upload.UNCONFIRMED):
+        states.discard(upload)
     messages.success(request, "The upload was discarded. Nothing of it entered the study.")
     return redirect("uploads:new", access.study.pk)

@@ -13,14 +13,13 @@ from sigstudy.pen.walking import tidy_name
 from sigstudy.studies.access import Access, study_view
 from sigstudy.studies.roles import Right
 from sigstudy.studies.views.sessions import find_session
-from sigstudy.uploads.lifecycle import UploadError, discard, holding, open_upload
 from sigstudy.uploads.models import Upload
-from sigstudy.uploads.previewing import finish_receiving
-from sigstudy.uploads.staging import MOST_BYTES_SENT, receive
+from sigstudy.uploads.receive.files import MOST_BYTES_SENT, finish_receiving, receive
+from sigstudy.uploads.states import UploadError, discard, holding, open_upload
 from sigstudy.uploads.views.access import upload_view
 
 
-@study_view(Right.UPLOAD)
+@study_view(Right.UPLOAD, locks=False)
 def new(request: HttpRequest, access: Access) -> HttpResponse:
     wanted = request.GET.get("session", "")[:18]
     session = find_session(access, int(wanted)) if wanted.isdecimal() else None
@@ -47,7 +46,7 @@ def new(request: HttpRequest, access: Access) -> HttpResponse:
     return render(request, "uploads/new.html", context)
 
 
-@upload_view(changes=True)
+@upload_view(changes=True, locks=False)
 @require_POST
 def more(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
     return _take_files(request, upload)

@@ -7,14 +7,13 @@ import pytest
 from django.urls import reverse
 from django.utils.html import strip_tags
 
-from ageing.dashboards.runs import ANALYSIS
 from ageing.models import Fit
-from sigstudy.results.report import render_report
+from ageing.runs import ANALYSIS
 from sigstudy.studies.changes import changing
 from sigstudy.studies.consent import erase_subject, set_withdrawn
 from sigstudy.studies.models import Session, Study
-from tests.ageing.dashboards.studies import analysed, export
-from tests.factories import make_member, make_study
+from tests.ageing.dashboards.studies import analysed
+from tests.factories import export, make_member, make_study, report
 
 pytestmark = pytest.mark.django_db
 
@@ -66,7 +65,7 @@ def test_a_study_of_forgeries_alone_has_nothing_to_analyse(client):
     analysed(study)
     assert all("No genuine signature" in text for text in read_pages(client, study).values())
     assert len(export(study)["drift.csv"].splitlines()) == 1
-    assert "no drift to show" in render_report(study, False)
+    assert "no drift to show" in report(study)
 
 
 def test_too_few_subjects_and_no_dates_get_plain_messages(client):
@@ -111,9 +110,8 @@ def test_choices_start_one_run_and_can_become_the_default_for_export_and_report(
     client.post(url("make_default", study, run.pk))
     analysed(study)
     assert "SYN001" not in export(study)["sessions.csv"]
-    report = words(render_report(study, False))
-    assert "of 5 subjects (only: hand right)" in report
-    assert "Change from session 2 was assessed" in report
+    assert "of 5 subjects (only: hand right)" in words(report(study))
+    assert "Change from session 2 was assessed" in words(report(study))
 
 
 def test_filters_that_match_nobody_say_so(client):
@@ -153,19 +151,19 @@ def test_a_runs_tables_are_refused_once_a_subject_has_withdrawn(client):
     study = open_study(client)
     run = analysed(study)
     set_withdrawn(study.subjects.first(), True, None)
-    assert "since withdrawn" in client.post(url("tables", study, run.pk), follow=True).text
+    assert "has withdrawn consent" in client.post(url("tables", study, run.pk), follow=True).text
 
 
 def test_an_erased_run_shows_the_erasure_and_nobodys_values(client):
     study = open_study(client)
     run = analysed(study)
     erase_subject(study.subjects.first(), None)
-    assert all("has been erased" in text for text in read_pages(client, study, f"?run={run.pk}").values())
+    assert all("was erased" in text for text in read_pages(client, study, f"?run={run.pk}").values())
 
 
 def test_a_large_study_draws_outliers_and_any_chosen_subject(client, monkeypatch):
-    monkeypatch.setattr("ageing.dashboards.figures.drift.MOST_POINTS", 4)
-    monkeypatch.setattr("ageing.dashboards.figures.trajectories.MOST_SUBJECTS", 2)
+    monkeypatch.setattr("ageing.figures.drift.MOST_POINTS", 4)
+    monkeypatch.setattr("ageing.figures.trajectories.MOST_SUBJECTS", 2)
     study = open_study(client, subjects=6)
     analysed(study)
     page = client.get(url("trajectories", study), {"subject": "SYN003"}).context["page"]
@@ -182,7 +180,7 @@ def test_sizes_in_another_unit_are_said_to_be_left_out(client):
     study.signatures.filter(session__label="2", session__subject__code="SYN001").update(unit="px")
     analysed(study)
     assert "Sizes are in mm; 2 in another unit are left out." in read_pages(client, study)["drift"]
-    assert "Size was left out for 2 signatures" in words(render_report(study, False))
+    assert "Size was left out for 2 signatures" in words(report(study))
 
 
 def test_the_trend_within_a_session_is_drawn_for_the_chosen_parameter(client):

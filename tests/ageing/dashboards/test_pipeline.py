@@ -9,18 +9,16 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from ageing.dashboards.runs import ANALYSIS, CUTOFF_CHECK, analysis_settings, cutoff_check_settings
 from ageing.methods import fit, summarise
 from ageing.models import Fit
-from sigstudy.results.report import render_report
-from sigstudy.runs.artifacts import load_frame
-from sigstudy.runs.inputs import load_inputs
+from ageing.runs import ANALYSIS, CUTOFF_CHECK, default_choices
 from sigstudy.runs.jobs import run_next_job
-from sigstudy.runs.lifecycle import retry_run, start_run
+from sigstudy.runs.rules import request_run, retry_run
+from sigstudy.runs.storage import load_table
 from sigstudy.studies.changes import changing
 from sigstudy.studies.consent import set_withdrawn
-from tests.ageing.dashboards.studies import analysed, export, findings
-from tests.factories import make_study, run_jobs, store_signature
+from tests.ageing.dashboards.studies import analysed, findings
+from tests.factories import export, make_study, report, run_jobs, store_signature
 
 pytestmark = pytest.mark.django_db
 
@@ -34,14 +32,14 @@ def test_the_demos_planted_ageing_is_found():
         assert findings(run, question).items() >= planted.items()
     assert findings(run, "time")["size"] == "falls"
     assert findings(run, "practice") == {}
-    assert load_frame(run, "age_estimation.csv").finding.all()
+    assert load_table(run, "age_estimation").finding.all()
 
 
 def test_the_same_cohort_without_ageing_shows_nothing():
     run = analysed(make_study(**DEMO | {"signatures": 3}, ageing=False))
     assert run.summary["tests"] == 136
     assert not any(answer["findings"] for answer in run.summary["questions"].values())
-    assert not load_frame(run, "age_estimation.csv").finding.any()
+    assert not load_table(run, "age_estimation").finding.any()
 
 
 def test_drift_csv_is_the_paired_test_of_the_genuine_signatures_alone():
@@ -87,8 +85,8 @@ def test_every_exclusion_is_recorded_with_its_reason():
         "excluded": 1,
         "consent withdrawn": 7,
     }
-    assert load_inputs(run).set_index("id").left_out[poor.pk] == "poor fit"
-    assert load_frame(run, "sessions.csv").signatures.sum() == run.inputs["signatures"] == 15
+    assert load_table(run, "inputs").set_index("id").left_out[poor.pk] == "poor fit"
+    assert load_table(run, "sessions").signatures.sum() == run.inputs["signatures"] == 15
 
 
 def test_a_rerun_gives_the_same_numbers_and_new_data_leaves_a_finished_run_alone():
@@ -96,8 +94,10 @@ def test_a_rerun_gives_the_same_numbers_and_new_data_leaves_a_finished_run_alone
     first = analysed(study)
 
     def stored(run):
-        return {artifact.name: bytes(artifact.data) for artifact in run.artifacts.all()}
+        return {artifact.name: bytes(artifact.data) for artifact in run.tables.all()}
 
+    with changing(study):
+        pass
     before, again = stored(first), retry_run(first, None)
     run_jobs()
     assert stored(again) == before
@@ -116,20 +116,20 @@ def test_a_rerun_gives_the_same_numbers_and_new_data_leaves_a_finished_run_alone
 def test_a_run_that_data_overtakes_says_that_it_is_outdated():
     study = make_study()
     analysed(study)
-    run = start_run(study, ANALYSIS, analysis_settings(study))
+    run = request_run(study, ANALYSIS, default_choices(study), None, seed=1)
     run_next_job("test")
     with changing(study):
         study.subjects.update(sex="other")
     analysed(study)
     run.refresh_from_db()
     assert run.outdated
-    assert "other" not in set(load_frame(run, "sessions.csv").sex)
+    assert "other" not in set(load_table(run, "sessions").sex)
 
 
 def test_the_cutoff_check_refits_and_leaves_the_study_as_it_was():
     study = make_study(subjects=4, signatures=2, forgeries=0)
     run = analysed(study)
-    start_run(study, CUTOFF_CHECK, cutoff_check_settings(run.settings))
+    request_run(study, CUTOFF_CHECK, default_choices(study), None)
     assert analysed(study) == run
 
     files = export(study)
@@ -138,7 +138,7 @@ def test_the_cutoff_check_refits_and_leaves_the_study_as_it_was():
     assert table.cutoff_hz.tolist() == [6, 10, 15, 20]
     assert table.estimate.nunique() == 4
     assert table.estimate.iloc[1] == pd.read_csv(io.StringIO(files["drift.csv"])).estimate[2]
-    assert "repeated at cut-offs of 6, 10, 15, 20 Hz" in render_report(study, False)
+    assert "repeated at cut-offs of 6, 10, 15, 20 Hz" in report(study)
 
 
 def test_the_codebook_describes_every_column_and_cells_stay_text():
@@ -161,4 +161,6 @@ def test_a_withdrawn_subject_leaves_the_export_and_report_before_the_next_run_en
     analysed(study)
     assert "SYN002" in export(study)["sessions.csv"]
     set_withdrawn(study.subjects.get(code="SYN002"), True, None)
-    assert "SYN002" not in "".join(export(study).values()) + render_report(study, False)
+    assert not export(study)
+    analysed(study)
+    assert "SYN002" not in "".join(export(study).values()) + report(study)

@@ -3,18 +3,18 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from ageing.dashboards import codebook
-from ageing.dashboards.pages import build_pages
-from ageing.dashboards.results import Results
-from ageing.dashboards.runs import stored_choices
-from ageing.dashboards.tables import result_tables
+from ageing import codebook, pages
 from ageing.methods.statistics.analysis import analyse
 from ageing.methods.statistics.angles import KEYS
 from ageing.methods.statistics.options import AgeGroup, Options
 from ageing.methods.statistics.robustness import compare_cutoffs
+from ageing.runs import as_choices
 from sigstudy.runs.models import Run
+from sigstudy.runs.storage import save_table
+from sigstudy.studies.models import Study
 from tests.ageing.statistics.tables import study
 
 
@@ -30,7 +30,10 @@ def ragged_study(rng):
         table[column] = table[column].mask(some_visits())
     table[rng.choice(KEYS)] = some_visits().astype(float)
     return table.assign(
-        session=table.session.mask(some_visits(), table.subject + table.session),
+        session=table.session.mask(
+            rng.random(len(table))[pd.factorize(table.subject)[0]] < rng.choice([0, 0.3, 1]),
+            table.subject + table.session,
+        ),
         session_id=visit,
         subject_id=1,
         device=np.where(some_visits(), "A", np.where(some_visits(), "B", "")),
@@ -41,19 +44,20 @@ def ragged_study(rng):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("seed", range(6))
-def test_every_result_is_a_number_or_a_sentence(seed):
+@pytest.mark.parametrize("seed", range(12))
+def test_every_result_is_a_number_or_a_sentence(db, seed):
     rng = np.random.default_rng(seed)
     groups = (AgeGroup(18, 20), AgeGroup(21, 30), AgeGroup(60, 120))[: rng.integers(1, 4)]
     options = Options(baseline=rng.choice(["", "S2"]), groups=groups, device=rng.choice(["", "", "A"]))
     analysis = analyse(ragged_study(rng), options)
-
-    pages = build_pages(Results(Run(study_id=1, settings={"choices": stored_choices(options)}), analysis))
-
+    run = Run.objects.create(study=Study.objects.create(), revision=0, settings=as_choices(options))
+    for name, made in analysis.tables.items():
+        save_table(run, name, made)
+    pages.draw_pages(run)
     for name in ("about", "drift", "groups", "ages", "validity"):
-        assert '"nan' not in json.dumps(pages[name], default=bool).lower()
+        assert '"nan' not in json.dumps(pages.page(run, name)).lower()
     for tests in analysis.tests.values():
         assert (tests.p_adjusted.notna() != (tests.note != "")).all()
-    for file, table in result_tables(analysis).items():
-        assert len(codebook.describe_columns(codebook.FILES[file], list(table))) == table.shape[1]
+    for name, described in codebook.files("mm").items():
+        assert all(column.description for column in described.from_frame(name, analysis.tables[name]).columns)
     assert set(compare_cutoffs({6: analysis.tests, 10: analysis.tests}, 10).verdict) <= {"", "holds"}

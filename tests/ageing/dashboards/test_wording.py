@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from ageing.dashboards.wording import format_number, format_p
+from ageing.wording import format_number, format_p
 
 
 @pytest.mark.parametrize(

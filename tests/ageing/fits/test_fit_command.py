@@ -3,8 +3,7 @@ import pandas as pd
 import pytest
 from django.core.management import CommandError, call_command
 
-from ageing.fits import standalone
-from ageing.methods import FitSettings, fit, model
+from ageing.methods import FitSettings, fit, measuring, model
 from ageing.methods.synthesis import Cohort, write_cohort
 from sigstudy.pen import read
 
@@ -16,12 +15,12 @@ def cohort(tmp_path):
 
 
 def test_tables_agree_with_python_and_a_bad_file_stops_nothing(cohort, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(standalone, "_BATCH", 2)
+    monkeypatch.setattr(measuring, "_BATCH", 2)
     (cohort / "SYN001/1/bad.csv").write_text("t,x,y\n" + "0,1,2\n" * 3 + "1,oops,3\n" + "2,1,2\n" * 5)
     call_command("fit", str(cohort), "--out", str(tmp_path / "out"), "--cutoff", "8")
 
     printed = capsys.readouterr()
-    assert "8 good, 1 unreadable" in printed.out
+    assert "8 good. Files or rows left out: 1." in printed.out
     assert "bad.csv, line 5" in printed.err
     assert len(list((tmp_path / "out").iterdir())) == 3
     names = ("signatures", "strokes", "codebook")
@@ -39,9 +38,9 @@ def test_a_file_without_a_clock_is_fitted_only_at_a_given_rate(cohort, tmp_path,
     signature = read(cohort / "SYN001/1/genuine-01.csv")
     file = tmp_path / "clockless.csv"
     pd.DataFrame({"x": signature.x, "y": signature.y}).to_csv(file, index=False)
-    with pytest.raises(CommandError, match="no signature"):
+    with pytest.raises(CommandError, match="No signature"):
         call_command("fit", str(file), "--out", str(tmp_path / "out"))
-    assert "clockless.csv has no clock and no known rate. Give --rate." in capsys.readouterr().err
+    assert "clockless.csv: it holds no times (give --rate)" in capsys.readouterr().err
 
     call_command("fit", str(file), "--out", str(tmp_path / "out"), "--rate", "50")
     [duration] = pd.read_csv(tmp_path / "out/signatures.csv")["duration"]
@@ -52,7 +51,7 @@ def test_a_file_without_a_clock_is_fitted_only_at_a_given_rate(cohort, tmp_path,
     ("arguments", "message"),
     [
         (["missing"], "does not exist"),
-        (["README.md"], "no signature"),
+        (["README.md"], "No signature"),
         ([".", "--cutoff", "0"], "between 4 and"),
         ([".", "--rate", "0"], "between 5 and"),
     ],

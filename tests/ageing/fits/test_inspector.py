@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from ageing.fits.rebuilding import rebuild
-from ageing.fits.store import save_outcomes
+from ageing.figures.rebuilding import rebuild
 from ageing.methods import FitSettings, fit
 from ageing.methods.outcome import try_fit
+from ageing.stored_fits import save_outcomes
 from sigstudy.studies.models import Study
 from tests.ageing.methods.lognormals import decibels, known_strokes, path, written
 from tests.browsing import log_in, wait_for_charts

@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 from django.urls import reverse
 
-from ageing.fits import steps
-from ageing.fits.settings import study_fit_settings
-from ageing.fits.store import load_summaries
-from ageing.methods import PARAMETERS, FitSettings, fit, summarise
+from ageing.methods import PARAMETERS, FitSettings, fit, measuring, summarise
 from ageing.models import Fit
-from sigstudy.extensions import RUN_KINDS
-from sigstudy.results.export import study_files, write_export
-from sigstudy.runs.inputs import load_inputs
-from sigstudy.runs.lifecycle import latest_default_run
+from ageing.runs import study_fit_settings
+from ageing.stored_fits import table_of
+from sigstudy.runs.kinds import RUN_KINDS
+from sigstudy.runs.rules import default_run
+from sigstudy.runs.storage import load_table
 from sigstudy.studies.changes import changing
+from sigstudy.studies.consent import set_withdrawn
+from tests import factories
 from tests.ageing.methods.lognormals import known_strokes, path, written
 from tests.factories import make_member, make_study, run_jobs, store_signature
 
@@ -22,7 +22,7 @@ pytestmark = pytest.mark.django_db
 
 @pytest.fixture
 def study(monkeypatch):
-    for kind in [name for name in RUN_KINDS if RUN_KINDS[name].default_settings and name != "ageing"]:
+    for kind in [name for name in RUN_KINDS if RUN_KINDS[name].default_choices and name != "ageing"]:
         monkeypatch.delitem(RUN_KINDS, kind)
     return make_study(subjects=2, sessions=1, signatures=2, forgeries=1)
 
@@ -30,9 +30,9 @@ def study(monkeypatch):
 @pytest.fixture
 def fitted(monkeypatch):
     """The duration of each signature as it is fitted."""
-    durations, real = [], steps.try_fit
+    durations, real = [], measuring.try_fit
     monkeypatch.setattr(
-        steps, "try_fit", lambda s, settings: durations.append(s.duration) or real(s, settings)
+        measuring, "try_fit", lambda s, settings: durations.append(s.duration) or real(s, settings)
     )
     return durations
 
@@ -44,7 +44,7 @@ def add(study, signature, file):
 
 def summaries(study):
     study.refresh_from_db()
-    return load_summaries(study, study_fit_settings(study)).set_index("id")
+    return table_of(Fit.objects.made_with(study_fit_settings(study))).set_index("id")
 
 
 def assert_made_with(study, settings):
@@ -57,12 +57,8 @@ def assert_made_with(study, settings):
         )
 
 
-def export(study, folder, with_ink):
-    files = study_files(study, with_ink)
-    names = write_export(
-        study, files, [], lambda name: (folder / name).open("w", newline="", encoding="utf-8")
-    )
-    texts = {name: (folder / name).read_text("utf-8") for name in names if name.endswith(".csv")}
+def export(study, ink):
+    texts = factories.export(study, ink=ink)
     return {name: list(csv.DictReader(text.splitlines())) for name, text in texts.items()}
 
 
@@ -110,15 +106,15 @@ def test_bad_signatures_are_flagged_alone_and_enter_no_statistic(study, client, 
     time = np.arange(6) / 100
     still, flick = add(study, path(time, time * 0), "still"), add(study, path(time / 100, time), "<i>flick")
     poison = add(study, written(known_strokes(0)), "poison")
-    real = steps.try_fit
+    real = measuring.try_fit
     monkeypatch.setattr(
-        steps, "try_fit", lambda s, to: 1 / 0 if s.duration == poison.duration else real(s, to)
+        measuring, "try_fit", lambda s, to: 1 / 0 if s.duration == poison.duration else real(s, to)
     )
     run_jobs()
 
     quality = summaries(study)["fit"]
     assert quality[quality != "good"].to_dict() == {still.pk: "failed", flick.pk: "poor", poison.pk: "failed"}
-    inputs = load_inputs(latest_default_run(study, "ageing")).set_index("id")
+    inputs = load_table(default_run(study, "ageing"), "inputs").set_index("id")
     assert inputs.loc[[still.pk, flick.pk, poison.pk], "left_out"].str.contains("fit").all()
 
     client.force_login(make_member(study, "analyst", sees_ink=True))
@@ -129,19 +125,18 @@ def test_bad_signatures_are_flagged_alone_and_enter_no_statistic(study, client, 
 
 
 def test_a_signature_removed_while_it_is_fitted_is_passed_over(study, monkeypatch):
-    doomed, real = study.signatures.filter(pk=study.signatures.last().pk), steps.try_fit
-    monkeypatch.setattr(steps, "try_fit", lambda *arguments: doomed.delete() and real(*arguments))
+    doomed, real = study.signatures.filter(pk=study.signatures.last().pk), measuring.try_fit
+    monkeypatch.setattr(measuring, "try_fit", lambda *arguments: doomed.delete() and real(*arguments))
     run_jobs()
     assert summaries(study)["fit"].tolist() == ["good"] * 5
 
 
-def test_exports_hold_strokes_only_when_asked_and_no_one_who_withdrew(study, tmp_path):
-    assert {row["fit"] for row in export(study, tmp_path, False)["signatures.csv"]} == {"pending"}
+def test_exports_hold_strokes_only_when_asked_and_no_one_who_withdrew(study):
+    assert not export(study, False)
+    set_withdrawn(study.subjects.get(code="SYN002"), True, None)
     run_jobs()
-    study.subjects.filter(code="SYN002").update(withdrawn_at="2020-01-01T00:00Z")
-    assert "strokes.csv" not in export(study, tmp_path, False)
-
-    files = export(study, tmp_path, True)
+    assert "strokes.csv" not in export(study, False)
+    files = export(study, True)
     assert [row["subject"] for row in files["signatures.csv"]] == ["SYN001"] * 3
     assert len(files["strokes.csv"]) == sum(int(row["n_strokes"]) for row in files["signatures.csv"])
     for row in files["signatures.csv"]:

@@ -32,9 +32,9 @@ def test_poor_and_failed_fits_are_left_out_by_name_and_only_poor_ones_can_be_let
     table = study().assign(fit="good")
     table.loc[[0, 1], ["fit", "mu"]] = [["poor", 50.0], ["failed", 5000.0]]
     strict, lenient = analyse(table), analyse(table, Options(include_poor_fits=True))
-    assert strict.signatures.left_out[:3].tolist() == ["poor fit", "failed fit", ""]
-    assert strict.visits.mu[0] == pytest.approx(table.mu[2:4].mean())
-    assert lenient.visits.mu[0] == pytest.approx(table.mu[[0, 2, 3]].mean())
+    assert strict.tables["inputs"].left_out[:3].tolist() == ["poor fit", "failed fit", ""]
+    assert strict.tables["sessions"].mu[0] == pytest.approx(table.mu[2:4].mean())
+    assert lenient.tables["sessions"].mu[0] == pytest.approx(table.mu[[0, 2, 3]].mean())
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_filters(options, subjects, visits):
     table["sex"] = np.where(table.subject.isin(["P0", "P1", "P2"]), "F", "M")
     table["hand"] = np.where(table.subject == "P5", "left", "right")
     table["device"] = np.where(table.session == "S1", "A", "B")
-    found = analyse(table, options).visits
+    found = analyse(table, options).tables["sessions"]
     assert (found.subject.nunique(), len(found)) == (subjects, visits)
 
 
@@ -63,7 +63,7 @@ def test_a_small_study_gets_a_number_or_a_sentence_for_every_result(subjects, da
     analysis = analyse(study(subjects, days, signatures))
     for tests in analysis.tests.values():
         assert (tests.p_adjusted.notna() != (tests.note != "")).all()
-    assert (analysis.reliability.icc.notna() != (analysis.reliability.note != "")).all()
+    assert (analysis.tables["reliability"].icc.notna() != (analysis.tables["reliability"].note != "")).all()
 
 
 def test_too_few_subjects_are_counted_in_the_message():

@@ -40,7 +40,7 @@ def test_turning_every_angle_across_the_cut_changes_no_result():
 
     for name in ("drift", "slopes", "age_groups", "age_trends", "within_session"):
         pd.testing.assert_frame_equal(plain.tests[name], turned.tests[name], atol=1e-5)
-    pd.testing.assert_frame_equal(plain.reliability, turned.reliability)
+    pd.testing.assert_frame_equal(plain.tables["reliability"], turned.tables["reliability"])
     assert row(turned.tests["slopes"], parameter="theta_d").estimate == pytest.approx(0.3, abs=0.1)
 
 
@@ -49,7 +49,7 @@ def test_angles_that_are_pure_noise_show_neither_change_nor_reliability():
     table["theta_f"] = np.random.default_rng(2).uniform(-np.pi, np.pi, len(table))
     analysis = analyse(table)
     assert not any(tests.finding.any() for tests in analysis.tests.values())
-    assert row(analysis.reliability, parameter="theta_f", between="signatures").icc < 0.15
+    assert row(analysis.tables["reliability"], parameter="theta_f", between="signatures").icc < 0.15
 
 
 @pytest.mark.parametrize(("sessions", "slope_spread"), [(6, 0.5), (6, 0.0), (3, 1.0), (2, 0.5)])
@@ -94,7 +94,7 @@ def test_without_dates_there_are_paired_tests_and_a_message_for_the_slope():
 
 def test_attendance_tells_a_missed_session_from_a_dropout():
     table = study().set_index(["subject", "session"]).drop([("P0", "S2"), ("P1", "S3"), ("P2", "S1")])
-    attendance = analyse(table.reset_index()).attendance
+    attendance = analyse(table.reset_index()).tables["attendance"]
     counts = attendance[["subjects", "paired", "missed", "dropped_out", "not_yet_joined"]]
     assert counts.to_numpy().tolist() == [[11, 0, 0, 0, 1], [11, 10, 1, 0, 0], [11, 10, 0, 1, 0]]
 

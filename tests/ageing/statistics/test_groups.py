@@ -34,7 +34,7 @@ def test_every_pair_of_groups_is_compared_and_nobody_counts_twice():
         ["20–20", "60–70", 12],
         ["21–30", "60–70", 6],
     ]
-    assert analysis.grouped_subjects.query("group == '20–20'").signatures.eq(4).all()
+    assert analysis.tables["age_group_subjects"].query("group == '20–20'").signatures.eq(4).all()
 
 
 def test_the_trend_with_age_is_statsmodels_regression_per_decade():
@@ -70,7 +70,7 @@ def test_the_ridge_regression_is_scikit_learns(rows):
 def test_a_subjects_own_age_never_informs_their_estimate():
     table = study(subjects=20)
     changed = table.assign(age=table.age.mask(table.subject == "P7", 99))
-    before, after = (row(analyse(t).estimated_ages, subject="P7") for t in (table, changed))
+    before, after = (row(analyse(t).tables["age_subjects"], subject="P7") for t in (table, changed))
     assert (after.estimated_age, after.guessed_age) == (before.estimated_age, before.guessed_age)
 
 

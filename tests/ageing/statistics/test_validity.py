@@ -9,7 +9,7 @@ from tests.ageing.statistics.tables import row, study
 
 def test_icc_and_smallest_detectable_change_follow_the_one_way_anova():
     table = study()
-    reliability = analyse(table).reliability
+    reliability = analyse(table).tables["reliability"]
     first = table.query("session == 'S1'").pivot(index="subject", columns="order", values="mu")
     retest = table.query("session != 'S3'").pivot_table("mu", "subject", "session")
     for between, repeats in (("signatures", first), ("sessions", retest)):
@@ -28,14 +28,16 @@ def test_practice_is_found_within_sessions_and_drift_is_not_mistaken_for_it():
     tests = analysis.tests["within_session"]
     assert tests[tests.finding].parameter.tolist() == ["duration"]
     assert row(tests, parameter="duration").estimate == pytest.approx(-0.1, abs=0.015)
-    curve = analysis.practice_curve.query("parameter == 'duration'")
+    curve = analysis.tables["within_session_curve"].query("parameter == 'duration'")
     assert curve.estimate.tolist() == pytest.approx([0.15, 0.05, -0.05, -0.15], abs=0.03)
 
 
 def test_a_new_tablet_is_stated_at_the_sessions_that_used_it():
     table = study()
     late = table.session == "S3"
-    confounds = analyse(table.assign(device=np.where(late, "B", "A"), rate_hz=100 + 100 * late)).confounds
+    confounds = analyse(table.assign(device=np.where(late, "B", "A"), rate_hz=100 + 100 * late)).tables[
+        "confounds"
+    ]
     assert confounds.statement.tolist() == [
         "At session S3 the device differs from baseline for 12 of 12 subjects (A → B).",
         "At session S3 the sampling rate differs from baseline for 12 of 12 subjects (100 Hz → 200 Hz).",
@@ -44,7 +46,7 @@ def test_a_new_tablet_is_stated_at_the_sessions_that_used_it():
 
 def test_a_tablet_for_each_age_group_is_stated_for_groups_and_for_age():
     table = study()
-    confounds = analyse(table.assign(device=np.where(table.age > 40, "B", "A"))).confounds
+    confounds = analyse(table.assign(device=np.where(table.age > 40, "B", "A"))).tables["confounds"]
     assert confounds["with"].tolist() == ["group", "age"]
     assert "A for 100% of ages 18–21 but 0% of ages 59–72" in confounds.statement[0]
 
@@ -54,7 +56,7 @@ def test_balanced_tablets_jittery_clocks_and_unrecorded_devices_are_no_confound(
     device = np.where(table.subject.str[1:].astype(int) % 2, "A", "B")
     jitter = np.random.default_rng(0).uniform(97, 103, len(table))
     table = table.assign(device=np.where(table.session == "S2", "", device), rate_hz=jitter)
-    assert analyse(table).confounds.empty
+    assert analyse(table).tables["confounds"].empty
 
 
 def test_each_finding_gets_a_verdict_across_cutoffs():

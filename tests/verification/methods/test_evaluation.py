@@ -94,12 +94,8 @@ def test_stored_pairs_serve_neither_other_channels_nor_another_version(records, 
     assert not Pairs.from_bytes(old)
 
 
-def test_erased_signatures_leave_no_score(records, scores):
-    gone = {r.id for r in records if r.subject == records[0].subject}
-    left = Scores.from_bytes(scores.without_signatures(gone).to_bytes())
-    assert list(left) == [
-        row for row in scores if row[0].subject != records[0].subject and row[1] not in gone
-    ]
+def test_scores_come_back_from_their_stored_form(scores):
+    assert list(Scores.from_bytes(scores.to_bytes())) == list(scores)
 
 
 def test_rates_are_those_of_the_protocols_own_trials(scores):

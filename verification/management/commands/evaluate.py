@@ -1,34 +1,31 @@
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError, CommandParser
 from rich.console import Console
 from rich.progress import track
 
-from sigstudy.pen import ReadError
-from sigstudy.pen.samples import RATES_HZ
-from verification.management.corpus import Corpus, read_corpus
-from verification.management.report import write_report
-from verification.management.scoring import load_kernels, score_plan
-from verification.methods import Design, Scores, default_design, plan
-from verification.methods.catalogue import DEFAULT_MATCHER, MATCHERS, PROTOCOLS
-from verification.methods.protocols import Plan
+from sigstudy.results.commands import FilesCommand
+from sigstudy.results.tables import Table, TextFile
+from sigstudy.results.writer import write_folder
+from verification.codebook import FILES, describe_score_lines
+from verification.methods import Design
+from verification.methods.catalogue import DEFAULT_MATCHER, KINDS, MATCHERS, PROTOCOLS
 
-_DESIGN = ("protocol", "references", "trials", "seed", "xy_only", "fixed_frame")
+if TYPE_CHECKING:
+    from verification.methods.evaluation import Evaluated
+
+_DESIGN = ("protocol", "references", "trials", "seed", "xy_only", "fixed_frame", "ageing")
 
 
-class Command(BaseCommand):
+class Command(FilesCommand):
     help = "Measure a matcher's error rates on signature files, without a study."
-    requires_system_checks = []
 
-    def add_arguments(self, parser: CommandParser) -> None:
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
         add = parser.add_argument
-        add("path", type=Path, metavar="PATH", help="a folder or zip whose names give subjects and sessions")
-        add("--out", type=Path, required=True, metavar="DIR", help="the folder for scores and summary")
         add("--matcher", choices=MATCHERS, default=DEFAULT_MATCHER, help=f"default: {DEFAULT_MATCHER}")
         add(
             "--protocol", choices=PROTOCOLS, help="default: cross-session, or mixed if few subjects came back"
@@ -43,49 +40,34 @@ class Command(BaseCommand):
             action="store_false",
             help="do not compare width and height",
         )
-        add("--pattern", default="", help="how to read names, such as '{subject}_{session}_{kind}_{number}'")
-        add("--rate", type=float, metavar="HZ", help="the sampling rate of files that hold no times")
+        add("--ageing", action="store_true", help="also measure template ageing")
 
-    def handle(self, *args: Any, path: Path, out: Path, matcher: str, pattern: str, **options: Any) -> None:
+    def handle(self, *args: Any, out: Path, matcher: str, **options: Any) -> None:
+        from verification.management.summary import summary_files
+        from verification.methods import evaluate
+
         chosen = {name: options[name] for name in _DESIGN if options[name] is not None}
-        if not Path(path).exists():
-            raise CommandError(f"{path} does not exist.")
-        if options["rate"] is not None and not RATES_HZ[0] <= options["rate"] <= RATES_HZ[1]:
-            raise CommandError("--rate must be between {:g} and {:g} Hz.".format(*RATES_HZ))
-        workers = max(settings.WORKERS, 1)
-        try:
-            Design(**chosen)  # refuses a bad option before any file is read
-            with ProcessPoolExecutor(workers) as pool, TemporaryFile() as scratch:
-                for _ in range(workers):
-                    pool.submit(load_kernels)
-                corpus = read_corpus(Path(path), scratch, pattern, options["rate"])
-                for problem in corpus.skipped:
-                    self.stderr.write(f"Skipped {problem}")
-                planned = _plan(corpus, chosen)
-                Path(out).mkdir(parents=True, exist_ok=True)
-                console = Console(stderr=True)
-                parts = track(
-                    score_plan(planned, corpus, matcher, pool),
-                    "Scoring subjects",
-                    total=len(planned.tasks),
-                    console=console,
-                    disable=not console.is_terminal,
-                )
-                scores = Scores.combine(parts)
-            self.stdout.write(write_report(Path(out), corpus, planned, matcher, scores))
-        except (ReadError, ValueError, OSError) as error:
-            raise CommandError(error) from error
-
-
-def _plan(corpus: Corpus, chosen: dict[str, Any]) -> Plan:
-    if not corpus.records:
-        raise CommandError("No signature with a known subject was found.")
-    design = replace(default_design(corpus.records, chosen.get("protocol")), ageing=False, **chosen)
-    planned = plan(corpus.records, design)
-    if not planned.tasks:
-        subject, why = next(iter(planned.not_enrolled.items()))
-        raise CommandError(
-            f"Nobody could be enrolled under the {design.protocol} protocol: {subject}, for one, {why}. "
-            "Try another --protocol or fewer --references."
+        Design(**chosen)  # refuses a bad option before any file is read
+        dataset, console = self.load(options), Console(stderr=True)
+        progress = partial(
+            track, description="Scoring subjects", console=console, disable=not console.is_terminal
         )
-    return planned
+        result = evaluate(dataset, matcher, **chosen, processes=self.processes, progress=progress)
+        text, as_json = summary_files(dataset, matcher, result)
+        write_folder([*_files(matcher, result), text, as_json], Path(out), dataset.table.synthetic.any())
+        self.stdout.write("\n".join(text.lines))
+
+
+def _files(matcher: str, result: "Evaluated") -> Iterator[Table | TextFile]:
+    for name, table in result.tables.items():
+        if result.design.ageing or not name.startswith("template_ageing"):
+            # There is one matcher, so its column goes last.
+            columns = sorted(table, key=lambda column: column == "matcher")
+            yield FILES[name].from_frame(name, table[columns])
+    per_subject = result.tables["verification_subjects"].drop(columns=["matcher", "protocol"])
+    yield FILES["verification_subjects"].from_frame("per_subject", per_subject)
+    scores = result.tables["scores"]
+    for kind in KINDS:
+        yield TextFile(
+            f"{kind}.txt", describe_score_lines(matcher, kind), map(repr, scores.score[scores.kind == kind])
+        )

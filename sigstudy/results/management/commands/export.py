@@ -1,16 +1,17 @@
 from argparse import ArgumentParser
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandError
 
-from sigstudy.results.export import study_files, write_export
+from sigstudy.results.export import Extras, exportable_runs, log_export, study_files, with_provenance
 from sigstudy.results.report import render_report
-from sigstudy.runs.lifecycle import latest_default_runs, restart_default_analyses, unfinished_default_runs
-from sigstudy.runs.models import Run
+from sigstudy.results.tables import TextFile
+from sigstudy.results.writer import write_folder
+from sigstudy.runs.rules import awaited_runs, retry_run
 from sigstudy.server.commands import DatabaseCommand
 from sigstudy.server.waiting import work_until_done
-from sigstudy.studies.changes import audit
 from sigstudy.studies.models import Study
 
 
@@ -23,23 +24,26 @@ class Command(DatabaseCommand):
         parser.add_argument(
             "--strokes", action="store_true", help="include stroke-level data, which can redraw a signature"
         )
+        parser.add_argument(
+            "--identified",
+            action="store_true",
+            help="include dates, birth dates and exact ages; it is logged",
+        )
 
-    def handle(self, name: str, out: Path, strokes: bool, **options: Any) -> None:
+    def handle(self, name: str, out: Path, strokes: bool, identified: bool, **options: Any) -> None:
         study = Study.objects.filter(name=name).first()
         if study is None:
             known = ", ".join(f"“{study}”" for study in Study.objects.order_by("name")) or "none yet"
             raise CommandError(f"There is no study named “{name}”. Studies: {known}.")
-        if unfinished_default_runs(study).exclude(state=Run.State.ACTIVE).exists():
-            restart_default_analyses(study)
+        for run in awaited_runs(study):
+            retry_run(run, None)
         work_until_done(study)
         study.refresh_from_db()
-        out.mkdir(parents=True, exist_ok=True)
-        audit(study, None, "export", f"tables and report, {'with' if strokes else 'without'} ink")
-        files = write_export(
-            study,
-            study_files(study, strokes),
-            latest_default_runs(study),
-            lambda file: (out / file).open("w", encoding="utf-8", newline=""),
-        )
-        (out / "report.html").write_text(render_report(study, strokes), encoding="utf-8")
-        self.stdout.write(f"Wrote {', '.join(files)} and report.html to {out}")
+        if not (runs := exportable_runs(study)):
+            raise CommandError(f"“{study}” has no current analyses to export. It needs signatures.")
+        extras = Extras(strokes, identified)
+        log_export(study, None, "tables and report", extras)
+        description = "The figures and tables, with a methods paragraph."
+        report = TextFile("report.html", description, [render_report(study, runs, extras)])
+        files = with_provenance(study, chain(study_files(runs, extras), [report]), runs)
+        self.stdout.write(f"Wrote {', '.join(write_folder(files, out, study.synthetic))} to {out}")

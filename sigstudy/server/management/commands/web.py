@@ -8,7 +8,7 @@ from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
-from sigstudy.accounts.links import setup_token
+from sigstudy.accounts.links import first_administrator, setup_token
 from sigstudy.server.address import add_address_arguments, require_free_port, when_listening
 from sigstudy.server.commands import DatabaseCommand
 from sigstudy.server.processes import stop_with_parent
@@ -26,9 +26,9 @@ class Command(DatabaseCommand):
         url = settings.PUBLIC_URL or f"http://127.0.0.1:{port}"
         greeting = f"sigstudy is running at {url}/\nData folder: {settings.DATA_DIR}"
         reverse("health")  # imports every view, once, before the processes fork
-        if token := setup_token():
+        if not first_administrator():
             greeting += f"\n\nOpen this one-time link to create the administrator:\n{url}"
-            greeting += reverse("accounts:setup", args=[token])
+            greeting += reverse("accounts:setup", args=[setup_token()])
         connections.close_all()
         server = Granian(
             "sigstudy.wsgi:warm_application",

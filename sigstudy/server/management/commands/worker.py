@@ -8,10 +8,15 @@ from celery.exceptions import SecurityWarning
 from celery.signals import worker_shutting_down
 from django.core.management.base import CommandError
 
-from sigstudy.celery import app
+from sigstudy.celery import WAKE_UP, app
 from sigstudy.runs.workers import live_workers, this_worker
 from sigstudy.server.commands import DatabaseCommand
 from sigstudy.server.processes import stop_with_parent
+
+
+@app.task(name=WAKE_UP)
+def work() -> None:
+    this_worker.drain()
 
 
 class Command(DatabaseCommand):

@@ -1,0 +1,109 @@
+"""A run's tables, and the fits behind them, for a download."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ageing import codebook, fit_tables
+from ageing.models import Fit
+from ageing.runs import cutoff_check_of, fit_settings_of
+from ageing.stored_fits import outcome_of, table_of
+from sigstudy.pen.metadata.ages import exact_age
+from sigstudy.results.export import Extras, stored_file
+from sigstudy.results.tables import Column, Table
+from sigstudy.runs.models import Run
+from sigstudy.studies.models import StoredSignature, Study
+from sigstudy.studies.roster import roster_of
+from sigstudy.studies.signatures import IDS_PER_QUERY
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from sigstudy.pen.dataset import Dataset
+
+_ID = Column("signature_id", "Joins signatures.csv and strokes.csv, since file names can repeat.")
+_OF_A_STUDY = [
+    Column("flags", "Findings of quality control."),
+    Column("excluded", "Why the signature is excluded from analyses; empty if it is not."),
+    _ID,
+]
+_IDENTIFYING = [
+    Column("date", "The session's date."),
+    Column("birth_date", "The subject's birth date, or only its year."),
+    Column("age", "The exact age at the session. The analyses use a rounded one.", "years"),
+]
+_ROWS_AT_ONCE = 10 * IDS_PER_QUERY
+
+
+def study_files(run: Run, extras: Extras) -> Iterator[Table]:
+    """`run` is current, so every input still has its fit."""
+    from sigstudy.runs.inputs import recorded_dataset
+
+    yield from result_files(run)
+    dataset, settings = recorded_dataset(run), fit_settings_of(run)
+    units = set(dataset.table.unit)
+    more = _OF_A_STUDY + _IDENTIFYING * extras.identified
+    yield fit_tables.signatures_file(_measures(run, dataset, extras.identified), settings, units, more)
+    if extras.ink:
+        fits = Fit.objects.made_with(settings)
+        outcomes = (
+            {fit.signature_id: outcome_of(fit) for fit in fits.filter(signature__in=part.id.tolist())}
+            for part in _parts(dataset.table)
+        )
+        yield fit_tables.strokes_file(dataset.table, outcomes, units, _ID)
+
+
+def result_files(run: Run) -> Iterator[Table]:
+    from ageing.results import Results
+
+    results = Results.of(run)
+    for name, described in codebook.files(results.analysis.size_unit).items():
+        if name in results.tables:
+            yield stored_file(run, name, described)
+    if (check := cutoff_check_of(run)) and check.has_results:
+        yield stored_file(check, "cutoffs", codebook.CUTOFFS)
+
+
+def _measures(run: Run, dataset: "Dataset", identified: bool) -> Iterator["pd.DataFrame"]:
+    from dataclasses import replace
+
+    from ageing.methods import measure
+
+    settings = fit_settings_of(run)
+    identities = _identities(run.study) if identified else None
+    for part in _parts(dataset.table.drop(columns="fit")):
+        ids = part.id.tolist()
+        fitted = table_of(Fit.objects.made_with(settings).filter(signature__in=ids))
+        rows = measure(replace(dataset, table=part), settings, fitted=fitted)
+        flags = dict(StoredSignature.objects.filter(pk__in=ids).values_list("pk", "flags"))
+        rows = rows.assign(
+            flags=[" ".join(flags.get(pk, "").splitlines()) for pk in ids],
+            excluded=[reason.partition("excluded: ")[2] for reason in rows.left_out],
+            signature_id=ids,
+        )
+        yield rows if identities is None else rows.drop(columns="age").merge(identities, "left")
+
+
+def _identities(study: Study) -> "pd.DataFrame":
+    import pandas as pd
+
+    roster = roster_of(study, study.consenting_subjects)
+    schedule = roster.schedule()
+    rows = [
+        (
+            code,
+            visit.label,
+            roster.time(code, visit.label).date,
+            birth,
+            birth and visit.date and exact_age(birth, visit.date),
+        )
+        for code in roster.subjects
+        for birth in [roster.birth(code)]
+        for visit in schedule.visits(code)
+    ]
+    columns = ["subject", "session", *(column.name for column in _IDENTIFYING)]
+    return pd.DataFrame(rows, columns=columns, dtype=object).astype({"subject": str, "session": str})
+
+
+def _parts(table: "pd.DataFrame") -> Iterator["pd.DataFrame"]:
+    """So that a large study's fits are never in memory at once."""
+    return (table.iloc[start : start + _ROWS_AT_ONCE] for start in range(0, len(table), _ROWS_AT_ONCE))

@@ -1,0 +1,106 @@
+"""signatures.csv and strokes.csv, in a study's export and from the commands. Needs no Django."""
+
+import math
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ageing.codebook import length_unit, measure_columns
+from ageing.methods import FitSettings
+from ageing.methods.outcome import Outcome
+from ageing.methods.settings import EXTRACTOR_VERSION
+from sigstudy.results.columns import DATASET_COLUMNS
+from sigstudy.results.tables import Column, Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_DATASET = {column.name: column for column in DATASET_COLUMNS}
+_NAMING = ["file", "subject", "session", "genuine"]
+_DESCRIBING = ["number", "rate_hz", "unit", "elapsed_days", "age", "sex", "hand", "device"]
+
+
+def signatures_file(
+    parts: Iterable["pd.DataFrame"],
+    settings: FitSettings,
+    units: Collection[str],
+    more: Sequence[Column] = (),
+) -> Table:
+    """From what `measure` gives, part by part. `more` describes further columns of those parts."""
+    made_with = {
+        "cutoff_hz": settings.cutoff_hz,
+        "target_snr_db": settings.target_snr_db,
+        "extractor_version": EXTRACTOR_VERSION,
+    }
+    listed = [
+        *map(_DATASET.__getitem__, _NAMING),
+        Column("fit", "good, poor or failed. Statistics leave out poor fits unless they are asked for."),
+        Column("fit_note", "Why the fit is poor or failed."),
+        *measure_columns(length_unit(units)),
+        Column("cutoff_hz", "Cut-off of the velocity filter.", "Hz"),
+        Column("target_snr_db", "The SNR that fitting aimed for.", "dB"),
+        Column("extractor_version", "Fits compare only at one version, cut-off and target."),
+        *map(_DATASET.__getitem__, _DESCRIBING),
+        *more,
+        _DATASET["synthetic"],
+    ]
+    columns = {column.name: column for column in listed}
+    rows = (
+        row
+        for part in parts
+        for row in part.assign(
+            **made_with,
+            n_strokes=np.array([None if math.isnan(n) else int(n) for n in part.n_strokes], object),
+        )[list(columns)].itertuples(index=False, name=None)
+    )
+    description = "A row for each signature, with the summary of its sigma-lognormal fit."
+    return Table("signatures.csv", description, list(columns.values()), rows)
+
+
+def strokes_file(
+    table: "pd.DataFrame",
+    outcomes: Iterable[Mapping[int, Outcome]],
+    units: Collection[str],
+    id_column: Column | None = None,
+) -> Table:
+    """`table` is the dataset's, and `outcomes` gives its fits by id, part by part."""
+    columns = [
+        *map(_DATASET.__getitem__, _NAMING),
+        Column("fit", "good or poor."),
+        Column("stroke", "The stroke's number, in order of peak time."),
+        Column("t0", "Time of the stroke's command, from the first ink.", "s"),
+        Column("D", "Length.", length_unit(units)),
+        Column("theta_s", "Start direction, anticlockwise from the x axis with y up.", "rad"),
+        Column("theta_e", "End direction. It is not wrapped, so theta_e - theta_s is the whole turn.", "rad"),
+        Column("mu", "Log time delay.", "ln s"),
+        Column("sigma", "Log response time.", "ln s"),
+        Column("t0_norm", "t0 less that of the first stroke.", "s"),
+        Column("d_norm", "D over that of the longest stroke."),
+        Column("theta_d", "theta_s less that of the first stroke.", "rad"),
+        Column("theta_f", "theta_e less the first stroke's theta_s.", "rad"),
+        Column("delta_t0", "The next stroke's t0 less this one's.", "s"),
+        *filter(None, [id_column]),
+        _DATASET["synthetic"],
+    ]
+    rows = (
+        [*naming, *cells, *([id] if id_column else []), synthetic]
+        for part in outcomes
+        for id, *naming, synthetic in table.loc[table.id.isin(part), ["id", *_NAMING, "synthetic"]]
+        .to_numpy()
+        .tolist()
+        for cells in _stroke_cells(part[id])
+    )
+    description = "A row for each lognormal stroke. These rows can redraw the signatures."
+    return Table("strokes.csv", description, columns, rows)
+
+
+def _stroke_cells(outcome: Outcome) -> Iterator[list[Any]]:
+    from ageing.methods.summary import normalise  # needs SciPy, which an export without ink is spared
+
+    if len(strokes := outcome.strokes):
+        values = np.column_stack(
+            [strokes, normalise(strokes)[:, :4], np.diff(strokes[:, 0], append=math.nan)]
+        )
+        for number, row in enumerate(values.tolist(), start=1):
+            yield [outcome.quality, number, *row]

@@ -1,1 +1,0 @@
-"""Stored sigma-lognormal fits: making them, their settings, the inspector and their exports."""

@@ -1,0 +1,69 @@
+"""From a dataset's recordings to a table of their measures."""
+
+import math
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from ageing.methods.outcome import Outcome, try_fit
+from ageing.methods.parameters import PARAMETERS
+from ageing.methods.settings import FitSettings
+from sigstudy.cores import in_batches, map_on_cores
+from sigstudy.pen.dataset import Dataset
+from sigstudy.pen.signature import Signature
+
+_BATCH = 40
+
+
+def measure(
+    dataset: Dataset,
+    settings: FitSettings | None = None,
+    *,
+    processes: int = 1,
+    fitted: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    """`dataset.table`, plus a column for each of `PARAMETERS`, `fit` (good, poor or failed) and `fit_note`.
+
+    `fitted` is a `fit_table` of recordings that were fitted earlier at these settings. With more `processes`,
+    a script must guard its top level with `if __name__ == "__main__"`.
+
+    >>> measure(load("cohort.zip")).groupby("session").n_strokes.mean()
+    """
+    known = fit_table([]) if fitted is None else fitted
+    missing = dataset.table.id[~dataset.table.id.isin(known.id)]
+    made = map(outcome_table, fit_batches(dataset, missing, settings or FitSettings(), processes))
+    return dataset.table.merge(pd.concat([known, *made]), "left", "id")
+
+
+def fit_batches(
+    dataset: Dataset, ids: Iterable[int], settings: FitSettings, processes: int = 1
+) -> Iterator[dict[int, Outcome]]:
+    """In order, a few recordings at a time."""
+    batches = map(dataset.signatures, in_batches(ids, _BATCH))
+    return map_on_cores(partial(fit_each, settings=settings), batches, processes)
+
+
+def fit_each(signatures: Mapping[int, Signature], settings: FitSettings) -> dict[int, Outcome]:
+    return {id: try_fit(signature, settings) for id, signature in signatures.items()}
+
+
+def outcome_table(outcomes: Mapping[int, Outcome]) -> pd.DataFrame:
+    return fit_table((id, each.quality, each.note, each.measures) for id, each in outcomes.items())
+
+
+def fit_table(fits: Iterable[tuple[int, str, str, Mapping[str, float]]]) -> pd.DataFrame:
+    """From each fit's id, quality, note and measures by name. A measure that a fit lacks is NaN."""
+    # Streamed into one array: a list of a large study's rows would take several times the table's memory.
+    rows = np.fromiter(
+        (
+            (id, sys.intern(quality), note, [measures.get(name, math.nan) for name in PARAMETERS])
+            for id, quality, note, measures in fits
+        ),
+        [("id", np.int64), ("fit", object), ("fit_note", object), ("values", float, len(PARAMETERS))],
+    )
+    described = pd.DataFrame({name: rows[name] for name in ("id", "fit", "fit_note")})
+    values = pd.DataFrame(rows["values"], columns=list(PARAMETERS))
+    return described.astype({"fit": str, "fit_note": str}).join(values)

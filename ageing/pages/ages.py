@@ -1,0 +1,81 @@
+"""The pages on differences with age."""
+
+from typing import TypedDict
+
+from ageing.figures import ages
+from ageing.pages.panels import FIGURE_2, Panel, Section, confound_statements, make_panel, make_sections
+from ageing.results import Results
+from ageing.wording import WordedTest, format_tests
+from sigstudy.results.charts import Chart, jsonable
+
+
+class GroupSize(TypedDict):
+    label: str
+    subjects: int
+    signatures: int
+    age: float | None
+
+
+class GroupsPage(TypedDict):
+    sections: list[Section]
+    sizes: list[GroupSize]
+    outside: int
+    no_age: int
+    confounds: list[str]
+
+
+class Estimation(WordedTest):
+    error_years: float
+    guess_error_years: float
+    chart: Chart | None
+
+
+class AgesPage(TypedDict):
+    sections: list[Section]
+    estimation: Estimation
+    confounds: list[str]
+
+
+def groups_page(results: Results) -> GroupsPage | None:
+    subjects = results.tables["age_group_subjects"]
+    if subjects.empty:
+        return None
+
+    def panel(key: str) -> Panel:
+        rows = format_tests("{older} vs {younger}", results.tests("age_groups", key))
+        return make_panel(results, "group", key, ages.group_distributions(results, key), rows)
+
+    members = {group.label: subjects[subjects.group == group.label] for group in results.options.groups}
+    sizes = [
+        {"label": label, "subjects": len(own), "signatures": own.signatures.sum(), "age": own.age.mean()}
+        for label, own in members.items()
+    ]
+    return {
+        "sections": make_sections(results, FIGURE_2, panel),
+        "sizes": jsonable(sizes),
+        "outside": len(results.tables["age_subjects"]) - len(subjects),
+        "no_age": results.tables["sessions"].subject.nunique() - len(results.tables["age_subjects"]),
+        "confounds": confound_statements(results, "group"),
+    }
+
+
+def ages_page(results: Results) -> AgesPage | None:
+    if results.tables["age_subjects"].empty:
+        return None
+
+    def panel(key: str) -> Panel:
+        rows = format_tests("Per decade", results.tests("age_trends", key))
+        return make_panel(results, "age", key, ages.age_scatter(results, key), rows)
+
+    (test,) = results.tests("age_estimation")
+    estimation: Estimation = {
+        **format_tests("", [test])[0],
+        "error_years": test["error_years"],
+        "guess_error_years": test["guess_error_years"],
+        "chart": None if test["note"] else ages.estimated_ages(results),
+    }
+    return {
+        "sections": make_sections(results, FIGURE_2, panel),
+        "estimation": estimation,
+        "confounds": confound_statements(results, "age"),
+    }

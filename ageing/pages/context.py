@@ -1,0 +1,20 @@
+"""What the dashboards and the report both give their templates."""
+
+from ageing import runs
+from ageing.pages import cutoffs_page, page
+from ageing.wording import describe_filters
+from sigstudy.runs.models import Run
+
+
+def run_context(run: Run) -> dict[str, object]:
+    options = runs.options_of(run)
+    return {"run": run, "about": page(run, "about"), "options": options, "filters": describe_filters(options)}
+
+
+def cutoff_context(run: Run) -> dict[str, object]:
+    check = runs.cutoff_check_of(run)
+    return {
+        "cutoffs_hz": runs.cutoffs_beside(runs.fit_settings_of(run)),
+        "check": check,
+        "cutoffs": cutoffs_page(check) if check and check.has_results else None,
+    }

@@ -1,0 +1,1 @@
+"""What workers do: fit what is missing, compute the statistics, and draw the pages."""

@@ -1,0 +1,97 @@
+"""What a preview would ask, answered beforehand: the options of `load` and of the commands."""
+
+import os
+from argparse import ArgumentParser
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from sigstudy.pen.errors import ReadError
+from sigstudy.pen.layouts import all_layouts
+from sigstudy.pen.metadata.dates import Order
+from sigstudy.pen.metadata.naming import compile_pattern
+from sigstudy.pen.metadata.roster import LONGEST_LABEL
+from sigstudy.pen.options import ReadOptions
+from sigstudy.pen.samples import RATES_HZ
+from sigstudy.pen.walking import Member, Walk
+
+PathLike = str | os.PathLike[str]
+
+DATES_REMEDY = "Give --dates day or --dates month (in Python, dates=…)."
+
+
+@dataclass(frozen=True)
+class Answers:
+    """Each field is named as its option is. Raises ValueError for one that can't be right."""
+
+    pattern: str = ""
+    subject: str = ""
+    session: str = ""
+    rate: float | None = None
+    layout: str = ""
+    dates: Order = ""
+    order: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if self.into and not all(0 < len(text) <= LONGEST_LABEL for text in self.into):
+            raise ValueError(
+                f"--subject and --session go together, with up to {LONGEST_LABEL} characters each."
+            )
+        if self.rate is not None and not RATES_HZ[0] <= self.rate <= RATES_HZ[1]:
+            raise ValueError("--rate must be between {:g} and {:g} Hz.".format(*RATES_HZ))
+        if self.dates not in ("", "day", "month"):
+            raise ValueError("--dates is day or month, whichever comes first in a date.")
+        if isinstance(self.order, str) or len(set(self.order)) < len(self.order) or len(self.order) == 1:
+            raise ValueError("--order is a list of two or more sessions' labels, each of them once.")
+        try:
+            if self.pattern:
+                compile_pattern(self.pattern)
+        except ValueError as error:
+            raise ValueError(f"--pattern: {error}.") from error
+
+    @classmethod
+    def from_options(cls, options: Mapping[str, Any]) -> "Answers":
+        return cls(**{f.name: options[f.name] for f in fields(cls) if options.get(f.name) is not None})
+
+    @property
+    def into(self) -> list[str] | None:
+        given = [self.subject.strip(), self.session.strip()]
+        return given if any(given) else None
+
+    @property
+    def read_options(self) -> ReadOptions:
+        return ReadOptions(layout=self.layout, rate_hz=self.rate)
+
+
+def add_reading_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", type=Path, nargs="+", metavar="PATH", help="files, folders, zips and their tables")
+    add("--pattern", help="how to read names, such as '{subject}_{session}_{kind}_{number}'")
+    add("--subject", metavar="CODE", help="with --session, puts every file there")
+    add("--session", metavar="LABEL")
+    add("--rate", type=float, metavar="HZ", help="the sampling rate of files that have no clock")
+    add("--layout", choices=list(all_layouts()), metavar="KEY", help="one of %(choices)s")
+    add("--dates", choices=["day", "month"], help="which comes first in 04/03/1951")
+    add(
+        "--order",
+        type=lambda text: [label.strip() for label in text.split(",") if label.strip()],
+        metavar="A,B",
+        help="the order of sessions that have neither dates nor numbers, such as pre,post",
+    )
+
+
+def ask_for_order(labels: Sequence[str]) -> str:
+    shown = ", ".join(labels[:10]) + ", …" * (len(labels) > 10)
+    return (
+        f"Neither dates nor numbers settle the order of the sessions {shown}. Give it, earliest first, as "
+        "--order A,B (in Python, order=[…]), or add a table of their dates."
+    )
+
+
+def members_of(paths: Sequence[PathLike]) -> Iterator[Member]:
+    """Their files, as one upload. Raises ReadError at once for a path that does not exist."""
+    for path in paths:
+        if not Path(path).exists():
+            raise ReadError(f"{path} does not exist.")
+    return Walk().paths([Path(path) for path in paths])

@@ -1,0 +1,108 @@
+"""What one row of a side table says."""
+
+import datetime
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from sigstudy.pen.headings import plain
+from sigstudy.pen.metadata import dates
+from sigstudy.pen.metadata.ages import OLDEST, YOUNGEST, is_possible
+from sigstudy.pen.metadata.naming import is_genuine
+from sigstudy.pen.source import to_number
+from sigstudy.pen.walking import tidy_name
+
+_BLANK = {"", "na", "nan", "none", "null", "unknown"}
+_SEXES = {"female": "f female w woman", "male": "m male man", "other": "o other x d diverse nonbinary"}
+_HANDS = {
+    "right": "r right righthanded rh",
+    "left": "l left lefthanded lh",
+    "both": "b both a ambi ambidextrous either",
+}
+_YES_NO = {"yes": "1 y yes true", "no": "0 n no false"}
+
+
+@dataclass(frozen=True)
+class Row:
+    """What one line says. None where it says nothing."""
+
+    line: int
+    subject: str | None = None
+    birth_date: datetime.date | None = None
+    birth_year: int | None = None  # where the whole date is not given
+    age: float | None = None  # at this row's session, or else at the subject's first
+    sex: str | None = None
+    hand: str | None = None
+    session: str | None = None
+    date: datetime.date | None = None
+    month: float | None = None
+    device: str | None = None
+    file: str | None = None
+    genuine: bool | None = None
+    number: int | None = None
+
+
+def parse_row(line: int, values: dict[str, str], order: dates.Order, needs_subject: bool) -> Row:
+    """From the cells that are not empty, by their columns' meanings. Raises ValueError."""
+    if needs_subject and "subject" not in values:
+        raise ValueError("the subject's code is missing")
+    if plain(values.get("subject", "")) in ("total", "sum", "mean", "average"):
+        raise ValueError("it is a summary row, not a subject")
+    # A spreadsheet or a script may have turned the label 2 into 2.0.
+    labels = (key for key in ("subject", "session", "device") if key in values)
+    found: dict[str, Any] = {key: re.sub(r"^(\d+)\.0$", r"\1", values[key]) for key in labels}
+    given = {key: text for key, text in values.items() if plain(text) not in _BLANK}
+    parsers: dict[str, tuple[str, Callable[[str], object]]] = {
+        "file": ("file", tidy_name),
+        "age": ("age", lambda text: _number(text, "an age", YOUNGEST, OLDEST)),
+        "sex": ("sex", lambda text: _choice(text, _SEXES)),
+        "hand": ("hand", lambda text: _choice(text, _HANDS)),
+        "date": ("date", lambda text: _past_date(text, order)),
+        "month": ("month", lambda text: _number(text, "an offset in months", 0, 1200)),
+        "kind": ("genuine", _kind),
+        "genuine": ("genuine", lambda text: _choice(text, _YES_NO) == "yes"),
+        "forged": ("genuine", lambda text: _choice(text, _YES_NO) == "no"),
+        "number": ("number", lambda text: int(_number(text, "a signature's number", 0, 1e9))),
+    }
+    for key, (attribute, parse) in parsers.items():
+        if key in given and (attribute not in ("genuine", "number") or "file" in given):
+            found[attribute] = parse(given[key])
+    if birth := given.get("birth"):
+        this_year = datetime.date.today().year
+        if re.fullmatch(r"[0-9]{4}(?:[.,]0+)?", birth):
+            found["birth_year"] = int(_number(birth, "a year of birth", 1880, this_year - YOUNGEST))
+        else:
+            found["birth_date"] = _past_date(birth, order)
+            if found["birth_date"].year > this_year - YOUNGEST:
+                raise ValueError(f"someone born on {found['birth_date']} is too young to sign")
+    row = Row(line, **found)
+    if not is_possible(row.birth_date or row.birth_year, row.date):
+        raise ValueError(f"someone born in {given['birth']} could not sign on {row.date}")
+    return row
+
+
+def _past_date(text: str, order: dates.Order) -> datetime.date:
+    date = dates.parse_date(text, order)
+    if date.year < 1880:
+        raise ValueError(f"{date} is impossibly long ago")
+    return date
+
+
+def _number(text: str, what: str, low: float, high: float) -> float:
+    if not low <= (value := to_number(text.replace(",", "."), None)) <= high:
+        raise ValueError(f"{text} is impossible as {what}")
+    return value
+
+
+def _choice(text: str, spellings: dict[str, str]) -> str:
+    for value, words in spellings.items():
+        if plain(text) in words.split():
+            return value
+    raise ValueError(f"“{text[:40]}” is not one of {', '.join(spellings)}")
+
+
+def _kind(text: str) -> bool:
+    if (genuine := is_genuine(text)) is None:
+        raise ValueError(f"“{text[:40]}” is not one of genuine, forgery")
+    return genuine

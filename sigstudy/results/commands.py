@@ -1,0 +1,49 @@
+"""The base of commands that analyse files without a study."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError
+
+from sigstudy.pen.answers import Answers, add_reading_arguments
+
+if TYPE_CHECKING:
+    from sigstudy.pen.dataset import Dataset
+
+
+class FilesCommand(BaseCommand):
+    """Takes PATHs, `--out` and the answers to a preview's questions, and names bad input plainly."""
+
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write to")
+        add_reading_arguments(parser)
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().execute(*args, **options)
+        except (ValueError, OSError) as error:
+            raise CommandError(error) from error
+
+    @property
+    def processes(self) -> int:
+        return max(settings.WORKERS, 1)
+
+    def load(self, options: dict[str, Any], *, needs_sessions: bool = True) -> "Dataset":
+        """Lists what was left out. Without `needs_sessions`, an open question is listed and stops nothing."""
+        from sigstudy.pen.loading import read_dataset
+
+        dataset, questions = read_dataset(options["paths"], Answers.from_options(options), needs_sessions)
+        for problem in dataset.problems:
+            self.stderr.write(f"Left out: {problem}")
+        if questions and needs_sessions:
+            raise questions[0]
+        for question in questions:
+            self.stderr.write(str(question))
+        if dataset.table.empty:
+            wanted = "signature with a known subject" if needs_sessions else "signature that can be read"
+            raise CommandError(f"No {wanted} was found.")
+        return dataset

@@ -1,0 +1,33 @@
+"""Where an app plugs into a study's pages. Apps add to these in `AppConfig.ready`.
+
+Functions are named by dotted path, so that registering them imports no numerical library.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils.module_loading import import_string
+
+from sigstudy.studies.roles import Right
+
+
+@dataclass(frozen=True)
+class Tab:
+    """An entry in a study's navigation. Its URL takes the study's id."""
+
+    group: str
+    label: str
+    url_name: str
+    right: Right
+
+
+TABS: list[Tab] = []
+OVERVIEW_PANELS: list[str] = []  # (request, access) -> HTML
+SUBJECT_PANELS: list[str] = []  # (request, access, subject) -> HTML
+SIGNATURE_PANELS: list[str] = []  # (request, access, stored_signature) -> HTML
+# () -> anything; each web process runs these in the background, so that its first pages are quick too
+WARM_UPS: list[str] = []
+
+
+def call_each(functions: list[str], *arguments: Any) -> list[Any]:
+    return [import_string(path)(*arguments) for path in functions]

@@ -1,0 +1,10 @@
+"""What the apps above this one must follow. Each is sent under the study's lock, with the study as sender."""
+
+from django.dispatch import Signal
+
+data_changed = Signal()  # the input of analyses is no longer what it was
+record_edited = Signal()  # by hand; `record` is as it is now, and `before` has the changed fields' old values
+signatures_changed = Signal()  # those of `subject_ids` were edited or removed by hand
+signatures_moving = Signal()  # `signatures` are about to be given to the subject `target`
+removing = Signal()  # all that comes from `removal` must go, while its subjects and signatures still exist
+weighing_removal = Signal()  # each receiver lists the work of others than `user` that `removal` would destroy

@@ -1,0 +1,1 @@
+"""A confirmed upload enters the study."""

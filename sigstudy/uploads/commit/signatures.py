@@ -1,0 +1,86 @@
+"""From staged files to a study's signatures."""
+
+from dataclasses import dataclass
+
+from sigstudy.pen import Recording, quality
+from sigstudy.pen.metadata.roster import Key
+from sigstudy.studies.models import Ink, Session, StoredSignature
+from sigstudy.studies.roster import roster_of
+from sigstudy.studies.signatures import describe
+from sigstudy.uploads.facts import save_roster
+from sigstudy.uploads.models import Origin, Reading, StagedFile, Status, Upload
+from sigstudy.uploads.preview.corrections import read_corrected
+from sigstudy.uploads.preview.readings import hold_back
+from sigstudy.uploads.states import UploadError
+
+
+@dataclass
+class Prepared:
+    """The unsaved rows of one signature."""
+
+    recording: Recording
+    stored: StoredSignature
+    ink: Ink
+    origin: Origin
+
+
+def prepare(upload: Upload, file_ids: list[int]) -> dict[int, Prepared]:
+    """The slow part, which needs no lock."""
+    prepared = {}
+    for staged in StagedFile.objects.filter(pk__in=file_ids):
+        outcome = read_corrected(upload, bytes(staged.data), staged.name)
+        if (signature := outcome.signature) is None:
+            raise UploadError(str(outcome.error))
+        outline = quality.outline(signature).astype("<f4").tobytes()
+        prepared[staged.pk] = Prepared(
+            signature.recording,
+            StoredSignature(study_id=upload.study_id, file=staged.name, **describe(signature)),
+            Ink(points=signature.to_bytes(), original=staged.data),
+            Origin(upload_id=upload.pk, study_id=upload.study_id, outline=outline),
+        )
+    return prepared
+
+
+def store(upload: Upload, prepared: dict[int, Prepared]) -> int:
+    """Counts those added. Call it under the study's lock, so that two uploads of one file add it once."""
+    batch = Reading.objects.filter(pk__in=prepared, status=Status.READY)
+    hold_back(upload, batch)
+    readings = list(batch.order_by("pk"))
+    sessions = _sessions_of(upload, readings)
+    rows = [prepared[reading.pk] for reading in readings]
+    for reading, row in zip(readings, rows, strict=True):
+        session = sessions[reading.subject, reading.session]
+        row.stored.session_id, row.stored.genuine, row.stored.number = (
+            session.pk,
+            reading.genuine,
+            reading.number,
+        )
+        row.stored.flags = row.origin.own_flags = reading.flags
+        row.origin.fingerprint = reading.fingerprint
+    StoredSignature.objects.bulk_create(row.stored for row in rows)
+    for row in rows:
+        row.ink.pk = row.origin.pk = row.stored.pk
+    Ink.objects.bulk_create(row.ink for row in rows)
+    Origin.objects.bulk_create(row.origin for row in rows)
+    StagedFile.objects.filter(pk__in=prepared).delete()
+    _note_devices(
+        upload, [(reading, row.recording.device) for reading, row in zip(readings, rows, strict=True)]
+    )
+    return len(rows)
+
+
+def _sessions_of(upload: Upload, readings: list[Reading]) -> dict[tuple[str, str], Session]:
+    subjects = upload.study.subjects.filter(code__in={reading.subject for reading in readings})
+    found = Session.objects.filter(subject__in=subjects).select_related("subject")
+    sessions = {(session.subject.code, session.label): session for session in found}
+    if any((reading.subject, reading.session) not in sessions for reading in readings):
+        raise UploadError("Its session was removed or renamed while the upload was being added.")
+    return sessions
+
+
+def _note_devices(upload: Upload, devices: list[tuple[Reading, str]]) -> None:
+    if codes := {reading.subject for reading, device in devices if device}:
+        roster = roster_of(upload.study, upload.study.subjects.filter(code__in=codes))
+        for reading, device in devices:
+            roster.state(Key(reading.subject, reading.session), "device", device, implied=True)
+        save_roster(upload, roster)

@@ -1,0 +1,147 @@
+"""Which upload said what about a subject, a session or the study, so that any one can be taken back.
+
+A record's value is what its facts give in their order. A value that was typed is a fact of no upload, and
+typing drops the earlier facts. A record stays for as long as a fact says that it exists.
+"""
+
+import datetime
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from sigstudy.cores import in_batches
+from sigstudy.pen.metadata.roster import EXISTS, ORDER, Key, Roster, Value, updated
+from sigstudy.studies.models import Session, StoredSignature, Study, Subject
+from sigstudy.studies.signatures import IDS_PER_QUERY
+from sigstudy.uploads.models import Fact, Upload
+
+Record = Study | Subject | Session
+
+_COLUMNS = {Subject: ["birth_date", "birth_year", "sex", "hand"], Session: ["date", "offset_days", "device"]}
+_EMPTY: dict[str, Value] = {"sex": "", "hand": "", "device": "", ORDER: []}
+
+
+def save_roster(upload: Upload, roster: Roster) -> int:
+    """Saves what the roster was told, under the lock that it was read under. Counts the changed records."""
+    records = _records(upload.study, roster)
+    changed = {key for (key, name), was in roster.earlier.items() if was != roster.get(key, name)}
+    for key, name in roster.earlier:
+        if key in changed:
+            setattr(records[key], name, _stored(name, roster.get(key, name)))
+    _save([records[key] for key in records if key in changed or key in roster.created])
+
+    def fact(key: Key, name: str, value: Value, **more: object) -> Fact:
+        subject = records[Key(key.subject)].pk if key.subject else None
+        session = records[key].pk if key.session else None
+        return Fact(
+            study=upload.study, subject_id=subject, session_id=session, name=name, value=value, **more
+        )
+
+    known = _facts_of(upload.study, [records[key] for key in records if key not in roster.created])
+    typed = [fact(key, name, was) for (key, name), was in roster.earlier.items() if was is not None]
+    Fact.objects.bulk_create(
+        each for each in typed if (each.subject_id, each.session_id, each.name) not in known
+    )
+    Fact.objects.bulk_create(
+        fact(said.key, said.fact, said.value, upload=upload, implied=said.implied)
+        for said in roster.statements.values()
+    )
+    return len(changed | roster.created)
+
+
+def retract(study: Study, facts: QuerySet[Fact]) -> None:
+    """Deletes these facts, and gives their records the values that the others leave."""
+    touched = set(facts.exclude(name=EXISTS).values_list("subject", "session", "name"))
+    subjects = Subject.objects.filter(pk__in=facts.values("subject")).in_bulk()
+    sessions = Session.objects.filter(pk__in=facts.values("session")).in_bulk()
+    facts.delete()
+    values: dict[tuple[int | None, int | None, str], Value] = dict.fromkeys(touched)
+    remaining = study.facts.filter(subject__in=subjects) | study.facts.filter(subject=None)
+    for fact in remaining.exclude(name=EXISTS).order_by("implied", "pk"):
+        if (key := (fact.subject_id, fact.session_id, fact.name)) in values:
+            values[key] = updated(values[key], _parsed(fact), fact.implied)
+    records: list[Record] = []
+    for (subject, session, name), value in values.items():
+        records.append(sessions[session] if session else subjects[subject] if subject else study)
+        setattr(records[-1], name, _stored(name, value))
+    _save(dict.fromkeys(records))
+
+
+def forget_typed_over(record: Record, fields: Iterable[str]) -> None:
+    """No undo may bring back, or take away, what someone has typed."""
+    names = ["birth" if field.startswith("birth") else field for field in fields]
+    owner: dict[str, Record | None] = (
+        {"session": record}
+        if isinstance(record, Session)
+        else {"subject": record, "session": None}
+        if isinstance(record, Subject)
+        else {"study": record, "subject": None}
+    )
+    Fact.objects.filter(**owner, name__in=names).delete()
+
+
+def unfounded(
+    subjects: QuerySet[Subject], without: Upload | None = None
+) -> tuple[QuerySet[Session], QuerySet[Subject]]:
+    """Of these subjects and their sessions, those that nothing speaks for, but perhaps `without`."""
+    facts, signatures = Fact.objects.filter(name=EXISTS), StoredSignature.objects.all()
+    if without:
+        facts, signatures = facts.exclude(upload=without), signatures.exclude(origin__upload=without)
+    theirs = Session.objects.filter(subject__in=subjects)
+    sessions = theirs.filter(
+        ~Exists(facts.filter(session=OuterRef("pk"))),
+        ~Exists(signatures.filter(session=OuterRef("pk"))),
+        by_hand=False,
+    )
+    # Someone who has withdrawn stays, so that their files are refused if they are sent again.
+    alone = subjects.filter(~Exists(facts.filter(subject=OuterRef("pk"))), by_hand=False, withdrawn_at=None)
+    return sessions, alone.exclude(pk__in=theirs.exclude(pk__in=sessions).values("subject"))
+
+
+def _records(study: Study, roster: Roster) -> dict[Key, Record]:
+    """Of every key that the roster has a statement on, the subjects first. New ones are not saved yet."""
+    keys = [key for key, _, _ in roster.statements]
+    codes = list(dict.fromkeys(key.subject for key in keys if key.subject))
+    records: dict[Key, Record] = {Key(): study}
+    for batch in in_batches(codes, IDS_PER_QUERY):
+        subjects = {subject.code: subject for subject in study.subjects.filter(code__in=batch)}
+        sessions = Session.objects.filter(subject__in=subjects.values()).select_related("subject")
+        records |= {
+            Key(code): subjects.get(code) or Subject(study=study, code=code, by_hand=False) for code in batch
+        }
+        records |= {Key(session.subject.code, session.label): session for session in sessions}
+    for key in keys:
+        if key not in records:
+            records[key] = Session(subject=records[Key(key.subject)], label=key.session, by_hand=False)  # type: ignore[misc]
+    return records
+
+
+def _facts_of(study: Study, records: list[Record]) -> set[tuple[int | None, int | None, str]]:
+    ids = [record.pk for record in records if isinstance(record, Subject)]
+    groups = [study.facts.filter(subject__in=batch) for batch in in_batches(ids, IDS_PER_QUERY)]
+    groups.append(study.facts.filter(subject=None))
+    return {row for group in groups for row in group.values_list("subject", "session", "name")}
+
+
+def _save(records: Iterable[Record]) -> None:
+    by_model = defaultdict[type, list[Any]](list)
+    for record in records:
+        by_model[type(record)].append(record)
+    for study in by_model[Study]:
+        study.save(update_fields=[ORDER])
+    for model, columns in _COLUMNS.items():
+        model._default_manager.bulk_create(
+            by_model[model], update_conflicts=True, update_fields=columns, unique_fields=["id"]
+        )
+
+
+def _stored(name: str, value: Value) -> Value:
+    return _EMPTY.get(name) if value is None else value
+
+
+def _parsed(fact: Fact) -> Value:
+    if fact.name in ("birth", "date") and isinstance(fact.value, str):
+        return datetime.date.fromisoformat(fact.value)
+    return fact.value

@@ -1,0 +1,84 @@
+"""What each staged file is, whose it is, and whether it may enter the study."""
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+
+from sigstudy.pen import Signature
+from sigstudy.pen.errors import UnknownColumns
+from sigstudy.pen.metadata.entering import filing_of
+from sigstudy.pen.metadata.naming import Naming
+from sigstudy.pen.quality import fingerprint
+from sigstudy.uploads.flags import own_flags
+from sigstudy.uploads.models import Reading, StagedFile, Status, Upload
+from sigstudy.uploads.preview.corrections import read_corrected
+from sigstudy.uploads.receive.files import problem_text
+
+
+def understand(upload: Upload, staged: StagedFile, naming: Naming) -> Reading:
+    """An unsaved Reading. A signature's status is settled later, by `settle`."""
+    reading = Reading(id=staged.pk, upload_id=upload.pk, name=staged.name)
+    if staged.status:
+        reading.status, reading.note = staged.status, staged.problem
+        return reading
+    outcome = read_corrected(upload, bytes(staged.data), staged.name)
+    reading.variety = outcome.variety
+    if outcome.error:
+        reading.status = Status.UNMAPPED if isinstance(outcome.error, UnknownColumns) else Status.ERROR
+        reading.note = problem_text(outcome.error)
+    elif outcome.signature:
+        _describe(reading, outcome.signature, outcome.rate_told)
+        filing = filing_of(naming.identify(staged.name, reading.layout), upload.corrections.get("into"))
+        for name, value in filing._asdict().items():
+            setattr(reading, name, value)
+    return reading
+
+
+def _describe(reading: Reading, signature: Signature, rate_told: bool) -> None:
+    recording = signature.recording
+    reading.status, reading.layout, reading.unit = Status.READY, recording.layout, recording.unit
+    reading.rate_hz = round(recording.rate_hz)
+    sources = {"unknown": recording.rate_unknown, "assumed": recording.rate_assumed, "as told": rate_told}
+    reading.rate_source = next((source for source, applies in sources.items() if applies), "")
+    reading.digest, reading.fingerprint = signature.digest, fingerprint(signature)
+    reading.flags = own_flags(signature)
+
+
+def settle(upload: Upload) -> None:
+    """Gives each signature its status. Later rules win. Those without a session wait for `give_sessions`."""
+    signatures = upload.readings.exclude(layout="").exclude(status=Status.LEFT_OUT)
+    signatures.filter(session_assumed=True).update(session="", session_assumed=False)
+    signatures.exclude(status=Status.READY).update(status=Status.READY)
+    signatures.filter(subject="").update(status=Status.UNASSIGNED)
+    signatures.filter(rate_source="unknown").update(status=Status.NO_RATE)
+    earlier_copy = upload.readings.filter(
+        digest=OuterRef("digest"), subject=OuterRef("subject"), pk__lt=OuterRef("pk"), status=Status.READY
+    )
+    signatures.filter(Exists(earlier_copy), status=Status.READY).update(status=Status.DUPLICATE)
+    hold_back(upload, signatures)
+
+
+def hold_back(upload: Upload, readings: QuerySet[Reading]) -> None:
+    """Marks what the study already has, or may not take.
+
+    A file that was corrected or moved after an earlier upload is known by its name and its ink.
+    """
+    same_recording = upload.study.signatures.filter(
+        Q(session__subject__code=OuterRef("subject")) | Q(file=OuterRef("name")), digest=OuterRef("digest")
+    )
+    same_file = upload.study.origins.filter(
+        fingerprint=OuterRef("fingerprint"), signature__file=OuterRef("name")
+    )
+    readings.filter(Exists(same_recording) | Exists(same_file)).update(status=Status.DUPLICATE)
+    withdrawn = upload.study.subjects.exclude(withdrawn_at=None).values("code")
+    readings.filter(subject__in=withdrawn).update(status=Status.WITHDRAWN)
+
+
+def give_sessions(upload: Upload, homes: dict[tuple[str, bool], str]) -> None:
+    """To those whose names give none, by subject and kind."""
+    lacking = upload.readings.filter(status=Status.READY, session="")
+    for (subject, genuine), label in homes.items():
+        lacking.filter(subject=subject, genuine=genuine).update(session=label, session_assumed=True)
+    lacking.update(status=Status.UNASSIGNED)
+
+
+def count_statuses(upload: Upload) -> dict[str, int]:
+    return dict(upload.readings.values_list("status").annotate(files=Count("*")))

@@ -1,0 +1,145 @@
+"""From staged bytes to a preview, by workers: unpack, read, review. Nothing enters the study here."""
+
+from contextlib import suppress
+from datetime import datetime
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+
+from sigstudy.pen.errors import LimitExceeded
+from sigstudy.pen.metadata.naming import Naming
+from sigstudy.pen.walking import Walk, zip_folder
+from sigstudy.runs.jobs import saving
+from sigstudy.runs.lifecycle import add_stage
+from sigstudy.runs.models import Job, Run
+from sigstudy.uploads.models import Reading, StagedFile, Status, Upload
+from sigstudy.uploads.preview.corrections import follow_renames
+from sigstudy.uploads.preview.plan import manifest_of, take_stock
+from sigstudy.uploads.preview.readings import understand
+from sigstudy.uploads.receive.archives import open_archive
+from sigstudy.uploads.receive.files import in_sized_batches, staged_batches
+from sigstudy.uploads.states import UploadError, discard, hand_to_workers, holding, upload_of
+
+_ASSIGNMENT = ("subject", "session", "session_assumed", "genuine", "month", "by_hand")
+
+
+def correct(upload: Upload, user: User, **corrections: Any) -> None:
+    """Reads the files again. A correction that is a dict is merged into the earlier one."""
+    with holding(upload, Upload.State.PREVIEW):
+        for name, value in corrections.items():
+            upload.corrections[name] = (
+                upload.corrections.get(name, {}) | value if isinstance(value, dict) else value
+            )
+        upload.set(corrections=upload.corrections)
+        hand_to_workers(upload, Upload.State.READING, user)
+
+
+def assign(upload: Upload, readings: QuerySet[Reading], **fields: Any) -> int:
+    """Sets the subject, session, kind or status of these signatures by hand, and counts them."""
+    with holding(upload, Upload.State.PREVIEW):
+        named = {"note": "", "by_hand": True} if fields.keys() - {"status"} else {}
+        count = readings.exclude(layout="").update(
+            **fields, **named, **({"month": None, "session_assumed": False} if "session" in fields else {})
+        )
+        take_stock(upload)
+    return count
+
+
+def state_order(upload: Upload, labels: list[str]) -> None:
+    with holding(upload, Upload.State.PREVIEW):
+        upload.set(corrections=upload.corrections | {"order": labels})
+        take_stock(upload)
+
+
+def keep_current(upload: Upload) -> None:
+    """A preview follows the study: what was a duplicate is new once its original has been undone."""
+    if upload.state == Upload.State.PREVIEW and upload.revision != upload.study.revision:
+        with suppress(UploadError), holding(upload, Upload.State.PREVIEW):
+            take_stock(upload)
+
+
+def unpack(job: Job) -> None:
+    upload = upload_of(job)
+    try:
+        _unpack_archives(upload, job)
+    except LimitExceeded as error:
+        with saving(job):
+            discard(upload, f"It was refused: {error.cause}.")
+        return
+    except UploadError:  # discarded or cancelled meanwhile
+        return
+    batches = in_sized_batches(upload.files.all())
+    with saving(job):
+        upload.archives.all().delete()
+        add_stage(job.run, read_files, "Reading files", batches, give_up=_record_failure)
+        add_stage(job.run, review, "Looking for duplicates")
+
+
+def _unpack_archives(upload: Upload, job: Job) -> None:
+    """Too much for one transaction, so each batch moves a counter on, from which a later attempt resumes."""
+    archives = list(upload.archives.order_by("pk"))
+    walk = Walk()
+    walk.count(upload.files_sent - len(archives), upload.bytes_sent - sum(each.size for each in archives))
+    done = walk.files
+    for archive in archives:
+        prefix = zip_folder(archive.name) if len(archives) > 1 or "/" in archive.name else ""
+        members = islice(walk.zip(open_archive(archive), archive.name, prefix), archive.unpacked, None)
+        for batch in staged_batches(upload, members):
+            with holding(upload, Upload.State.READING):
+                if not Job.objects.filter(pk=job.pk, claim=job.claim).exists():
+                    raise UploadError
+                StagedFile.objects.bulk_create(batch)
+                archive.unpacked += len(batch)
+                archive.save(update_fields=["unpacked"])
+                progress = {"items_done": done + archive.unpacked, "items_total": walk.files}
+                Run.objects.filter(pk=job.run_id).update(activity="Unpacking", **progress)
+        done += archive.unpacked
+
+
+def read_files(job: Job) -> None:
+    upload = upload_of(job)
+    naming = _naming(upload, job.run.created_at)
+    staged = StagedFile.objects.filter(pk__in=job.items).iterator(50)
+    readings = {each.pk: understand(upload, each, naming) for each in staged}
+    with saving(job):
+        upload = upload_of(job)  # with the renames that came while the files were read
+        for reading in readings.values():
+            reading.subject, reading.session = follow_renames(upload, reading.subject, reading.session)
+        earlier = Reading.objects.filter(pk__in=job.items)
+        for before in earlier.exclude(layout=""):
+            _keep_assignment(before, readings[before.pk])
+        earlier.delete()
+        Reading.objects.bulk_create(readings.values())
+
+
+def _keep_assignment(before: Reading, now: Reading) -> None:
+    if now.layout and before.status == Status.LEFT_OUT:
+        now.status = before.status
+    if now.layout and before.by_hand:
+        now.note = ""
+        for name in _ASSIGNMENT:
+            setattr(now, name, getattr(before, name))
+
+
+@lru_cache(maxsize=1)
+def _naming(upload: Upload, run_began: datetime) -> Naming:
+    """Made once in each worker for each run, since it takes all the names and manifests."""
+    names = upload.files.filter(status="").values_list("name", flat=True).iterator()
+    return Naming(names, upload.corrections.get("pattern", ""), manifest_of(upload))
+
+
+def _record_failure(job: Job, error: str) -> None:
+    for pk, name in StagedFile.objects.filter(pk__in=job.items).values_list("pk", "name"):
+        Reading(id=pk, upload=upload_of(job), name=name, status=Status.ERROR, note=error).save()
+
+
+def review(job: Job) -> None:
+    with saving(job):
+        upload = upload_of(job)
+        take_stock(upload)
+        upload.set(state=Upload.State.PREVIEW, run=None)
+        if upload.skips_preview:
+            hand_to_workers(upload, Upload.State.IMPORTING, upload.user)

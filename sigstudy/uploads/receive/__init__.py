@@ -1,0 +1,1 @@
+"""Files arrive and are set aside. Nothing is read yet."""

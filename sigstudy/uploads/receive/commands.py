@@ -1,0 +1,38 @@
+"""Uploads without a browser or a preview, for commands."""
+
+from collections.abc import Iterable
+
+from sigstudy.pen.answers import Answers
+from sigstudy.pen.walking import Member, tidy_name
+from sigstudy.studies.models import Study
+from sigstudy.uploads.models import EVERY_VARIETY, Corrections, Upload
+from sigstudy.uploads.receive.files import finish_receiving, stage
+from sigstudy.uploads.states import discard, holding, open_upload
+
+
+def import_members(
+    study: Study, title: str, members: Iterable[Member], answers: Answers | None = None
+) -> Upload:
+    """Stages them; workers then add them to the study. Raises LimitExceeded, leaving nothing behind."""
+    corrections = _corrections(answers or Answers())
+    upload = open_upload(
+        study, None, tidy_name(title), skips_preview=True, may_overwrite=True, corrections=corrections
+    )
+    try:
+        stage(upload, members)
+    except BaseException:
+        with holding(upload, *Upload.UNCONFIRMED, Upload.State.DISCARDED):
+            discard(upload, upload.reason)
+        raise
+    finish_receiving(upload)
+    return upload
+
+
+def _corrections(answers: Answers) -> Corrections:
+    return {
+        "pattern": answers.pattern,
+        "date_order": answers.dates,
+        "order": list(answers.order),
+        "into": answers.into,
+        "varieties": {EVERY_VARIETY: {"layout": answers.layout, "rate_hz": answers.rate}},
+    }

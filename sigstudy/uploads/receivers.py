@@ -1,0 +1,37 @@
+"""What edits by hand and removals do to uploads."""
+
+from typing import Any
+
+from django.dispatch import receiver
+
+from sigstudy.studies import signals
+from sigstudy.studies.models import Session, StoredSignature, Study, Subject
+from sigstudy.studies.removal import Removal
+from sigstudy.uploads.facts import Record, forget_typed_over, unfounded
+from sigstudy.uploads.flags import check_after_edit
+from sigstudy.uploads.preview.corrections import note_rename
+from sigstudy.uploads.undo.forgetting import forget_subjects
+from sigstudy.uploads.undo.move import carry_implied_facts
+
+
+@receiver(signals.record_edited)
+def follow_edit(sender: Study, record: Record | StoredSignature, before: dict[str, Any], **_: object) -> None:
+    if not isinstance(record, StoredSignature):
+        forget_typed_over(record, before)
+    elif "session" in before and (upload := sender.uploads.filter(origins=record.pk).first()):
+        carry_implied_facts(upload, Session.objects.get(pk=before["session"]), record.session)
+        unfounded(sender.subjects.filter(pk=record.session.subject_id))[0].delete()
+    if isinstance(record, Subject) and "code" in before:
+        note_rename(sender, before["code"], None, record.code)
+    if isinstance(record, Session) and "label" in before:
+        note_rename(sender, record.subject.code, before["label"], record.label)
+
+
+@receiver(signals.signatures_changed)
+def check_quality(sender: Study, subject_ids: list[int], **_: object) -> None:
+    check_after_edit(sender, subject_ids)
+
+
+@receiver(signals.removing)
+def follow_removal(sender: Study, removal: Removal, **_: object) -> None:
+    forget_subjects(removal)

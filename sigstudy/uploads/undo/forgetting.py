@@ -1,0 +1,104 @@
+"""Clearing a removed subject out of uploads: titles, unread files, refused rows and staged data."""
+
+import re
+
+from django.db.models import Q, QuerySet
+
+from sigstudy.cores import in_batches
+from sigstudy.studies.removal import Cause, Removal
+from sigstudy.studies.signatures import IDS_PER_QUERY
+from sigstudy.uploads.flags import refresh_flags, subjects_concerned
+from sigstudy.uploads.models import Origin, Reading, StagedFile, Status, Upload
+from sigstudy.uploads.states import discard
+
+_REASON = (
+    "It was discarded because a subject was erased whose data it might have held. Upload the rest again."
+)
+_SETTLED = (Upload.State.DONE, Upload.State.UNDONE, Upload.State.DISCARDED)
+
+
+def forget_subjects(removal: Removal) -> None:
+    """After an undo or a move, uploads that are still on their way stay: they may be the corrected ones."""
+    codes = [code for subject in removal.subjects for code in (subject.code, *subject.former_codes)]
+    if not codes:
+        return
+    uploads, mention = removal.study.uploads, re.compile("|".join(map(re.escape, codes)), re.IGNORECASE)
+    uploads.filter(state=Upload.State.PREVIEW).update(revision=None, tables={})
+    if removal.cause == Cause.ERASURE:
+        _erase(removal, codes)
+        _forget_names(removal, uploads.all(), codes, mention)
+    else:
+        _forget_names(removal, uploads.filter(state__in=_SETTLED), codes, mention)
+
+
+def _forget_names(
+    removal: Removal, uploads: QuerySet[Upload], codes: list[str], mention: re.Pattern[str]
+) -> None:
+    """A title or an unread file's name may be anything of theirs, in an upload of theirs or of nobody's."""
+    theirs = removal.study.facts.filter(subject__in=removal.subjects).values("upload")
+    doubtful = uploads.filter(Q(pk__in=theirs) | Q(facts=None, state__in=_SETTLED))
+    doubtful_ids = set(doubtful.values_list("pk", flat=True))
+    for upload in uploads.only("study", "title"):
+        if upload.title != upload.nameless_title and (
+            upload.pk in doubtful_ids or mention.search(upload.title)
+        ):
+            upload.set(title=upload.nameless_title)
+    rows = Reading.objects.filter(upload__in=uploads).values_list("pk", "upload", "subject", "name", "note")
+    _delete_files(
+        [
+            pk
+            for pk, upload, subject, name, note in rows.iterator()
+            if subject in codes
+            or (not subject and (upload in doubtful_ids or mention.search(f"{name} {note}")))
+        ]
+    )
+
+
+def _erase(removal: Removal, codes: list[str]) -> None:
+    study = removal.study
+    origins = Origin.objects.filter(signature__in=removal.signatures)
+    named_for_them = Q(subject__in=codes) | Q(fingerprint__in=origins.values("fingerprint"))
+    for code in codes:
+        named_for_them |= Q(note__endswith=f" {code}.")
+    for upload in study.uploads.filter(state__in=Upload.UNCONFIRMED):
+        if upload.readings.filter(named_for_them).exists() or _holds_unattributed_bytes(upload):
+            discard(upload, _REASON)
+    _delete_files(
+        list(Reading.objects.filter(named_for_them, upload__study=study).values_list("pk", flat=True))
+    )
+    for upload in study.uploads.exclude(state__in=_SETTLED):
+        _drop_what_could_bring_them_back(upload, codes)
+    for upload in study.uploads.exclude(tables={}):
+        # A refused row can quote a birth date without naming its subject.
+        if upload.tables["refused"] or upload.tables["question"]:
+            upload.set(tables=upload.tables | {"refused": [], "question": ""})
+    others = set(subjects_concerned(study, origins)) - {subject.pk for subject in removal.subjects}
+    origins.delete()
+    refresh_flags(study, others)
+
+
+def _holds_unattributed_bytes(upload: Upload) -> bool:
+    """Zips, unread and unreadable files and tables could be about anyone."""
+    nameless = upload.readings.filter(subject="").exclude(status=Status.CLUTTER)
+    return upload.state != Upload.State.PREVIEW or nameless.exists()
+
+
+def _drop_what_could_bring_them_back(upload: Upload, codes: list[str]) -> None:
+    corrections = upload.corrections
+    corrections["renames"] = [each for each in corrections.get("renames", []) if each[0] not in codes]
+    if upload.state != Upload.State.PREVIEW:
+        if tables := upload.files.filter(status=Status.TABLE).count():
+            upload.set(
+                reason=f"Its {tables} table(s) were dropped because a subject was erased. Upload them again."
+            )
+        upload.readings.filter(subject="").exclude(layout="").delete()
+        upload.files.exclude(pk__in=upload.readings.exclude(layout="").values("pk")).delete()
+        upload.set(tables=upload.tables and upload.tables | {"edits": [], "look_alikes": []})
+        corrections.pop("into", None)
+    upload.set(corrections=corrections)
+
+
+def _delete_files(ids: list[int]) -> None:
+    for batch in in_batches(ids, IDS_PER_QUERY):
+        StagedFile.objects.filter(pk__in=batch).delete()
+        Reading.objects.filter(pk__in=batch).delete()

@@ -1,0 +1,122 @@
+"""Filing signatures where they should have been, as if their names had said so from the start."""
+
+from django.db.models import QuerySet
+
+from sigstudy.pen.metadata.naming import look_alike_key
+from sigstudy.pen.metadata.roster import Key
+from sigstudy.studies import signals
+from sigstudy.studies.access import Access
+from sigstudy.studies.changes import audit, changing
+from sigstudy.studies.models import Session, StoredSignature, Subject
+from sigstudy.studies.removal import Cause, others_work, remove
+from sigstudy.studies.roles import Right
+from sigstudy.studies.roster import roster_of
+from sigstudy.studies.signatures import load_signatures
+from sigstudy.uploads.facts import retract, save_roster
+from sigstudy.uploads.flags import refresh_flags, subjects_concerned
+from sigstudy.uploads.models import Origin, Upload
+from sigstudy.uploads.states import UploadError, holding
+from sigstudy.uploads.undo.steps import drop_unfounded_sessions
+
+
+class Unconfirmed(UploadError):
+    """The move can be made once the user says that they mean it. `about` is the argument that says so."""
+
+    def __init__(self, about: str, question: str) -> None:
+        super().__init__(question)
+        self.about = about
+
+
+def move(
+    access: Access,
+    upload: Upload,
+    signatures: QuerySet[StoredSignature],
+    code: str,
+    label: str = "",
+    *,
+    create: bool = False,
+    destroy: bool = False,
+) -> Subject:
+    """To the subject `code`, who may be new, and to the session `label` or else each one's own label."""
+    study = upload.study
+    with holding(upload, Upload.State.DONE), changing(study):
+        moved = list(signatures.select_related("session__subject"))
+        if not moved:
+            raise UploadError("These signatures are no longer there.")
+        signatures = StoredSignature.objects.filter(pk__in=[each.pk for each in moved])
+        homes = {each.session: label or each.session.label for each in moved}
+        _check_target(upload, moved, code, label, create)
+        concerned = subjects_concerned(study, Origin.objects.filter(signature__in=signatures))
+        roster = roster_of(study, study.subjects.filter(code=code))
+        for home in homes.values():
+            roster.add(Key(code, home), implied=True)
+        save_roster(upload, roster)
+        target = study.subjects.get(code=code)
+
+        signals.signatures_moving.send(study, signatures=signatures, target=target)
+        study.audit_entries.filter(signature__in=signatures).update(subject=target)
+        for source, home in homes.items():
+            destination = target.sessions.get(label=home)
+            signatures.filter(session=source).update(session=destination)
+            carry_implied_facts(upload, source, destination)
+        sources, detail = {each.subject for each in homes}, f"Upload {upload.pk}. Signatures: {len(moved):,}."
+        for subject in sources:
+            audit(study, access.user, "signatures moved from subject", detail, subject)
+        audit(study, access.user, "signatures moved to subject", detail, target)
+
+        removal = drop_unfounded_sessions(study, [subject.pk for subject in sources], Cause.MOVE)
+        if work := others_work(removal, access.user):
+            loss = f"This removes the emptied subject, and with them: {'; '.join(work)}."
+            if Right.MANAGE not in access.rights:
+                raise UploadError(f"{loss} So it needs an admin.")
+            if not destroy:
+                raise Unconfirmed("destroy", loss)
+        remove(removal)
+        refresh_flags(study, [*concerned, target.pk])
+    return target
+
+
+def carry_implied_facts(upload: Upload, source: Session, destination: Session) -> None:
+    """After signatures of `upload` went from one session to another: what they imply goes with them.
+
+    That is their device, and the month that their layout gives a label. What a table said of `source` stays.
+    """
+    implied = upload.facts.filter(implied=True)
+    offset = implied.filter(session=source, name="offset_days").values_list("value", flat=True).first()
+    retract(upload.study, implied.filter(session__in=[source, destination], name="device"))
+    if not upload.signatures.filter(session=source).exists():
+        retract(upload.study, implied.filter(session=source))
+    if not upload.signatures.filter(session__subject=source.subject_id).exists():
+        retract(upload.study, implied.filter(subject=source.subject_id, session=None))
+
+    subjects = upload.study.subjects.filter(pk__in=[source.subject_id, destination.subject_id])
+    roster = roster_of(upload.study, subjects)
+    for session in (source, destination):
+        key = Key(session.subject.code, session.label)
+        ids = upload.signatures.filter(session=session).values_list("pk", flat=True)
+        for _, signature in sorted(load_signatures(ids).items()):
+            roster.add(key, implied=True)
+            roster.state(key, "device", signature.recording.device, implied=True)
+    if source.label == destination.label:
+        roster.state(Key(destination.subject.code, destination.label), "offset_days", offset, implied=True)
+    save_roster(upload, roster)
+
+
+def _check_target(upload: Upload, moved: list[StoredSignature], code: str, label: str, create: bool) -> None:
+    subjects = upload.study.subjects
+    target = subjects.filter(code=code).first()
+    if target and target.withdrawn_at:
+        raise UploadError(f"{code} has withdrawn consent.")
+    theirs = (
+        StoredSignature.objects.filter(session__subject=target).values_list("pk", "digest") if target else []
+    )
+    digests = (dict(theirs) | {each.pk: each.digest for each in moved}).values()
+    if len(set(digests)) < len(digests):
+        raise UploadError(f"{code} already has some of these signatures. Undo this upload instead.")
+    if target is None:
+        noun, wanted, others = "subject", code, list(subjects.values_list("code", flat=True))
+    else:
+        noun, wanted, others = "session", label, list(target.sessions.values_list("label", flat=True))
+    alike = [other for other in others if look_alike_key(other) == look_alike_key(wanted)]
+    if wanted and alike and wanted not in alike and not create:
+        raise Unconfirmed("create", f"There is no {noun} {wanted}. Did you mean {' or '.join(alike)}?")

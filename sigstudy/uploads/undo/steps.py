@@ -1,0 +1,80 @@
+"""Taking an upload back, in steps that each hold the study's lock briefly."""
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+
+from sigstudy.cores import in_batches
+from sigstudy.runs.jobs import saving
+from sigstudy.runs.lifecycle import add_stage
+from sigstudy.runs.models import Job
+from sigstudy.studies.access import Access
+from sigstudy.studies.changes import audit, changing
+from sigstudy.studies.models import Study, Subject
+from sigstudy.studies.removal import Cause, Removal, others_work, remove
+from sigstudy.studies.roles import Right
+from sigstudy.studies.signatures import IDS_PER_QUERY
+from sigstudy.uploads.facts import retract, unfounded
+from sigstudy.uploads.flags import add_flag_stage, subjects_concerned
+from sigstudy.uploads.models import Upload
+from sigstudy.uploads.preview.corrections import forget_columns
+from sigstudy.uploads.states import UploadError, drop_bytes, hand_to_workers, holding, upload_of
+
+_SUBJECTS_PER_JOB = 200
+
+
+def undo(access: Access, upload: Upload) -> None:
+    with holding(upload, Upload.State.DONE, Upload.State.IMPORTING):
+        if Right.MANAGE not in access.rights and work_at_stake(upload, access.user):
+            raise UploadError("Undoing this would destroy other people’s work, so it needs an admin.")
+        hand_to_workers(upload, Upload.State.UNDOING, access.user)
+
+
+def subjects_at_stake(upload: Upload) -> QuerySet[Subject]:
+    return unfounded(Subject.objects.filter(pk__in=upload.facts.values("subject")), without=upload)[1]
+
+
+def work_at_stake(upload: Upload, user: User) -> list[str]:
+    return others_work(Removal(upload.study, Cause.UNDO, subjects_at_stake(upload), upload.signatures), user)
+
+
+def plan_removal(job: Job) -> None:
+    with saving(job):
+        upload = upload_of(job)
+        drop_bytes(upload)
+        upload.readings.all().delete()
+        ids = upload.origins.values_list("pk", flat=True)
+        subject_ids = upload.facts.exclude(subject=None).values_list("subject", flat=True).distinct()
+        detail = f"Upload {upload.pk}. Signatures: {len(ids):,}."
+        audit(upload.study, job.run.requested_by, "upload undone", detail)
+        add_stage(job.run, remove_signatures, "Removing signatures", in_batches(ids, IDS_PER_QUERY))
+        add_flag_stage(job.run, subjects_concerned(upload.study, upload.origins.all()))
+        activity = "Restoring subjects and sessions"
+        add_stage(job.run, retract_facts, activity, in_batches(subject_ids, _SUBJECTS_PER_JOB))
+        add_stage(job.run, finish_undoing, "Finishing")
+
+
+def remove_signatures(job: Job) -> None:
+    with saving(job), changing(job.run.study):
+        remove(Removal.of_signatures(job.run.study, Cause.UNDO, job.items))
+
+
+def retract_facts(job: Job) -> None:
+    study = job.run.study
+    with saving(job), changing(study):
+        retract(study, upload_of(job).facts.filter(subject__in=job.items))
+        remove(drop_unfounded_sessions(study, job.items, Cause.UNDO))
+
+
+def drop_unfounded_sessions(study: Study, subject_ids: list[int], cause: Cause) -> Removal:
+    """Returns the removal of those subjects whom nothing speaks for any more."""
+    sessions, subjects = unfounded(Subject.objects.filter(pk__in=subject_ids))
+    sessions.delete()
+    return Removal.of_subjects(study, cause, list(subjects.values_list("pk", flat=True)))
+
+
+def finish_undoing(job: Job) -> None:
+    with saving(job), changing(job.run.study):
+        upload = upload_of(job)
+        retract(upload.study, upload.facts.all())
+        forget_columns(upload.study, added_by=upload)
+        upload.set(state=Upload.State.UNDONE, title=upload.nameless_title, tables={}, corrections={})

@@ -1,0 +1,1 @@
+"""Deciding a questioned signature: its references, its threshold and the verdict."""

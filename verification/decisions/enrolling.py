@@ -1,0 +1,65 @@
+"""Choosing a subject's references."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from sigstudy.pen import Signature
+from sigstudy.studies.changes import audit
+from sigstudy.studies.models import StoredSignature, Subject
+from sigstudy.studies.roster import timeline
+from sigstudy.studies.signatures import load_signatures
+from verification.decisions.conditions import Conditions, equipment_of
+from verification.decisions.thresholds import Lack, find_yardstick
+from verification.methods import Design
+from verification.methods.catalogue import DEFAULT_MATCHER
+from verification.models import Enrolment
+from verification.results import Evaluation
+from verification.runs import request_evaluation
+
+
+def usable_signatures(subject: Subject) -> QuerySet[StoredSignature]:
+    signatures = StoredSignature.objects.filter(session__subject=subject, genuine=True, excluded_reason="")
+    return signatures.select_related("session")
+
+
+def in_signing_order(subject: Subject, signatures: QuerySet[StoredSignature]) -> list[StoredSignature]:
+    places = {
+        visit.session.pk: place for place, visit in enumerate(timeline(subject, subject.sessions.all()))
+    }
+    return sorted(signatures, key=lambda stored: (places[stored.session_id], stored.number, stored.pk))
+
+
+def references_of(subject: Subject) -> list[StoredSignature]:
+    """Less those that have since been excluded, removed or moved. Empty if the subject is not enrolled."""
+    chosen = Enrolment.references.through.objects.filter(enrolment__subject=subject)
+    return in_signing_order(
+        subject, usable_signatures(subject).filter(pk__in=chosen.values("storedsignature"))
+    )
+
+
+def usual_reference_count(subject: Subject) -> int:
+    default = Evaluation.latest(subject.study)
+    return (default.design if default else Design()).references
+
+
+@transaction.atomic
+def enrol(subject: Subject, references: list[StoredSignature], user: User | None) -> Enrolment:
+    """A threshold only fits the conditions that it was measured under, so new ones are evaluated."""
+    enrolment, _ = Enrolment.objects.update_or_create(
+        subject=subject, defaults={"created_at": timezone.now(), "enrolled_by": user}
+    )
+    enrolment.references.set(references)
+    audit(subject.study, user, "subject enrolled", f"References: {len(references)}.", subject)
+    conditions = expected_conditions(subject, list(load_signatures(each.pk for each in references).values()))
+    default = Evaluation.latest(subject.study)
+    if default and find_yardstick(subject, conditions) == Lack.NOT_MEASURED:
+        request_evaluation(subject.study, default.matchers, conditions.design_like(default.design), user)
+    return enrolment
+
+
+def expected_conditions(subject: Subject, references: list[Signature]) -> Conditions:
+    """Those of a decision by the default matcher, on the device that made the references."""
+    usual = equipment_of(Evaluation.latest(subject.study))
+    return Conditions.of_decision(DEFAULT_MATCHER, references, references[0], usual)

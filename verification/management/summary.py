@@ -1,0 +1,79 @@
+"""The summary that `sigstudy evaluate` prints and writes."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from sigstudy import __version__
+from sigstudy.pen.dataset import Dataset
+from sigstudy.results.charts import jsonable
+from sigstudy.results.tables import TextFile
+from verification.methods.catalogue import FORGERIES, SCORE_DIRECTION
+from verification.methods.evaluation import Evaluated
+from verification.methods.summary import FIXED_FMRS
+
+
+def summary_files(dataset: Dataset, matcher: str, result: Evaluated) -> tuple[TextFile, TextFile]:
+    """As text, and as JSON."""
+    tables = result.tables
+    rates = {
+        row["forgeries"]: _rates(row) for row in jsonable(tables["verification_rates"].to_dict("records"))
+    }
+    summary = {
+        "version": __version__,
+        "matcher": matcher,
+        **asdict(result.design),
+        "trials": int(tables["references"].trial.max()),
+        "synthetic": bool(dataset.table.synthetic.any()),
+        "scores": SCORE_DIRECTION,
+        "rates": "Error rates are fractions from 0 to 1.",
+        "signatures": len(dataset.table),
+        "enrolled": tables["references"].subject.nunique(),
+        **{kind: rates.get(kind) for kind in FORGERIES},
+        "not_enrolled": dict(tables["verification_not_enrolled"].to_numpy()),
+        "skipped": [str(problem) for problem in dataset.problems],
+    }
+    description = "The settings, error rates, subjects not enrolled and files left out."
+    return (
+        TextFile("summary.txt", description, list(_lines(summary))),
+        TextFile("summary.json", description, [json.dumps(summary, indent=2)]),
+    )
+
+
+def _rates(row: dict[str, Any]) -> dict[str, Any]:
+    points = {
+        target: {name: row[f"{name}_at_fmr_{target:g}"] for name in ("threshold", "fmr", "fnmr")}
+        for target in FIXED_FMRS
+    }
+    return {name: row[name] for name in ("eer", "threshold", "per_writer_eer", "n_genuine", "n_forged")} | {
+        "interval": None if row["eer_ci_low"] is None else [row["eer_ci_low"], row["eer_ci_high"]],
+        "at_fmr": {target: point for target, point in points.items() if point["fnmr"] is not None},
+    }
+
+
+def _lines(summary: dict[str, Any]) -> Iterator[str]:
+    if summary["synthetic"]:
+        yield "Synthetic data: these are not real signatures."
+    design = "Matcher {matcher}, {protocol} protocol; references {references}, trials {trials}, seed {seed}"
+    yield design.format(**summary) + ("; x, y and time only" if summary["xy_only"] else "")
+    yield (
+        f"Signatures read: {summary['signatures']:,}; files skipped: {len(summary['skipped']):,}; "
+        f"subjects enrolled: {summary['enrolled']:,}; not enrolled: {len(summary['not_enrolled']):,}"
+    )
+    yield SCORE_DIRECTION
+    for kind in FORGERIES:
+        if (rates := summary[kind]) is None:
+            yield f"\nThere are no {kind} forgeries, so no error rates against them."
+            continue
+        interval = " (95% interval {:.2%} to {:.2%})".format(*rates["interval"]) if rates["interval"] else ""
+        counts = f"{rates['n_genuine']:,} genuine, {rates['n_forged']:,} forgery scores"
+        per_writer = f"{rates['per_writer_eer']:.2%} with per-writer thresholds"
+        yield f"\n{kind.title()} forgeries ({counts})"
+        yield f"  EER {rates['eer']:.2%}{interval} with one threshold, {rates['threshold']:.3f}"
+        yield f"  EER {per_writer}, chosen after seeing the scores"
+        for target, point in rates["at_fmr"].items():
+            yield f"  FNMR {point['fnmr']:.2%} at FMR {target:.1%}, threshold {point['threshold']:.3f}"
+    if summary["not_enrolled"]:
+        yield "\nNot enrolled"
+        yield from (f"  {subject} {why}" for subject, why in summary["not_enrolled"].items())
