@@ -14,7 +14,8 @@ from hatchling.builders.wheel import WheelBuilder
 from ageing.methods.synthesis import Cohort, write_cohort
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+RELEASED_EXAMPLES = sorted((ROOT / "tests/server/released").glob("*.md"))
 
 
 def blocks(page, language):
@@ -47,13 +48,15 @@ def run_python(tmp_path_factory):
 
 def test_the_commands_and_python_examples_run(run_python):
     commands = "".join(blocks(ROOT / "docs" / "commands.md", "sh")).splitlines()
-    assert {"synthesize", "import", "export", "fit", "evaluate"} <= {line.split()[1] for line in commands}
+    assert {"synthesize", "import", "export", "fit", "analyse", "evaluate"} <= {
+        line.split()[1] for line in commands
+    }
     for line in commands:
         run_python("-m", *shlex.split(line, comments=True))
     written = {path.name for path in run_python.folder.glob("*/*")}
     assert {"report.html", "drift.csv", "signatures.csv", "strokes.csv", "scores.csv"} <= written
 
-    examples = ["".join(blocks(page, "python")) for page in PAGES]
+    examples = ["".join(blocks(page, "python")) for page in [*PAGES, *RELEASED_EXAMPLES]]
     assert sum(map(bool, examples)) >= 3
     run_python("-c", f"for example in {examples!r}: exec(example, {{}})")
 

@@ -106,3 +106,18 @@ def test_a_backup_of_an_older_schema_is_migrated_on_restore_and_sqlite_is_copied
             "INSERT INTO django_migrations (app, name, applied) VALUES ('runs', '0999_future', '2999-01-01')"
         )
         assert "newer sigstudy" in old.run("serve", status=1)
+
+
+def test_a_new_apps_tables_enter_backups_by_themselves(tmp_path):
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes/__init__.py").touch()
+    (tmp_path / "notes/models.py").write_text("from django.db import models\nclass Note(models.Model): pass")
+    (tmp_path / "with_notes.py").write_text("from sigstudy.settings import *\nINSTALLED_APPS += ['notes']")
+    with_notes = ["--settings", "with_notes", "--pythonpath", tmp_path]
+    with Installation(tmp_path / "old") as old, Installation(tmp_path / "new") as new:
+        old.run("makemigrations", "notes", *with_notes)
+        old.run("migrate", *with_notes)
+        old.query("INSERT INTO notes_note VALUES (7)")
+        old.run("backup", tmp_path / "backup.zip", *with_notes)
+        new.run("restore", tmp_path / "backup.zip", *with_notes)
+        assert new.query("SELECT id FROM notes_note") == [(7,)]

@@ -74,3 +74,37 @@ def test_role_changes_take_effect_and_are_logged(study, client):
         ("role changed", "colleague: uploader, may not see ink"),
         ("role removed", "colleague: uploader, may not see ink"),
     ]
+
+
+@pytest.mark.parametrize("change", ["removed", "demoted", "expired", "deactivated", "account removed"])
+def test_an_invitation_ends_with_its_makers_right(study, link, change):
+    maker, other = study.memberships.get(), Client()
+    other.force_login(make_member(study, "admin", username="other"))
+    if change in ("removed", "demoted"):
+        name = "remove_member" if change == "removed" else "edit_member"
+        other.post(reverse(f"studies:{name}", args=[study.pk, maker.pk]), {"role": "analyst"})
+    elif change == "expired":
+        study.memberships.filter(pk=maker.pk).update(last_day="2020-01-01")
+    elif change == "deactivated":
+        User.objects.filter(pk=maker.user_id).update(is_active=False)
+    else:
+        maker.user.delete()
+    assert Client().post(link, NEWCOMER).status_code == 404
+    assert not other.get(reverse("studies:members", args=[study.pk])).context["invitations"]
+
+
+def test_the_only_admin_cannot_step_down(study, client, link):
+    own = study.memberships.get()
+    urls = [reverse(f"studies:{name}", args=[study.pk, own.pk]) for name in ("remove_member", "edit_member")]
+    for url in (*urls, link):
+        assert "only admin" in client.post(url, {"role": "analyst"}, follow=True).text
+    assert study.memberships.get().role == "admin"
+    make_member(study, "admin", username="successor")
+    client.post(urls[0])
+    assert study.memberships.get().user.username == "successor"
+
+
+def test_a_last_day_in_the_past_is_refused(study, client):
+    grant = {"role": "analyst", "last_day": timezone.localdate() - timedelta(1)}
+    assert "This day has passed" in client.post(reverse("studies:members", args=[study.pk]), grant).text
+    assert not study.invitations.exists()

@@ -7,10 +7,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from ageing.methods.synthesis import Cohort, signature_csv
+from sigstudy.runs.rules import refresh_defaults
+from sigstudy.studies.changes import changing
 from sigstudy.studies.consent import set_withdrawn
+from sigstudy.studies.models import Ink
 from sigstudy.studies.signatures import load_signatures
 from tests.browsing import log_in, wait_for_charts
-from tests.factories import make_member, make_study, run_jobs
+from tests.factories import make_member, make_study, run_jobs, store_signature
 from verification import pages, runs
 from verification.decisions import deciding
 from verification.decisions.conditions import Conditions
@@ -193,3 +196,62 @@ def test_enrol_question_and_decide_in_a_browser(page, live_server):
     assert "Not decided" in page.locator(".verdict").inner_text()
     assert page.get_by_text("another kind of device").is_visible()
     assert page.get_by_role("button", name="Measure them").is_visible()
+
+
+def from_the_pad(signature):
+    recording = replace(signature.recording, unit="px", layout="signature_pad")
+    return replace(signature, pressure=None, azimuth=None, altitude=None, recording=recording)
+
+
+def test_references_from_another_device_get_the_threshold_of_x_y_and_time(client):
+    study = enrolled().study
+    with changing(study):
+        subject = study.subjects.create(code="on the pad")
+        session = subject.sessions.create(label="1")
+        references = [store_signature(session, from_the_pad(each.signature)) for each in _UNSEEN[:3]]
+    run_jobs()
+    enrol(subject, references, None)
+    assert decided(subject, from_the_pad(FORGED)).accepted is None
+    run_jobs()
+    decision = decided(subject, from_the_pad(FORGED))
+    assert decision.yardstick.evaluation.design.xy_only and decision.other_equipment
+    assert decision.threshold != decided(study.subjects.first(), FORGED).threshold
+
+
+def test_a_study_without_pressure_needs_no_second_evaluation():
+    study = make_study(subjects=4, forgeries=3)
+    for ink in Ink.objects.all():
+        Ink.objects.filter(pk=ink.pk).update(points=from_the_pad(ink.load()).to_bytes())
+    run_jobs()
+    subject = study.subjects.first()
+    enrol(subject, in_signing_order(subject, usable_signatures(subject))[:3], None)
+    assert decided(subject, from_the_pad(GENUINE)).yardstick.evaluation.run.automatic
+
+
+@pytest.mark.parametrize("change", ["data", "matcher"])
+def test_an_outdated_evaluation_gives_no_threshold(client, monkeypatch, change):
+    subject = enrolled(2)
+    run_jobs()
+    client.force_login(make_member(subject.study, "analyst"))
+    if change == "data":
+        with changing(subject.study):
+            pass
+    else:
+        monkeypatch.setattr(runs, "VERSION", -1)
+        refresh_defaults(subject.study)
+    assert ">not finished<" in ask(client, subject, signature_csv(GENUINE)).text
+    run_jobs()
+    for page in (
+        client.get(subject.enrolment.get_absolute_url()),
+        ask(client, subject, signature_csv(GENUINE)),
+    ):
+        assert "have not been measured" in page.text and "Accepted" not in page.text
+
+
+def test_more_references_than_others_have_are_not_measured_again_and_again(client):
+    subject = enrolled(5)
+    run_jobs()
+    client.force_login(make_member(subject.study, "analyst"))
+    page = ask(client, subject, signature_csv(GENUINE)).text
+    assert "fewer than three other subjects can be enrolled with 5 references" in page
+    assert "Measure them" not in page and "probability" not in page
