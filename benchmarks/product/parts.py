@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 import time
 import zipfile
 from pathlib import Path
@@ -15,6 +17,21 @@ _PATHS = """? subjects/ subjects/1/ sessions/ sessions/1/ signatures/ signatures
     verification/eigenspaces/ verification/evaluations/ verification/subjects/"""
 PAGES = [f"/studies/1/{path}" for path in _PATHS.split()]
 SEED = 2718  # not one that any method was tuned on
+
+IN_PYTHON = """
+import sys, time
+from ageing.methods import analyse, measure
+from sigstudy.pen import load
+from verification.methods import evaluate
+def timed(function, given):
+    began = time.perf_counter()
+    result = function(given)
+    print(f"  in Python, on one core: {function.__name__} {time.perf_counter() - began:.2f} s")
+    return result
+dataset = timed(load, sys.argv[1])
+timed(analyse, timed(measure, dataset))
+timed(evaluate, dataset)
+"""
 
 # Nine more copies of every subject with their sessions, signatures and fits; then the default analyses.
 MULTIPLY = """
@@ -55,15 +72,41 @@ def svc2004(folder: Path, svc2004_zip: Path) -> None:
         installation.run("evaluate", svc2004_zip, "--out", folder / "scores")  # compiles, if need be
         with timed("sigstudy fit"):
             installation.run("fit", svc2004_zip, "--out", folder / "fits")
+        with timed("sigstudy analyse"):
+            installation.run("analyse", svc2004_zip, "--out", folder / "ageing")
         with timed("sigstudy evaluate"):
             installation.run("evaluate", svc2004_zip, "--out", folder / "scores")
         with timed("sigstudy import"):
             installation.run("import", svc2004_zip, "--study", "S", SIGSTUDY_DATA_DIR=str(folder / "import"))
+        print(subprocess.check_output([sys.executable, "-c", IN_PYTHON, svc2004_zip], text=True), end="")
         _start_study(installation, page)
         with timed("in the browser, from zip to every dashboard"):
             upload(page, svc2004_zip)
             _wait_for_dashboards(installation)
         time_charts(page, PAGES)
+        _undo_a_table(installation, page, folder)
+
+
+def _undo_a_table(installation: Installation, page: Page, folder: Path) -> None:
+    table = folder / "500 subjects.csv"
+    table.write_text("subject,birth_year\n" + "".join(f"P{number},1950\n" for number in range(500)))
+    upload(page, table)
+    _wait_for_dashboards(installation)
+    open_tab(page, "Upload")
+    page.get_by_role("link", name=table.name).click()
+    page.get_by_role("link", name="Undo…").click()
+    page.get_by_role("button", name="Undo upload").click()
+    longest = 0.0
+    with timed("undoing a table of 500 subjects, until they are gone from the disk"):
+        while installation.count("uploads_upload WHERE state = 'undoing'") or any(
+            installation.data.glob("*.pending")
+        ):
+            began = time.perf_counter()
+            installation.query("UPDATE studies_study SET name = name")
+            longest = max(longest, time.perf_counter() - began)
+            time.sleep(0.01)
+    report("the longest wait of another write meanwhile", f"{longest:.2f} s")
+    _wait_for_dashboards(installation)
 
 
 def two_workers(folder: Path, svc2004_zip: Path) -> None:
@@ -103,6 +146,8 @@ def large_study(folder: Path, svc2004_zip: Path) -> None:
             with timed(f"{what}, until the dashboards are current"):
                 upload(page, batch)
                 _wait_for_dashboards(installation)
+
+        _undo_a_table(installation, page, folder)
 
         page.goto(f"{installation.url}/studies/1/verification/subjects/2/enrol/")
         page.get_by_role("button", name="Enrol").click()
