@@ -5,6 +5,7 @@ import re
 from django.db.models import Q, QuerySet
 
 from sigstudy.cores import in_batches
+from sigstudy.pen.metadata.tables import read_each
 from sigstudy.studies.removal import Cause, Removal
 from sigstudy.studies.signatures import IDS_PER_QUERY
 from sigstudy.uploads.flags import refresh_flags, subjects_concerned
@@ -15,6 +16,7 @@ _REASON = (
     "It was discarded because a subject was erased whose data it might have held. Upload the rest again."
 )
 _SETTLED = (Upload.State.DONE, Upload.State.UNDONE, Upload.State.DISCARDED)
+_NO_QUOTES = {"refused": [], "question": "", "edits": [], "look_alikes": []}  # parts of a `Report`
 
 
 def forget_subjects(removal: Removal) -> None:
@@ -29,6 +31,31 @@ def forget_subjects(removal: Removal) -> None:
         _forget_names(removal, uploads.all(), codes, mention)
     else:
         _forget_names(removal, uploads.filter(state__in=_SETTLED), codes, mention)
+    for upload in uploads.exclude(tables={}):
+        # A refused row can quote a birth date without naming its subject.
+        if any(upload.tables.get(part) for part in _NO_QUOTES):
+            upload.set(tables=upload.tables | _NO_QUOTES)
+    for upload in uploads.filter(corrections__has_key="renames"):
+        renames = upload.corrections["renames"]
+        kept = [each for each in renames if each[0] not in codes]
+        if kept != renames and (removal.cause == Cause.ERASURE or not _may_bring(upload, codes, mention)):
+            upload.set(corrections=upload.corrections | {"renames": kept})
+
+
+def _may_bring(upload: Upload, codes: list[str], mention: re.Pattern[str]) -> bool:
+    """Whether its files or tables may name these subjects, and so need to know of their renames."""
+    if upload.state in (Upload.State.RECEIVING, Upload.State.READING):
+        return True
+    staged = upload.readings.filter(pk__in=upload.files.values("pk")).values_list("subject", "name")
+    if any(subject in codes or mention.search(name) for subject, name in staged.iterator()):
+        return True
+    files = upload.files.filter(status=Status.TABLE).values_list("name", "data")
+    return any(
+        row.subject in codes
+        for order in ("day", "month")  # the sender can still choose either
+        for table in read_each(((name, bytes(data)) for name, data in files.iterator(10)), order)[0]
+        for row in table.rows
+    )
 
 
 def _forget_names(
@@ -66,12 +93,8 @@ def _erase(removal: Removal, codes: list[str]) -> None:
     _delete_files(
         list(Reading.objects.filter(named_for_them, upload__study=study).values_list("pk", flat=True))
     )
-    for upload in study.uploads.exclude(state__in=_SETTLED):
-        _drop_what_could_bring_them_back(upload, codes)
-    for upload in study.uploads.exclude(tables={}):
-        # A refused row can quote a birth date without naming its subject.
-        if upload.tables["refused"] or upload.tables["question"]:
-            upload.set(tables=upload.tables | {"refused": [], "question": ""})
+    for upload in study.uploads.exclude(state__in=[*_SETTLED, Upload.State.PREVIEW]):
+        _drop_what_could_bring_them_back(upload)
     others = set(subjects_concerned(study, origins)) - {subject.pk for subject in removal.subjects}
     origins.delete()
     refresh_flags(study, others)
@@ -83,19 +106,15 @@ def _holds_unattributed_bytes(upload: Upload) -> bool:
     return upload.state != Upload.State.PREVIEW or nameless.exists()
 
 
-def _drop_what_could_bring_them_back(upload: Upload, codes: list[str]) -> None:
-    corrections = upload.corrections
-    corrections["renames"] = [each for each in corrections.get("renames", []) if each[0] not in codes]
-    if upload.state != Upload.State.PREVIEW:
-        if tables := upload.files.filter(status=Status.TABLE).count():
-            upload.set(
-                reason=f"Its {tables} table(s) were dropped because a subject was erased. Upload them again."
-            )
-        upload.readings.filter(subject="").exclude(layout="").delete()
-        upload.files.exclude(pk__in=upload.readings.exclude(layout="").values("pk")).delete()
-        upload.set(tables=upload.tables and upload.tables | {"edits": [], "look_alikes": []})
-        corrections.pop("into", None)
-    upload.set(corrections=corrections)
+def _drop_what_could_bring_them_back(upload: Upload) -> None:
+    if tables := upload.files.filter(status=Status.TABLE).count():
+        upload.set(
+            reason=f"Its {tables} table(s) were dropped because a subject was erased. Upload them again."
+        )
+    upload.readings.filter(subject="").exclude(layout="").delete()
+    upload.files.exclude(pk__in=upload.readings.exclude(layout="").values("pk")).delete()
+    upload.corrections.pop("into", None)
+    upload.set(corrections=upload.corrections)
 
 
 def _delete_files(ids: list[int]) -> None:
