@@ -9,13 +9,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from sigstudy.cores import in_batches
 from sigstudy.pen.metadata.roster import EXISTS, ORDER, Key, Roster, Value, updated
 from sigstudy.studies.models import Session, StoredSignature, Study, Subject
-from sigstudy.studies.signatures import IDS_PER_QUERY
-from sigstudy.uploads.models import Fact, Upload
+from sigstudy.studies.signatures import IDS_PER_QUERY, load_signatures
+from sigstudy.uploads.models import Fact, Origin, Upload
 
 Record = Study | Subject | Session
 
@@ -67,6 +67,46 @@ def retract(study: Study, facts: QuerySet[Fact]) -> None:
         records.append(sessions[session] if session else subjects[subject] if subject else study)
         setattr(records[-1], name, _stored(name, value))
     _save(dict.fromkeys(records))
+
+
+def follow_recordings(study: Study, sessions: QuerySet[Session]) -> None:
+    """After signatures have left or joined these sessions: the earliest that is there now implies the device.
+
+    An upload that has no implied fact in a session was typed over there, and stays so.
+    """
+    stale = study.facts.filter(session__in=sessions, name="device", implied=True)
+    if not (heard := set(stale.values_list("upload", "session"))):
+        return
+    there = Origin.objects.filter(signature__session__in=stale.values("session")).order_by("pk")
+    rows = there.values_list("pk", "upload", "signature__session", "signature__session__subject")
+    devices: dict[tuple[int, int, int], str] = {}
+    for pk, upload, session, subject in rows:
+        wanted = (upload, session) in heard and (upload, session, subject) not in devices
+        if wanted and (device := load_signatures([pk])[pk].recording.device):
+            devices[upload, session, subject] = device
+    last = stale.latest("pk").pk
+    Fact.objects.bulk_create(
+        Fact(
+            study=study,
+            upload_id=upload,
+            subject_id=subject,
+            session_id=session,
+            name="device",
+            value=device,
+            implied=True,
+        )
+        for (upload, session, subject), device in devices.items()
+    )
+    retract(study, stale.filter(pk__lte=last))
+
+
+def vacated(upload: Upload) -> QuerySet[Fact]:
+    """What its signatures imply of the subjects and sessions in which it has none."""
+    # Not correlated: SQLite would go through the upload's signatures once for each subject.
+    sessions = upload.signatures.values("session").distinct()
+    subjects = upload.signatures.values("session__subject").distinct()
+    held = Q(session__in=sessions) | Q(session=None, subject__in=subjects)
+    return upload.facts.filter(implied=True).exclude(held)
 
 
 def forget_typed_over(record: Record, fields: Iterable[str]) -> None:

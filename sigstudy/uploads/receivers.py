@@ -7,7 +7,7 @@ from django.dispatch import receiver
 from sigstudy.studies import signals
 from sigstudy.studies.models import Session, StoredSignature, Study, Subject
 from sigstudy.studies.removal import Removal
-from sigstudy.uploads.facts import Record, forget_typed_over, unfounded
+from sigstudy.uploads.facts import Record, follow_recordings, forget_typed_over, unfounded
 from sigstudy.uploads.flags import check_after_edit
 from sigstudy.uploads.preview.corrections import note_rename
 from sigstudy.uploads.undo.forgetting import forget_subjects
@@ -19,7 +19,7 @@ def follow_edit(sender: Study, record: Record | StoredSignature, before: dict[st
     if not isinstance(record, StoredSignature):
         forget_typed_over(record, before)
     elif "session" in before and (upload := sender.uploads.filter(origins=record.pk).first()):
-        carry_implied_facts(upload, Session.objects.get(pk=before["session"]), record.session)
+        carry_implied_facts(upload, [record.pk], Session.objects.get(pk=before["session"]), record.session)
         unfounded(sender.subjects.filter(pk=record.session.subject_id))[0].delete()
     if isinstance(record, Subject) and "code" in before:
         note_rename(sender, before["code"], None, record.code)
@@ -28,7 +28,8 @@ def follow_edit(sender: Study, record: Record | StoredSignature, before: dict[st
 
 
 @receiver(signals.signatures_changed)
-def check_quality(sender: Study, subject_ids: list[int], **_: object) -> None:
+def follow_signatures(sender: Study, subject_ids: list[int], **_: object) -> None:
+    follow_recordings(sender, Session.objects.filter(subject__in=subject_ids))
     check_after_edit(sender, subject_ids)
 
 

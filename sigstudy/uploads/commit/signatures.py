@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from sigstudy.pen import Recording, quality
-from sigstudy.pen.metadata.roster import Key
+from sigstudy.pen.metadata.roster import EXISTS, Key
 from sigstudy.studies.models import Ink, Session, StoredSignature
 from sigstudy.studies.roster import roster_of
 from sigstudy.studies.signatures import describe
 from sigstudy.uploads.facts import save_roster
-from sigstudy.uploads.models import Origin, Reading, StagedFile, Status, Upload
+from sigstudy.uploads.models import Fact, Origin, Reading, StagedFile, Status, Upload
 from sigstudy.uploads.preview.corrections import read_corrected
 from sigstudy.uploads.preview.readings import hold_back
 from sigstudy.uploads.states import UploadError
@@ -63,9 +63,8 @@ def store(upload: Upload, prepared: dict[int, Prepared]) -> int:
     Ink.objects.bulk_create(row.ink for row in rows)
     Origin.objects.bulk_create(row.origin for row in rows)
     StagedFile.objects.filter(pk__in=prepared).delete()
-    _note_devices(
-        upload, [(reading, row.recording.device) for reading, row in zip(readings, rows, strict=True)]
-    )
+    devices = [(reading, row.recording.device) for reading, row in zip(readings, rows, strict=True)]
+    _note_implied(upload, sessions, devices)
     return len(rows)
 
 
@@ -78,9 +77,18 @@ def _sessions_of(upload: Upload, readings: list[Reading]) -> dict[tuple[str, str
     return sessions
 
 
-def _note_devices(upload: Upload, devices: list[tuple[Reading, str]]) -> None:
-    if codes := {reading.subject for reading, device in devices if device}:
+def _note_implied(
+    upload: Upload, sessions: dict[tuple[str, str], Session], devices: list[tuple[Reading, str]]
+) -> None:
+    """Their devices, and that a session exists if it was removed and made anew since the import began."""
+    stated = Fact.objects.filter(session__in=sessions.values(), name=EXISTS, implied=True)
+    known = {session for session, source in stated.values_list("session", "upload") if source == upload.pk}
+    places = {(reading.subject, reading.session) for reading, _ in devices}
+    anew = sorted(place for place in places if sessions[place].pk not in known)
+    if codes := {reading.subject for reading, device in devices if device} | {code for code, _ in anew}:
         roster = roster_of(upload.study, upload.study.subjects.filter(code__in=codes))
+        for place in anew:
+            roster.add(Key(*place), implied=True)
         for reading, device in devices:
             roster.state(Key(reading.subject, reading.session), "device", device, implied=True)
         save_roster(upload, roster)

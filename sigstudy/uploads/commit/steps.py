@@ -5,9 +5,10 @@ from django.contrib.auth.models import User
 from sigstudy.runs.jobs import saving
 from sigstudy.runs.lifecycle import add_stage
 from sigstudy.runs.models import Job
-from sigstudy.studies.changes import audit, data_changed
+from sigstudy.studies.changes import audit, changing, data_changed
+from sigstudy.studies.removal import Cause, remove
 from sigstudy.uploads.commit.signatures import prepare, store
-from sigstudy.uploads.facts import save_roster
+from sigstudy.uploads.facts import retract, save_roster, vacated
 from sigstudy.uploads.flags import add_flag_stage, subjects_concerned
 from sigstudy.uploads.models import PROBLEMS, Reading, Status, Upload
 from sigstudy.uploads.preview.corrections import remember_columns
@@ -16,6 +17,7 @@ from sigstudy.uploads.preview.readings import count_statuses
 from sigstudy.uploads.preview.steps import keep_current
 from sigstudy.uploads.receive.files import in_sized_batches
 from sigstudy.uploads.states import UploadError, drop_bytes, hand_to_workers, holding, upload_of
+from sigstudy.uploads.undo.steps import drop_unfounded_sessions
 
 
 def open_questions(upload: Upload, counts: dict[str, int]) -> bool:
@@ -68,7 +70,17 @@ def plan_checks(job: Job) -> None:
 
 def finish_adding(job: Job) -> None:
     with saving(job):
-        finish(upload_of(job), job.run.requested_by)
+        upload = upload_of(job)
+        _release_unused_places(upload)
+        finish(upload, job.run.requested_by)
+
+
+def _release_unused_places(upload: Upload) -> None:
+    """Subjects and sessions were made for every file, but some files may have been held back since."""
+    if subject_ids := list(vacated(upload).values_list("subject", flat=True).distinct()):
+        with changing(upload.study):
+            retract(upload.study, vacated(upload))
+            remove(drop_unfounded_sessions(upload.study, subject_ids, Cause.MOVE))
 
 
 def finish(upload: Upload, user: User | None) -> None:

@@ -1,6 +1,6 @@
 """Filing signatures where they should have been, as if their names had said so from the start."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from sigstudy.pen.metadata.naming import look_alike_key
 from sigstudy.pen.metadata.roster import Key
@@ -12,7 +12,7 @@ from sigstudy.studies.removal import Cause, others_work, remove
 from sigstudy.studies.roles import Right
 from sigstudy.studies.roster import roster_of
 from sigstudy.studies.signatures import load_signatures
-from sigstudy.uploads.facts import retract, save_roster
+from sigstudy.uploads.facts import follow_recordings, retract, save_roster, vacated
 from sigstudy.uploads.flags import refresh_flags, subjects_concerned
 from sigstudy.uploads.models import Origin, Upload
 from sigstudy.uploads.states import UploadError, holding
@@ -57,8 +57,9 @@ def move(
         study.audit_entries.filter(signature__in=signatures).update(subject=target)
         for source, home in homes.items():
             destination = target.sessions.get(label=home)
-            signatures.filter(session=source).update(session=destination)
-            carry_implied_facts(upload, source, destination)
+            ids = [each.pk for each in moved if each.session == source]
+            signatures.filter(pk__in=ids).update(session=destination)
+            carry_implied_facts(upload, ids, source, destination)
         sources, detail = {each.subject for each in homes}, f"Upload {upload.pk}. Signatures: {len(moved):,}."
         for subject in sources:
             audit(study, access.user, "signatures moved from subject", detail, subject)
@@ -76,30 +77,24 @@ def move(
     return target
 
 
-def carry_implied_facts(upload: Upload, source: Session, destination: Session) -> None:
-    """After signatures of `upload` went from one session to another: what they imply goes with them.
+def carry_implied_facts(upload: Upload, moved: list[int], source: Session, destination: Session) -> None:
+    """After the `moved` signatures of `upload` went from one session to another: what they imply follows.
 
     That is their device, and the month that their layout gives a label. What a table said of `source` stays.
     """
-    implied = upload.facts.filter(implied=True)
-    offset = implied.filter(session=source, name="offset_days").values_list("value", flat=True).first()
-    retract(upload.study, implied.filter(session__in=[source, destination], name="device"))
-    if not upload.signatures.filter(session=source).exists():
-        retract(upload.study, implied.filter(session=source))
-    if not upload.signatures.filter(session__subject=source.subject_id).exists():
-        retract(upload.study, implied.filter(subject=source.subject_id, session=None))
-
-    subjects = upload.study.subjects.filter(pk__in=[source.subject_id, destination.subject_id])
-    roster = roster_of(upload.study, subjects)
-    for session in (source, destination):
-        key = Key(session.subject.code, session.label)
-        ids = upload.signatures.filter(session=session).values_list("pk", flat=True)
-        for _, signature in sorted(load_signatures(ids).items()):
-            roster.add(key, implied=True)
-            roster.state(key, "device", signature.recording.device, implied=True)
+    study, key = upload.study, Key(destination.subject.code, destination.label)
+    roster = roster_of(study, study.subjects.filter(pk=destination.subject_id))
+    roster.add(key, implied=True)
+    for signature in load_signatures(moved).values():
+        roster.state(key, "device", signature.recording.device, implied=True)
     if source.label == destination.label:
-        roster.state(Key(destination.subject.code, destination.label), "offset_days", offset, implied=True)
+        offsets = upload.facts.filter(implied=True, session=source, name="offset_days")
+        roster.state(key, "offset_days", offsets.values_list("value", flat=True).first(), implied=True)
     save_roster(upload, roster)
+    follow_recordings(study, Session.objects.filter(pk__in=[source.pk, destination.pk]))
+    if upload.state != Upload.State.IMPORTING:  # or its other files may still need the place
+        left = Q(session=source) | Q(subject=source.subject_id, session=None)
+        retract(study, vacated(upload).filter(left))
 
 
 def _check_target(upload: Upload, moved: list[StoredSignature], code: str, label: str, create: bool) -> None:

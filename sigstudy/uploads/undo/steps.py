@@ -9,11 +9,11 @@ from sigstudy.runs.lifecycle import add_stage
 from sigstudy.runs.models import Job
 from sigstudy.studies.access import Access
 from sigstudy.studies.changes import audit, changing
-from sigstudy.studies.models import Study, Subject
+from sigstudy.studies.models import Session, Study, Subject
 from sigstudy.studies.removal import Cause, Removal, others_work, remove
 from sigstudy.studies.roles import Right
 from sigstudy.studies.signatures import IDS_PER_QUERY
-from sigstudy.uploads.facts import retract, unfounded
+from sigstudy.uploads.facts import follow_recordings, retract, unfounded
 from sigstudy.uploads.flags import add_flag_stage, subjects_concerned
 from sigstudy.uploads.models import Upload
 from sigstudy.uploads.preview.corrections import forget_columns
@@ -54,8 +54,12 @@ def plan_removal(job: Job) -> None:
 
 
 def remove_signatures(job: Job) -> None:
-    with saving(job), changing(job.run.study):
-        remove(Removal.of_signatures(job.run.study, Cause.UNDO, job.items))
+    study = job.run.study
+    with saving(job), changing(study):
+        removal = Removal.of_signatures(study, Cause.UNDO, job.items)
+        session_ids = set(removal.signatures.values_list("session", flat=True))
+        remove(removal)
+        follow_recordings(study, Session.objects.filter(pk__in=session_ids))
 
 
 def retract_facts(job: Job) -> None:
