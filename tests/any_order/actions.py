@@ -10,7 +10,7 @@ from django.urls import reverse
 from sigstudy.studies.models import Session, Study
 from tests.any_order import files
 from tests.any_order.direct import read
-from tests.any_order.model import STUDY, Batch, Model, Person, copies
+from tests.any_order.model import Batch, Model, Person, copies
 from tests.factories import make_member
 from tests.uploads.sending import Sender
 
@@ -80,6 +80,10 @@ class Lab:
             kept = [next(known) if label in self.model.order else label for label in ranking]
             self.state_order(batch, ranking if batch.by_admin else kept)
             self.post("uploads:confirm", batch, admin=batch.by_admin)
+            if (upload := self.upload(batch)).state == "preview":  # only where dates contradict the answer
+                assert set(upload.tables["unordered"]) <= set(batch.order)
+                assert any(self.model.value(visit, "date") for visit in self.model.visits) or batch.rows
+                return
         batch.state = "importing"
 
     def discard(self, batch):
@@ -199,8 +203,7 @@ class Lab:
         recording.excluded = reason
 
     def order_sessions(self, ranking):
-        if (order := self._rank(self.admin, self.url("studies:session_order"), ranking)) != self.model.order:
-            self.model.type(STUDY, {"order": order})
+        self.model.type_order(self._rank(self.admin, self.url("studies:session_order"), ranking))
 
     def remove_signature(self, recording):
         self.post("studies:remove_signature", self.signature(recording))

@@ -202,7 +202,7 @@ class AnyOrder(RuleBasedStateMachine):
 
     def stop_halfway(self, batch):
         work(self.lab, self.one([1, 2, 2, 3, 4]))
-        if (run := self.lab.upload(batch).run).state == Run.State.ACTIVE:
+        if (run := self.lab.upload(batch).run) and run.state == Run.State.ACTIVE:
             self.do("cancel", run)
 
     @action("movable", weight=3)
@@ -241,6 +241,15 @@ class AnyOrder(RuleBasedStateMachine):
     @action("people")
     def rename_a_subject(self, person):
         self.do("edit_subject", person, self.one([*CODES, "Q"]), {})
+
+    @action("people")
+    def rename_a_subject_whose_upload_waits(self, person):
+        rows = [Row(person.code, "1", self.values(SESSION_VALUES))] if self.chance(0.5) else []
+        batch = self.do("send", [(person.code, "1", True)], rows, "tablet", self.chance(0.5))
+        self.let_workers_work()
+        if person in self.lab.model.people:
+            self.do("edit_subject", person, self.one(["Q", "R"]), {})
+        self.confirm_soon(batch)
 
     @action("visits")
     def rename_a_session(self, visit):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 SUBJECT_VALUES, SESSION_VALUES = ("birth", "sex", "hand"), ("date", "device")
 UNCONFIRMED = ("reading", "preview")
-STUDY = "study"
+STUDY, RELIED_ON = "study", "order relied on"
 
 
 @dataclass(eq=False)
@@ -116,7 +116,8 @@ class Model:
 
     @property
     def order(self):
-        return self.value(STUDY, "order") or []
+        relied_on = (value for _, _, name, value in self.said if name == RELIED_ON)
+        return self.value(STUDY, "order") or next(relied_on, [])
 
     def is_vouched_for(self, record):
         return record.by_hand or any(about is record for _, about in self.named | self.filed)
@@ -161,14 +162,14 @@ class Model:
         return any(a and b and a != b and not _is_year_of(a, b) and not _is_year_of(b, a) for a, b in pairs)
 
     def _enter_order(self, batch):
-        """An order must place every known label. An upload whose subjects rely on the order repeats it."""
+        """An order must place every known label. One that files rely on stays while no other is stated."""
         kept = [label for label in batch.order if label in self.order]
         allowed = sorted(kept) == sorted(self.order) if batch.by_admin else kept == self.order
         if allowed and batch.order != self.order:
             self.said.append((batch, STUDY, "order", batch.order))
         codes = {file.code for file in batch.files}
         if any(visit.person.code in codes and visit.label in self.order for visit in self.visits):
-            self.said.append((batch, STUDY, "order", self.order))
+            self.said.append((batch, STUDY, RELIED_ON, self.order))
 
     def add(self, batch, file):
         """It is left out if its session has been removed since the import began."""
@@ -218,8 +219,12 @@ class Model:
                 self.said.append((None, record, name, value))
                 if name == "device":
                     self.typed_over |= {(each.batch, record) for each in self.within(record)}
-                if value and record != STUDY:
+                if value:
                     record.by_hand = True
+
+    def type_order(self, order):
+        if order != self.order:
+            self.said = [each for each in self.said if each[1] != STUDY] + [(None, STUDY, "order", order)]
 
     def rename_person(self, person, code):
         for each in self._on_their_way():
