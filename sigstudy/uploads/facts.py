@@ -106,7 +106,7 @@ def vacated(upload: Upload) -> QuerySet[Fact]:
     sessions = upload.signatures.values("session").distinct()
     subjects = upload.signatures.values("session__subject").distinct()
     held = Q(session__in=sessions) | Q(session=None, subject__in=subjects)
-    return upload.facts.filter(implied=True).exclude(held)
+    return upload.facts.filter(implied=True, subject__isnull=False).exclude(held)
 
 
 def forget_typed_over(record: Record, fields: Iterable[str]) -> None:

@@ -87,3 +87,12 @@ def test_an_import_vouches_for_a_session_that_was_made_anew_while_it_waited(lab)
     lab.undo(second)
     work_on_uploads(lab)
     check_study(lab)
+
+
+def test_an_order_outlives_its_upload_while_another_relies_on_it(lab):
+    first = confirmed(lab, lab.send([("A", "pre"), ("A", "post")]))
+    confirmed(lab, lab.send([("B", "pre"), ("B", "post")]))
+    lab.undo(first)
+    work_on_uploads(lab)
+    check_study(lab)
+    assert lab.model.order == ["pre", "post"]
