@@ -8,6 +8,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from sigstudy.pages import paginate
 from sigstudy.runs.models import Run
 from sigstudy.runs.rules import cancel_run, retry_run
+from sigstudy.runs.summary import summary_sections
 from sigstudy.runs.workers import live_workers
 from sigstudy.studies.access import Access, study_view
 from sigstudy.studies.roles import Right
@@ -27,9 +28,7 @@ def detail(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
     context = {
         "run": run,
         "settings": json.dumps(run.settings, indent=2, ensure_ascii=False),
-        "summary": json.dumps(run.summary, indent=2, ensure_ascii=False)
-        if run.summary and not run.has_results
-        else "",
+        "summary": [] if run.has_results else list(summary_sections(run.summary)),
     }
     return render(request, "runs/detail.html", context)
 
