@@ -9,8 +9,10 @@ from django.utils.html import format_html
 from sigstudy.pen import Signature
 from sigstudy.studies.access import Access
 from sigstudy.studies.extensions import TABS
+from sigstudy.studies.roster import describe_unordered
 
 register = template.Library()
+register.simple_tag(describe_unordered)
 
 _GROUPS = ("Data", "Ageing", "Verification", "Results", "Manage")
 _CANVAS = 1000
