@@ -10,6 +10,7 @@ from django.utils.module_loading import import_string
 from sigstudy import __version__
 from sigstudy.results.export import Extras
 from sigstudy.results.plotly_js import plotly_source
+from sigstudy.runs.gaps import gaps_in
 from sigstudy.runs.kinds import RUN_KINDS
 from sigstudy.runs.models import Run
 from sigstudy.studies.models import Study
@@ -22,6 +23,7 @@ def render_report(study: Study, runs: list[Run], extras: Extras) -> str:
         "study": study,
         "sections": [import_string(RUN_KINDS[run.kind].report_section)(run, extras) for run in runs],
         "runs": runs,
+        "gaps": gaps_in(study, runs),
         "version": __version__,
         "now": timezone.now(),
         "styles": [path.read_text(encoding="utf-8") for path in styles],

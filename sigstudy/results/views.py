@@ -17,6 +17,7 @@ from sigstudy.results.export import (
 from sigstudy.results.plotly_js import plotly_gzipped, plotly_source
 from sigstudy.results.report import render_report
 from sigstudy.results.tables import csv_text
+from sigstudy.runs.gaps import gaps_in
 from sigstudy.runs.rules import awaited_runs
 from sigstudy.runs.storage import INPUTS
 from sigstudy.studies.access import Access, study_view
@@ -35,7 +36,8 @@ def plotly_js(request: HttpRequest, version: str) -> HttpResponse:
 
 @study_view(Right.ANALYSE)
 def export_page(request: HttpRequest, access: Access) -> HttpResponse:
-    context = {"runs": exportable_runs(access.study), "awaited": awaited_runs(access.study)}
+    study, runs = access.study, exportable_runs(access.study)
+    context = {"runs": runs, "awaited": awaited_runs(study), "gaps": gaps_in(study, runs)}
     return render(request, "results/export.html", context)
 
 
@@ -49,7 +51,8 @@ def download(request: HttpRequest, access: Access, what: str) -> HttpResponseBas
         return redirect("results:export", study.pk)
     log_export(study, access.user, what, extras)
     if what == "tables":
-        return zip_response(study, study_files(runs, extras), runs, "tables.zip")
+        ending = "tables-identified.zip" if extras.identified else "tables.zip"
+        return zip_response(study, study_files(runs, extras), runs, ending)
     disposition = content_disposition_header(True, download_name(study, "report.html"))
     return HttpResponse(render_report(study, runs, extras), headers={"Content-Disposition": disposition})
 

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from sigstudy import __version__
+from sigstudy.pen.schedule import UNORDERED
 from sigstudy.runs.kinds import RUN_KINDS
 from sigstudy.studies.models import Study, Subject
 from sigstudy.studies.removal import Cause
@@ -84,6 +85,18 @@ class Run(models.Model):
             or self.version != __version__
             or any(self.settings.get(name) != value for name, value in basis.items())
         )
+
+    @property
+    def lacks_order(self) -> bool:
+        """Whether it left subjects out because the order of their sessions was unknown."""
+        return UNORDERED in self.inputs.get("left_out", {})
+
+    @property
+    def why_stopped(self) -> str:
+        """Of a run that failed or was cancelled, in words that follow its title."""
+        ending = "failed." if self.state == self.State.FAILED else "was cancelled."
+        partial = "Only a part of it may be done, and analyses take the study as it now stands."
+        return " ".join(filter(None, [ending, self.error, partial * self.changes_data]))
 
     @cached_property
     def withheld(self) -> bool:

@@ -5,9 +5,9 @@ from django import template
 from django.conf import settings
 from django.template import Context
 
-from sigstudy.pen.schedule import UNORDERED
+from sigstudy.runs.gaps import gaps_in
 from sigstudy.runs.models import Run
-from sigstudy.runs.rules import awaited_runs, default_runs, stopped_changes
+from sigstudy.runs.rules import awaited_runs, default_runs
 from sigstudy.runs.workers import live_workers
 
 register = template.Library()
@@ -36,21 +36,16 @@ def run_state(context: Context, run: Run | None, kind: str = "") -> dict[str, An
         coming = next((each for each in awaited if each != run), None)
     if run is None and coming is None:  # an upload may be on its way in, and the analyses will follow it
         coming = study.runs.filter(state=Run.State.ACTIVE).first()
-    unordered = run and not run.outdated and _lacks_order(run)
-    return _shared(context) | {"run": run, "coming": coming, "unordered": unordered}
+    gaps = gaps_in(study, [run] if run else []) if run is None or run.is_analysis else None
+    return _shared(context) | {"run": run, "coming": coming, "gaps": gaps}
 
 
 @register.inclusion_tag("runs/study_work.html", takes_context=True)
 def study_work(context: Context) -> dict[str, Any]:
     """What is under way in the study, and what is waiting for someone."""
     study = context["study"]
-    runs = [*study.runs.filter(state=Run.State.ACTIVE), *stopped_changes(study), *awaited_runs(study)]
-    unordered = any(_lacks_order(run) and not run.outdated for run in default_runs(study))
-    return _shared(context) | {"runs": dict.fromkeys(runs), "unordered": unordered}
-
-
-def _lacks_order(run: Run) -> bool:
-    return UNORDERED in run.inputs.get("left_out", {})
+    runs = [*study.runs.filter(state=Run.State.ACTIVE), *awaited_runs(study)]
+    return _shared(context) | {"runs": dict.fromkeys(runs), "gaps": gaps_in(study, default_runs(study))}
 
 
 def _shared(context: Context) -> dict[str, Any]:

@@ -9,10 +9,12 @@ from sigstudy.results.export import Extras, exportable_runs, log_export, study_f
 from sigstudy.results.report import render_report
 from sigstudy.results.tables import TextFile
 from sigstudy.results.writer import write_folder
+from sigstudy.runs.gaps import Gaps, gaps_in
 from sigstudy.runs.rules import awaited_runs, retry_run
 from sigstudy.server.commands import DatabaseCommand
 from sigstudy.server.waiting import work_until_done
 from sigstudy.studies.models import Study
+from sigstudy.studies.roster import describe_unordered
 
 
 class Command(DatabaseCommand):
@@ -47,3 +49,13 @@ class Command(DatabaseCommand):
         report = TextFile("report.html", description, [render_report(study, runs, extras)])
         files = with_provenance(study, chain(study_files(runs, extras), [report]), runs)
         self.stdout.write(f"Wrote {', '.join(write_folder(files, out, study.synthetic))} to {out}")
+        self._warn(study, gaps_in(study, runs))
+
+    def _warn(self, study: Study, gaps: Gaps) -> None:
+        for run in gaps.stopped:
+            self.stderr.write(f"Warning: {run.title} {run.why_stopped} Retry it on the study’s overview.")
+        if gaps.unordered:
+            self.stderr.write(
+                f"Warning: {describe_unordered(study)} Give the order on the study’s Sessions page, "
+                "or import a table of their dates."
+            )
