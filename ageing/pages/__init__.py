@@ -1,7 +1,8 @@
 """What the pages show of a run. It is drawn from the run's tables, which needs pandas, and then cached."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from django.utils.module_loading import import_string
 
 from sigstudy.results.cache import cached
 from sigstudy.runs.models import Run
@@ -10,15 +11,15 @@ if TYPE_CHECKING:
     from ageing.pages.cutoffs import CutoffsPage
     from ageing.results import Results
 
-# Each is drawn by the function `<name>_page` of this module, from `Results`.
-_MODULES = {
-    "about": "about",
-    "drift": "drift",
-    "trajectories": "drift",
-    "series": "drift",  # one measure's trajectories
-    "groups": "ages",
-    "ages": "ages",
-    "validity": "validity",
+# By name, the function that draws it from `Results`.
+_PAGES = {
+    "about": "ageing.pages.about.about_page",
+    "drift": "ageing.pages.drift.drift_page",
+    "trajectories": "ageing.pages.drift.trajectories_page",
+    "series": "ageing.pages.drift.series_page",  # one measure's trajectories
+    "groups": "ageing.pages.ages.groups_page",
+    "ages": "ageing.pages.ages.ages_page",
+    "validity": "ageing.pages.validity.validity_page",
 }
 
 
@@ -28,8 +29,7 @@ def page(run: Run, name: str, measure: str = "", results: "Results | None" = Non
     def draw() -> object:
         from ageing.results import Results
 
-        function = getattr(import_module(f"{__name__}.{_MODULES[name]}"), f"{name}_page")
-        return function(results or Results.of(run), *filter(None, [measure]))
+        return import_string(_PAGES[name])(results or Results.of(run), *filter(None, [measure]))
 
     return cached(run, f"{name}/{measure}", draw)
 
@@ -38,10 +38,10 @@ def draw_pages(run: Run) -> None:
     from ageing.results import Results
 
     results = Results.of(run)
-    for name in _MODULES:
+    for name in _PAGES:
         for measure in results.keys if name == "series" else [""]:
             page(run, name, measure, results)
 
 
 def cutoffs_page(check: Run) -> "CutoffsPage":
-    return cached(check, "cutoffs", lambda: import_module(f"{__name__}.cutoffs").draw(check))
+    return cached(check, "cutoffs", lambda: import_string("ageing.pages.cutoffs.draw")(check))

@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from ageing.methods.synthesis import Cohort, signature_csv
-from sigstudy.runs.rules import refresh_defaults
+from sigstudy.runs.rules import cancel_run, refresh_defaults
 from sigstudy.studies.changes import changing
 from sigstudy.studies.consent import set_withdrawn
 from sigstudy.studies.models import Ink
@@ -20,7 +20,7 @@ from verification.decisions.conditions import Conditions
 from verification.decisions.deciding import decide
 from verification.decisions.enrolling import enrol, in_signing_order, references_of, usable_signatures
 from verification.decisions.thresholds import TARGETS, Lack, find_yardstick
-from verification.methods import Kind, Scores, curve
+from verification.methods import Design, Kind, Scores, curve
 from verification.methods.catalogue import FALLBACK_THRESHOLDS
 from verification.results import Evaluation
 
@@ -253,5 +253,31 @@ def test_more_references_than_others_have_are_not_measured_again_and_again(clien
     run_jobs()
     client.force_login(make_member(subject.study, "analyst"))
     page = ask(client, subject, signature_csv(GENUINE)).text
-    assert "fewer than three other subjects can be enrolled with 5 references" in page
+    assert "can be enrolled with 5 references" in page
     assert "Measure them" not in page and "probability" not in page
+
+
+def test_an_evaluation_that_enrols_others_of_another_device_is_not_offered_again():
+    study = make_study(subjects=7, signatures=5, forgeries=3)
+    codes = sorted(study.subjects.values_list("code", flat=True))
+    study.signatures.filter(session__subject__code__in=codes[1:5], genuine=True, number__gt=2).delete()
+    for ink in Ink.objects.filter(signature__session__subject__code__in=codes[5:]):
+        Ink.objects.filter(pk=ink.pk).update(points=from_the_pad(ink.load()).to_bytes())
+    with changing(study):
+        pass
+    run_jobs()
+    subject = study.subjects.get(code=codes[0])
+    enrol(subject, in_signing_order(subject, usable_signatures(subject))[:5], None)
+    run_jobs()
+    assert decided(subject, GENUINE).lack == Lack.MANY_REFERENCES
+
+
+def test_a_cancelled_default_evaluation_leaves_a_current_one_in_use():
+    subject = enrolled()
+    with changing(subject.study):
+        pass
+    cancel_run(subject.study.runs.get(kind="verification", state="active"))
+    assert decided(subject, GENUINE).lack == Lack.UNDER_WAY
+    runs.request_evaluation(subject.study, ["fusion"], Design(references=3), None)
+    run_jobs()
+    assert decided(subject, GENUINE).accepted

@@ -25,16 +25,20 @@ class Conditions(NamedTuple):
         xy_only = len(kinds | {usual or Equipment.of(questioned)}) > 1 or Equipment.of(questioned).xy_only
         return cls(matcher, len(references), xy_only, fixed_frame=len({kind.unit for kind in kinds}) == 1)
 
-    def hold_in(self, evaluation: Evaluation) -> bool:
-        design, equipment = evaluation.design, equipment_of(evaluation)
+    def were_asked_of(self, evaluation: Evaluation, default: Design) -> bool:
+        """Whether it is, or stands in for, the evaluation that `design_like` would start."""
+        design = evaluation.design
         return (
-            self.matcher in evaluation.matchers
-            and self.references == design.references
-            and self.xy_only == (design.xy_only or bool(equipment and equipment.xy_only))
-            and (
-                self.fixed_frame == design.fixed_frame or self.matcher != "eigenspace"
-            )  # which alone uses size
+            (design.protocol, design.references) == (default.protocol, self.references)
+            and self.matcher in evaluation.matchers
+            and (self.xy_only == design.xy_only or self.hold_in(evaluation))
+            and (self.fixed_frame == design.fixed_frame or self.matcher != "eigenspace")  # it alone uses size
         )
+
+    def hold_in(self, evaluation: Evaluation) -> bool:
+        """Whether its scores came from these channels. Its subjects may have had only x, y and time."""
+        equipment = equipment_of(evaluation)
+        return self.xy_only == (evaluation.design.xy_only or bool(equipment and equipment.xy_only))
 
     def design_like(self, default: Design) -> Design:
         """Another protocol answers another question: mixing sessions would make the threshold too strict."""

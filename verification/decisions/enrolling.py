@@ -28,7 +28,7 @@ def in_signing_order(subject: Subject, signatures: QuerySet[StoredSignature]) ->
     places = {
         visit.session.pk: place for place, visit in enumerate(timeline(subject, subject.sessions.all()))
     }
-    return sorted(signatures, key=lambda stored: (places[stored.session_id], stored.number, stored.pk))
+    return sorted(signatures, key=lambda stored: (places[stored.session_id], stored.number, stored.file))
 
 
 def references_of(subject: Subject) -> list[StoredSignature]:

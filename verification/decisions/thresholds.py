@@ -88,16 +88,23 @@ class Yardstick:
 def find_yardstick(subject: Subject, conditions: Conditions) -> Yardstick | Lack:
     """From a current evaluation under these very conditions, and the protocol of the default one."""
     default = Evaluation.latest(subject.study)
-    if default is None or default.run.outdated:
+    if default is None:
         return Lack.UNDER_WAY
-    current = [default, *map(Evaluation, current_runs(subject.study, EVALUATION))]
-    fitting = [e for e in current if e.design.protocol == default.design.protocol and conditions.hold_in(e)]
-    finished = [each for each in fitting if each.run.has_results]
-    if found := next(filter(None, (_held_out(each, subject, conditions.matcher) for each in finished)), None):
+    current = sorted(
+        map(Evaluation, current_runs(subject.study, EVALUATION)), key=lambda each: each != default
+    )
+    asked = [each for each in current if conditions.were_asked_of(each, default.design)]
+    finished = [each for each in asked if each.run.has_results]
+    yardsticks = (
+        _held_out(each, subject, conditions.matcher) for each in finished if conditions.hold_in(each)
+    )
+    if found := next(filter(None, yardsticks), None):
         return found
+    if default.run.outdated:
+        return Lack.UNDER_WAY
     if not _held_out(default, subject, default.matchers[0]):
         return Lack.SMALL_STUDY
-    return Lack.MANY_REFERENCES if finished else Lack.UNDER_WAY if fitting else Lack.NOT_MEASURED
+    return Lack.MANY_REFERENCES if finished else Lack.UNDER_WAY if asked else Lack.NOT_MEASURED
 
 
 def _held_out(evaluation: Evaluation, subject: Subject, matcher: str) -> Yardstick | None:

@@ -110,6 +110,7 @@ def distribution_chart(
 ) -> Chart:
     groups = {name: values for name, kind in KINDS.items() if len(values := scores.of(kind))}
     limits = np.array([np.quantile(values, [0.002, 0.998]) for values in groups.values()])
+    limits = limits.round(9)  # a range of a few bits can't be divided
     edges = np.histogram_bin_edges(limits, _BINS if len(scores) > 1000 else _BINS // 2)
     traces, rows = [], []
     for name, values in groups.items():

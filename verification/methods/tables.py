@@ -8,6 +8,7 @@ import pandas as pd
 from sigstudy.pen.walking import natural_order
 from verification.methods.catalogue import FALLBACK_THRESHOLDS, FORGERIES, KINDS, POLICIES, Kind
 from verification.methods.protocols import Design
+from verification.methods.rates import Point
 from verification.methods.scores import Scores
 from verification.methods.summary import FIXED_FMRS, Rates, error_rates
 from verification.methods.template_ages import QUANTILES, TemplateAgeing, template_ageing
@@ -28,7 +29,8 @@ COLUMNS = {
     "template_ageing_subjects": ["matcher", "subject", "sessions_since_enrolment", "days", "mean_score"],
 }
 
-Rows = dict[str, list[tuple[object, ...]]]  # by table
+Row = dict[str, object]  # by column; one that it lacks is empty
+Rows = dict[str, list[Row]]  # by table
 
 
 def summary_tables(
@@ -39,7 +41,7 @@ def summary_tables(
     trials = Scores.combine(part.select() for part in parts())
     for kind in FORGERIES:
         if rates := error_rates(trials, KINDS[kind], design.seed):
-            _add_rates(rows, (matcher, kind), design.description, rates)
+            _add_rates(rows, {"matcher": matcher, "forgeries": kind, "protocol": design.description}, rates)
     del trials
     if design.ageing:
         steps = Scores.combine(part.select(policy) for part in parts() for policy in POLICIES)
@@ -80,56 +82,45 @@ def joined(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat([table for table in listed if len(table)] or listed[:1], ignore_index=True)
 
 
-def _add_rates(rows: Rows, of: tuple[str, str], protocol: str, rates: Rates) -> None:
-    points = [rates.at_fmr.get(target) for target in FIXED_FMRS]
-    rows["verification_rates"].append(
-        (
-            *(
-                *of,
-                protocol,
-                sum(each.n_forged > 0 for each in rates.subjects),
-                rates.n_genuine,
-                rates.n_forged,
-            ),
-            *(rates.eer, *(rates.interval or (None, None)), rates.threshold, rates.per_writer_eer),
-            *(point and getattr(point, name) for name in ("fnmr", "fmr", "threshold") for point in points),
-        )
-    )
+def _add_rates(rows: Rows, of: Row, rates: Rates) -> None:
+    row = of | {
+        name: getattr(rates, name) for name in ("n_genuine", "n_forged", "eer", "threshold", "per_writer_eer")
+    }
+    row["n_subjects"] = sum(each.n_forged > 0 for each in rates.subjects)
+    for target, point in rates.at_fmr.items():
+        row |= {f"{name}_at_fmr_{target:g}": value for name, value in point._asdict().items()}
+    rows["verification_rates"].append(row | _interval(rates.interval))
     worst_first = sorted(rates.subjects, key=lambda s: (-s.fnmr - (s.fmr or 0), natural_order(s.subject)))
-    rows["verification_subjects"] += [
-        (*of, protocol, s.subject, s.n_genuine, s.n_forged, s.eer, s.fmr, s.fnmr) for s in worst_first
-    ]
-    curve = rates.curve
-    rows["det"] += [(*of, *point) for point in zip(curve.thresholds, curve.fmr, curve.fnmr, strict=True)]
+    rows["verification_subjects"] += [of | vars(subject) for subject in worst_first]
+    points = map(Point, rates.curve.thresholds, rates.curve.fmr, rates.curve.fnmr)
+    rows["det"] += [of | point._asdict() for point in points]
 
 
 def _add_ageing(rows: Rows, matcher: str, ageing: TemplateAgeing) -> None:
-    kind = ageing.kind.name.lower() if ageing.kind else ""
-    rows["template_ageing"] += [
-        (
-            *(
-                matcher,
-                kind,
-                s.policy,
-                s.step,
-                s.days,
-                s.n_subjects,
-                s.n_genuine,
-                s.mean_score,
-                ageing.threshold,
-            ),
-            *(s.fnmr, s.fmr, s.eer, *(s.interval or (None, None)), ageing.frozen_at, *s.quantiles),
-        )
-        for s in ageing.steps
-    ]
+    of = {"matcher": matcher, "forgeries": ageing.kind.name.lower() if ageing.kind else ""}
+    for step in ageing.steps:
+        row = of | vars(step) | {"template": step.policy, "sessions_since_enrolment": step.step}
+        row |= {f"score_p{share}": score for share, score in zip(QUANTILES, step.quantiles, strict=True)}
+        row |= {"threshold": ageing.threshold, "frozen_at": ageing.frozen_at}
+        rows["template_ageing"].append(row | _interval(step.interval))
     rows["template_ageing_subjects"] += [
-        (matcher, own.subject, *row)
+        {
+            "matcher": matcher,
+            "subject": own.subject,
+            "sessions_since_enrolment": since,
+            "days": days,
+            "mean_score": mean,
+        }
         for own in ageing.subjects
-        for row in zip(own.steps, own.days, own.mean_scores, strict=True)
+        for since, days, mean in zip(own.steps, own.days, own.mean_scores, strict=True)
     ]
 
 
-def _frame(rows: list[tuple[object, ...]], columns: list[str]) -> pd.DataFrame:
+def _interval(ends: tuple[float, float] | None) -> Row:
+    return {"eer_ci_low": ends[0], "eer_ci_high": ends[1]} if ends else {}
+
+
+def _frame(rows: list[Row], columns: list[str]) -> pd.DataFrame:
     """A column that holds nothing but None is one of missing numbers."""
     table = pd.DataFrame(rows, columns=columns)
     return table.astype({name: float for name in columns if rows and table[name].isna().all()})
