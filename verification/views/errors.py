@@ -21,7 +21,7 @@ _WORST = 6
 @study_view(Right.ANALYSE)
 def worst_errors(request: HttpRequest, access: Access, run_id: int, subject_id: int) -> HttpResponse:
     evaluation = find_evaluation(access, run_id)
-    subject = get_object_or_404(access.study.subjects, pk=subject_id)
+    subject = get_object_or_404(access.study.consenting_subjects, pk=subject_id)
     context: dict[str, Any] = run_context(request, evaluation) | {"subject": subject}
     if (matcher := context.get("matcher")) and (
         scores := evaluation.scores_of(evaluation.code_of(subject_id), matcher)
@@ -52,8 +52,8 @@ def explain_score(
     request: HttpRequest, access: Access, run_id: int, subject_id: int, trial: int, signature_id: int
 ) -> HttpResponse:
     evaluation = find_evaluation(access, run_id)
-    subject = get_object_or_404(access.study.subjects, pk=subject_id)
-    stored = get_object_or_404(access.study.signatures, pk=signature_id)
+    subject = get_object_or_404(access.study.consenting_subjects, pk=subject_id)
+    stored = get_object_or_404(access.study.signatures, pk=signature_id, session__subject__withdrawn_at=None)
     context: dict[str, Any] = run_context(request, evaluation) | {
         "subject": subject,
         "questioned": stored,

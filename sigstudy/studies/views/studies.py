@@ -42,11 +42,12 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
         flagged=Count("pk", filter=~Q(flags="")),
         excluded=Count("pk", filter=~Q(excluded_reason="")),
     )
+    shown = subjects_in_order(study).filter(withdrawn_at=None)
     context = {
         "counts": counts,
         "subject_count": study.subjects.count(),
         "session_count": Session.objects.filter(subject__study=study).count(),
-        "gallery": subject_rows(subjects_in_order(study)[:12], access) if access.sees_ink else [],
+        "gallery": subject_rows(shown[:12], access) if access.sees_ink else [],
         "panels": call_each(OVERVIEW_PANELS, request, access),
     }
     return render(request, "studies/overview.html", context)
