@@ -12,7 +12,7 @@ from ageing.methods.outcome import Outcome, try_fit
 from ageing.methods.parameters import PARAMETERS
 from ageing.methods.settings import FitSettings
 from sigstudy.cores import in_batches, map_on_cores
-from sigstudy.pen.dataset import Dataset
+from sigstudy.pen.dataset import Dataset, require_dataset
 from sigstudy.pen.signature import Signature
 
 _BATCH = 40
@@ -32,6 +32,7 @@ def measure(
 
     >>> measure(load("cohort.zip")).groupby("session").n_strokes.mean()
     """
+    require_dataset(dataset)
     known = fit_table([]) if fitted is None else fitted
     missing = dataset.table.id[~dataset.table.id.isin(known.id)]
     made = map(outcome_table, fit_batches(dataset, missing, settings or FitSettings(), processes))

@@ -2,7 +2,7 @@
 
 import os
 from argparse import ArgumentParser
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -34,6 +34,8 @@ class Answers:
     order: Sequence[str] = ()
 
     def __post_init__(self) -> None:
+        if not (isinstance(self.subject, str) and isinstance(self.session, str)):
+            raise ValueError("A subject's code and a session's label are text, such as \"7\".")
         if self.into and not all(0 < len(text) <= LONGEST_LABEL for text in self.into):
             raise ValueError(
                 f"--subject and --session go together, with up to {LONGEST_LABEL} characters each."
@@ -42,7 +44,8 @@ class Answers:
             raise ValueError("--rate must be between {:g} and {:g} Hz.".format(*RATES_HZ))
         if self.dates not in ("", "day", "month"):
             raise ValueError("--dates is day or month, whichever comes first in a date.")
-        if isinstance(self.order, str) or len(set(self.order)) < len(self.order) or len(self.order) == 1:
+        listed = not isinstance(self.order, str | Set) and all(isinstance(each, str) for each in self.order)
+        if not listed or len(set(self.order)) < len(self.order) or len(self.order) == 1:
             raise ValueError("--order is a list of two or more sessions' labels, each of them once.")
         try:
             if self.pattern:

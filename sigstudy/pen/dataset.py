@@ -89,3 +89,8 @@ def _facts(roster: Roster, schedule: Schedule, subject: str) -> Iterable[tuple[o
     own = [roster.get(Key(subject), name) for name in ("sex", "hand")]
     for visit, age in zip(visits, rounded_ages(roster.birth(subject), [v.date for v in visits]), strict=True):
         yield visit.elapsed_days, age, *own, roster.get(Key(subject, visit.label), "device")
+
+
+def require_dataset(given: object) -> None:
+    if not isinstance(given, Dataset):
+        raise TypeError(f"This takes what sigstudy.pen.load returns, not a {type(given).__name__}.")

@@ -82,9 +82,13 @@ def read_dataset(
 
     roster = Roster()
     entered = enter(roster, (filing for _, filing in filed), tables, answers.order)
-    problems += entered.refused
+    problems += [*entered.refused, *map(ReadError, entered.look_alikes)]
+    signers = {filing.subject for _, filing in filed}
+    if idle := [code for code in roster.subjects if code not in signers]:
+        named = ", ".join(idle[:10]) + ", …" * (len(idle) > 10)
+        problems.append(ReadError(f"the tables name subjects who have no signature here: {named}"))
     if entered.unordered:
-        questions.append(ReadError(ask_for_order(entered.unordered)))
+        questions.append(ReadError(f"{entered.order_refused} {ask_for_order(entered.unordered)}".strip()))
     rows = []
     for file, filing in filed:
         label, recording = (

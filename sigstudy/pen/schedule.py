@@ -50,7 +50,7 @@ class Wave(NamedTuple):
 class Schedule:
     """Two sessions of a subject are ordered by the first of these that tells them apart: their dates or
     offsets, the `order` of labels that someone stated, the numbers in their labels, and the dates of other
-    subjects' sessions with those labels. Where none does, `unsettled` says so.
+    subjects' sessions with those labels. Where none does, or they contradict each other, `unsettled` says so.
     """
 
     def __init__(
@@ -78,9 +78,8 @@ class Schedule:
         found = {}
         for subject in list(self._sessions) if subjects is None else subjects:
             signed, days = self._signed(subject), self._times(subject)[1]
-            if any(
-                (_compare(days[a], days[b]) or self._compare_labels(a, b)) == 0 for a, b in pairwise(signed)
-            ):
+            steps = [*pairwise(signed), *pairwise(label for label in signed if label in self._stated)]
+            if any((_compare(days[a], days[b]) or self._compare_labels(a, b)) >= 0 for a, b in steps):
                 found[subject] = signed
         return found
 
@@ -131,13 +130,9 @@ class Schedule:
         dates, days = self._times(subject)
         signed = {session.label for session in self._sessions[subject] if session.signed}
         labels = sorted(days, key=natural_order)
-        # Sessions that change no result are ordered apart, so that they can't come between those that do.
-        by_label = cmp_to_key(self._compare_labels)
-        counting = iter(sorted((label for label in labels if label in signed), key=by_label))
-        labels = [next(counting) if label in signed else label for label in sorted(labels, key=by_label)]
-        labels = _with_times(labels, {label: days[label] for label in signed})
-        if all(days[label] is not None for label in signed):
-            labels = _with_times(labels, days)
+        # The signed sessions are ordered once more among themselves, so that an empty one can't disturb them.
+        in_order = iter(self._ordered([label for label in labels if label in signed], days))
+        labels = [next(in_order) if label in signed else label for label in self._ordered(labels, days)]
         first = next((days[label] for label in labels if label in signed or days[label] is not None), None)
         return [
             Visit(
@@ -148,6 +143,13 @@ class Schedule:
             )
             for label in labels
         ]
+
+    def _ordered(self, labels: list[str], days: dict[str, float | None]) -> list[str]:
+        """By label; then those that have a day swap places until they are in its order."""
+        labels = sorted(labels, key=cmp_to_key(self._compare_labels))
+        known = {label: day for label in labels if (day := days[label]) is not None}
+        timed = iter(sorted(known, key=known.__getitem__))
+        return [next(timed) if label in known else label for label in labels]
 
     def _times(self, subject: str) -> tuple[dict[str, datetime.date | None], dict[str, float | None]]:
         """By label: the date, and a count of days from any origin."""
@@ -194,13 +196,6 @@ class Schedule:
         return found
 
 
-def _with_times(labels: list[str], days: dict[str, float | None]) -> list[str]:
-    """Those that have a day swap places until they are in its order."""
-    known = {label: day for label in labels if (day := days.get(label)) is not None}
-    timed = iter(sorted(known, key=known.__getitem__))
-    return [next(timed) if label in known else label for label in labels]
-
-
 def _compare(a: float | None, b: float | None) -> int:
     return 0 if a is None or b is None else (a > b) - (a < b)
 
@@ -208,11 +203,20 @@ def _compare(a: float | None, b: float | None) -> int:
 @lru_cache(maxsize=4096)
 def _compare_numbers(a: str, b: str) -> int:
     """`v2` comes before `v10`. Dates sort only if they begin with the year."""
-    if [*map(plain, _NUMBER.split(a))] != [*map(plain, _NUMBER.split(b))]:
+    words_a, words_b = _NUMBER.split(a), _NUMBER.split(b)
+    if [*map(_gist, words_a)] != [*map(_gist, words_b)]:
         return 0
-    pairs = list(zip(map(int, _NUMBER.findall(a)), map(int, _NUMBER.findall(b)), strict=True))
-    if not (differing := [(x, y) for x, y in pairs if x != y]):
+    pairs = list(zip(_NUMBER.findall(a), _NUMBER.findall(b), words_a, strict=False))
+    if not (differing := [(x, y, before) for x, y, before in pairs if int(x) != int(y)]):
         return 0
-    year_first = all(_YEAR_FIRST.match(str(number)) for number in pairs[0])
-    one_count = len(differing) == 1 and max(differing[0]) < 10_000  # a longer number may be a packed date
-    return _compare(*differing[0]) if year_first or one_count else 0
+    x, y, before = differing[0]
+    if before in (".", ",") and len(x) != len(y):  # 0.25 comes before 0.5, but 1.25 after 1.5 in a numbering
+        return 0
+    year_first = all(_YEAR_FIRST.match(number) for number in pairs[0][:2])
+    one_count = len(differing) == 1 and max(int(x), int(y)) < 1000  # a longer number may be a packed date
+    return _compare(int(x), int(y)) if year_first or one_count else 0
+
+
+def _gist(words: str) -> tuple[str, bool]:
+    """Of the text before a number. A hyphen that only one label has there may be a minus, as in day-7."""
+    return plain(words), words.endswith("-")

@@ -5,6 +5,7 @@ import os
 import re
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -54,13 +55,11 @@ class Walk:
     def paths(self, paths: list[Path]) -> Iterator[Member]:
         """Among several folders or zips, each one's name is part of its files' names, as in the browser."""
         several = sum(path.is_dir() or is_zip(path.name) for path in paths) > 1
-        for path in paths:
-            if not several:
-                yield from self.path(path)
-            elif path.is_dir():
-                yield from self._folder(str(path), path.resolve().name + "/")
+        for path, name in zip(paths, _distinct_names(paths), strict=True):
+            if path.is_dir():
+                yield from self._folder(str(path), (name + "/") * several)
             else:
-                yield from self._file(str(path), path.name, zip_folder(path.name))
+                yield from self._file(str(path), name, zip_folder(name) * several)
 
     def zip(self, file: IO[bytes], name: str, prefix: str = "", depth: int = 1) -> Iterator[Member]:
         if depth > limits.ZIP_DEPTH:
@@ -130,6 +129,18 @@ class Walk:
                 yield from self.zip(file, name, prefix)
         else:
             yield member
+
+
+def _distinct_names(paths: list[Path]) -> list[str]:
+    """If names repeat, as in */pre */post, they begin at the folder that holds all that repeat."""
+    full = [path.resolve() if path.is_dir() else path.parent.resolve() / path.name for path in paths]
+    uses = Counter(path.name for path in set(full))
+    repeated = [path for path in full if uses[path.name] > 1]
+    top = Path(os.path.commonpath(repeated)) if repeated else None
+    return [
+        tidy_name(path.relative_to(top).as_posix()) if top and top in path.parents else path.name
+        for path in full
+    ]
 
 
 def is_zip(name: str) -> bool:

@@ -38,7 +38,7 @@ class FilesCommand(BaseCommand):
 
         dataset, questions = read_dataset(options["paths"], Answers.from_options(options), needs_sessions)
         for problem in dataset.problems:
-            self.stderr.write(f"Left out: {problem}")
+            self.stderr.write(f"Left out: {problem}" if problem.name else f"Check: {problem}")
         if questions and needs_sessions:
             raise questions[0]
         for question in questions:

@@ -3,8 +3,10 @@ import sys
 
 import pytest
 
+from ageing.methods import analyse, measure
 from sigstudy.pen import ReadError, load, read_bytes
 from tests.pen import files
+from verification.methods import evaluate
 
 PRE_POST = ["A/pre/1.csv", "A/post/1.csv", "A/forgeries/1.csv"]
 
@@ -91,6 +93,38 @@ def test_an_ambiguous_date_is_never_guessed(write):
 def test_a_wrong_answer_is_refused(write, answer, cause):
     with pytest.raises(ValueError, match=cause):
         load(write("A/1/a.csv"), **answer)
+
+
+@pytest.mark.parametrize("glob", ["*/*", "*/*/*.csv"])
+def test_folders_or_files_of_one_name_stay_apart(write, glob):
+    cohort = write("A/v1/a.csv", "A/v2/a.csv", "B/v1/a.csv", "B/v2/a.csv")
+    columns = ["file", "subject", "session"]
+    assert load(*sorted(cohort.glob(glob))).table[columns].equals(load(cohort).table[columns])
+
+
+def test_tables_that_miss_their_signatures_are_named(write):
+    cohort = write("A/v1/a.csv", "B/v1/b.csv", people="subject,session,sex\na,v1,f\nB,V1,m\nC,v1,m\n")
+    assert sorted(map(str, load(cohort).problems)) == [
+        "A and a look like one person, but are separate subjects.",
+        "the tables name subjects who have no signature here: a, C",
+        "v1 and V1 look like one session, but are separate sessions.",
+    ]
+
+
+def test_a_misspelt_order_names_the_label(write):
+    with pytest.raises(ReadError, match="No session has the label psot"):
+        load(write(*PRE_POST), order=["pre", "psot"])
+
+
+def test_slips_of_type_are_named(write):
+    cohort = write("A/1/a.csv")
+    with pytest.raises(ValueError, match="are text"):
+        load(cohort, subject=7, session=1)
+    with pytest.raises(ValueError, match="is a list"):
+        load(cohort, order={"pre", "post"})
+    for function, wrong in (measure, cohort), (evaluate, load(cohort).table), (analyse, load(cohort)):
+        with pytest.raises(TypeError, match="This takes"):
+            function(wrong)
 
 
 def test_the_analyses_need_no_django(write):

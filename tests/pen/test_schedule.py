@@ -95,6 +95,9 @@ def test_numbers_settle_an_order(ordered):
         ["15.12.2019", "03.01.2020"],
         ["15122019", "03012020"],
         ["1", "01"],
+        ["day-14", "day-7", "day0"],
+        ["0.25", "0.5", "0.75"],
+        ["1119", "0320"],
         ["1", "2", "final"],
     ],
 )
@@ -125,3 +128,7 @@ def test_a_session_without_a_genuine_signature_raises_no_question_and_loses_no_t
     assert not made.unsettled()
     assert [(v.label, v.elapsed_days) for v in made.visits("A") if v.signed] == [("s1", 0), ("s2", 30)]
     assert list(made.waves.values()) == [(0, "s1"), (1, "s2")]
+
+
+def test_an_order_that_goes_against_the_stated_one_is_open():
+    assert schedule(("v0",), ("v1",), ("v2",), ("v3",), order=["v3", "v1"]).unsettled()

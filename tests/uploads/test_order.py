@@ -59,7 +59,9 @@ def test_an_uploader_may_extend_the_order_but_not_reverse_it(study, student):
     study.save()
     upload = student.send(signatures("A/pre/1.csv", "A/later/1.csv"))
     student.post("order", upload, **POST_FIRST, **{"place-later": 3})
-    assert "only an admin may change the known order" in student.page(upload)
+    page = student.page(upload)
+    assert "Only an admin may change the known order of sessions: pre, post." in page
+    assert "table row" not in page
     student.post("order", upload, **PRE_FIRST, **{"place-later": 3})
     student.post("confirm", upload)
     assert Study.objects.get().session_order == ["pre", "post", "later"]
@@ -91,3 +93,44 @@ def test_commands_stop_and_name_the_option(transactional_db, tmp_path, capsys, c
     else:
         name, first = ("references.csv", "/pre/") if command == "evaluate" else ("drift.csv", ",pre")
         assert all(first in line for line in (tmp_path / "out" / name).read_text().splitlines()[1:])
+
+
+def test_a_wrong_order_is_undone_though_a_later_upload_relied_on_it(study, admin):
+    first = admin.send(PRE_POST)
+    admin.post("order", first, **PRE_FIRST)
+    admin.post("confirm", first)
+    wrong = admin.send(signatures("C/pre/1.csv", first_seed=30))
+    admin.post("order", wrong, **POST_FIRST)
+    admin.post("confirm", wrong)
+    admin.add(signatures("C/post/1.csv", first_seed=31))
+    admin.post("undo", wrong)
+    assert Study.objects.get().session_order == ["pre", "post"]
+
+
+def test_an_admin_can_overrule_the_numbers_of_labels_that_were_never_asked_about(study, admin):
+    study.session_order = ["pre", "post"]
+    study.save()
+    admin.add(PRE_POST | signatures("C/day-7/1.csv", "C/day-14/1.csv", first_seed=30))
+    places = PRE_FIRST | {"place-day-14": 3, "place-day-7": 4}
+    admin.client.post(reverse("studies:session_order", args=[study.pk]), places)
+    assert Study.objects.get().session_order == ["pre", "post", "day-14", "day-7"]
+
+
+def test_the_dates_of_someone_who_has_withdrawn_settle_no_order(study, admin):
+    admin.add(PRE_POST | {"visits.csv": b"subject,session,month\nA,pre,0\nA,post,6\n"})
+    admin.client.post(reverse("studies:withdraw", args=[study.pk, study.subjects.get(code="A").pk]))
+    assert "In which order" in admin.page(
+        admin.send(signatures("C/pre/1.csv", "C/post/1.csv", first_seed=30))
+    )
+
+
+def test_an_answer_can_place_labels_that_the_study_learned_meanwhile(study, student):
+    waiting = student.send(PRE_POST)
+    student.post("order", waiting, **PRE_FIRST)
+    other = student.send(signatures("C/pre/1.csv", "C/late/1.csv", first_seed=30))
+    student.post("order", other, **{"place-pre": 1, "place-late": 2})
+    student.post("confirm", other)
+    assert "must also place late" in student.page(waiting)
+    student.post("order", waiting, **PRE_FIRST, **{"place-late": 3})
+    student.post("confirm", waiting)
+    assert Study.objects.get().session_order == ["pre", "post", "late"]

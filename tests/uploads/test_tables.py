@@ -81,6 +81,4 @@ def test_only_an_admins_table_replaces_values_and_undo_restores_them(study, stud
 
 def test_a_code_that_lost_its_zeros_is_pointed_out(student):
     student.add(INK)
-    assert "007 and 7</strong> look like one person" in student.page(
-        student.send({"s.csv": b"subject,sex\n7,f\n"})
-    )
+    assert "007 and 7 look like one person" in student.page(student.send({"s.csv": b"subject,sex\n7,f\n"}))

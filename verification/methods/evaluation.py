@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from sigstudy.cores import map_on_cores
-from sigstudy.pen.dataset import Dataset
+from sigstudy.pen.dataset import Dataset, require_dataset
 from sigstudy.pen.signature import Signature
 from verification import methods
 from verification.methods.catalogue import DEFAULT_MATCHER, MATCHERS
@@ -56,6 +56,7 @@ def evaluate(
 
     >>> evaluate(load("cohort.zip"), protocol="cross-session").tables["verification_rates"]
     """
+    require_dataset(dataset)
     matchers = [matcher] if isinstance(matcher, str) else list(matcher)
     if unknown := [name for name in matchers if name not in MATCHERS]:
         raise ValueError(f"Unknown matcher {unknown[0]!r}: choose from {', '.join(MATCHERS)}.")

@@ -35,6 +35,8 @@ def analyse(measures: pd.DataFrame, options: Options | None = None) -> Analysis:
 
     >>> analyse(measure(load("cohort.zip"))).tables["drift"]
     """
+    if not isinstance(measures, pd.DataFrame):
+        raise TypeError(f"This takes the table that measure returns, not a {type(measures).__name__}.")
     options, inputs = options or Options(), _completed(measures)
     signed = place_in_time(inputs[inputs.genuine & (inputs.left_out != UNORDERED)])
     wanted = matches_filters(signed, options)

@@ -1,13 +1,16 @@
 """Entering files and side tables into a roster. Uploads and `load` both go through `enter`."""
 
 import datetime
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from sigstudy.pen.errors import ReadError
 from sigstudy.pen.identity import Identity
 from sigstudy.pen.metadata.ages import Birth, birth_year, is_possible, year_for_age
+from sigstudy.pen.metadata.naming import look_alike_key
 from sigstudy.pen.metadata.roster import LONGEST_DEVICE, LONGEST_LABEL, ORDER, Key, Roster, Value, updated
 from sigstudy.pen.metadata.rows import Row
 from sigstudy.pen.metadata.tables import Table
@@ -40,6 +43,8 @@ class Entered:
     rows: int = 0
     refused: list[ReadError] = field(default_factory=list)
     unordered: list[str] = field(default_factory=list)  # labels whose order someone has yet to state
+    order_refused: str = ""  # why the stated order was not taken
+    look_alikes: list[str] = field(default_factory=list)  # sentences on new names that may be slips
 
 
 def filing_of(identity: Identity, into: Sequence[str] | None = None) -> Filing:
@@ -86,7 +91,8 @@ def enter(
     _enter_tables(roster, tables, may_overwrite, entered)
 
     subjects = {filing.subject for filing in named}
-    _enter_order(roster, order, subjects, may_overwrite, entered)
+    entered.order_refused = _enter_order(roster, order, subjects, may_overwrite)
+    entered.look_alikes = _look_alikes(roster)
     schedule = roster.schedule()
     for filing in named:
         if not filing.session and not filing.genuine:
@@ -106,19 +112,43 @@ def _file(roster: Roster, key: Key, filing: Filing) -> None:
         roster.signed.add(key)
 
 
-def _enter_order(
-    roster: Roster, order: Sequence[str], subjects: set[str], may_overwrite: bool, entered: Entered
-) -> None:
-    known = roster.order
-    if list(order) != [label for label in known if label in order]:
-        if missing := [label for label in known if label not in order]:
-            entered.refused.append(ReadError(f"the order of sessions must also place {', '.join(missing)}"))
-        elif not may_overwrite and known != [label for label in order if label in known]:
-            entered.refused.append(ReadError("only an admin may change the known order of sessions"))
-        else:
-            roster.state_order(order)
+def _enter_order(roster: Roster, order: Sequence[str], subjects: set[str], may_overwrite: bool) -> str:
+    refusal = ""
+    if list(order) != [label for label in roster.order if label in order] and not (
+        refusal := _fault_in_order(roster, order, may_overwrite)
+    ):
+        roster.state_order(order)
     if any(label in roster.order for subject in subjects for label in roster.labels.get(subject, ())):
-        roster.state_order(roster.order)  # these files rely on it, whoever stated it first
+        roster.state_order(roster.order, implied=True)  # these files rely on it, whoever stated it first
+    return refusal
+
+
+def _fault_in_order(roster: Roster, order: Sequence[str], may_overwrite: bool) -> str:
+    known = roster.order
+    if missing := [label for label in known if label not in order]:
+        return f"The order of sessions must also place {', '.join(missing)}."
+    if not may_overwrite and known != [label for label in order if label in known]:
+        return f"Only an admin may change the known order of sessions: {', '.join(known)}."
+    used = {*known, *chain.from_iterable(roster.labels.values())}
+    unused = [label for label in order if label not in used]  # a slip, or a session that is yet to come
+    if unused and roster.schedule(order).unsettled():
+        return f"No session has the label {' or '.join(unused)}, so that order was not taken."
+    return ""
+
+
+def _look_alikes(roster: Roster) -> list[str]:
+    """Among subjects, and among the sessions of each."""
+    groups = defaultdict[tuple[str | None, str], list[Key]](list)
+    for key in roster.facts:
+        owner = key.subject if key.session else None
+        groups[owner, look_alike_key(key.session or key.subject or "")].append(key)
+    sentences = (
+        f"{' and '.join(key.session or key.subject or '' for key in keys)} look like one "
+        + ("session, but are separate sessions." if owner else "person, but are separate subjects.")
+        for (owner, _), keys in groups.items()
+        if len(keys) > 1 and roster.created.intersection(keys)
+    )
+    return list(dict.fromkeys(sentences))[:20]
 
 
 def _enter_tables(roster: Roster, tables: Iterable[Table], may_overwrite: bool, entered: Entered) -> None:
@@ -148,13 +178,15 @@ def _enter_row(roster: Roster, row: Row, may_overwrite: bool) -> None:
         raise ValueError("no subject has this session yet; add a subject column, or upload signatures first")
     said = {key: facts for code in codes for key, facts in _facts(roster, row, code).items()}
     if not may_overwrite:
-        _refuse_overwriting(roster, said)
+        _refuse_overwriting(roster, row, said)
     for key, facts in said.items():
         # A schedule or a manifest describes what files bring, and keeps nobody once those are gone.
         if row.subject and not row.file:
             roster.add(key)
         for name, value in facts.items() if key in roster.facts else ():
-            roster.state(key, name, value)
+            roster.state(
+                key, name, value, implied=_only_confirms(roster, row, key, name, value, may_overwrite)
+            )
 
 
 def _facts(roster: Roster, row: Row, code: str) -> dict[Key, dict[str, Value]]:
@@ -162,8 +194,6 @@ def _facts(roster: Roster, row: Row, code: str) -> dict[Key, dict[str, Value]]:
     birth: Birth | None = row.birth_date or row.birth_year
     if row.age is not None and not birth:
         birth = _year_from_age(roster, row, row.age, code)
-        if known and abs(birth - birth_year(known)) <= 1:  # an age gives the year only to within one
-            birth = birth_year(known)
     others = [
         label for label in roster.labels.get(code, ()) if birth and (label != row.session or not row.date)
     ]
@@ -193,11 +223,29 @@ def _year_from_age(roster: Roster, row: Row, age: float, code: str) -> int:
     return year_for_age(age, day)
 
 
-def _refuse_overwriting(roster: Roster, said: dict[Key, dict[str, Value]]) -> None:
+def _only_confirms(roster: Roster, row: Row, key: Key, name: str, value: Value, may_overwrite: bool) -> bool:
+    """Whether it is a birth so close to the known one that it neither replaces that nor is refused."""
+    known = roster.birth(key.subject or "")
+    if name != "birth" or known is None:
+        return False
+    if isinstance(value, datetime.date) and isinstance(known, datetime.date):
+        # To refuse every day of the month but the right one would give that one away.
+        return (
+            not may_overwrite and key not in roster.created and value.replace(day=1) == known.replace(day=1)
+        )
+    from_age = not (row.birth_date or row.birth_year)  # which gives the year only to within one
+    return from_age and isinstance(value, int) and abs(value - birth_year(known)) <= 1
+
+
+def _refuse_overwriting(roster: Roster, row: Row, said: dict[Key, dict[str, Value]]) -> None:
     for key, facts in said.items():
         for name, value in facts.items():
             current = roster.get(key, name)
-            if key in roster.created or None in (current, value):
+            if (
+                key in roster.created
+                or None in (current, value)
+                or _only_confirms(roster, row, key, name, value, may_overwrite=False)
+            ):
                 continue
             # Neither a year beside a date within it, nor the reverse, is a change.
             if updated(current, value, False) != current and updated(value, current, False) != value:

@@ -10,7 +10,6 @@ from sigstudy.pen.schedule import Schedule, SessionTime
 
 LONGEST_LABEL = 64  # of a subject or a session
 LONGEST_DEVICE = 120
-SUBJECT_FACTS = ("birth", "sex", "hand")
 SESSION_FACTS = ("date", "offset_days", "device")
 EXISTS = ""  # the name of the fact that there is such a subject or session
 ORDER = "session_order"  # the one fact of the study itself
@@ -46,6 +45,7 @@ class Roster:
         self.facts: dict[Key, dict[str, Value]] = {}
         self.labels: defaultdict[str, list[str]] = defaultdict(list)  # of each subject's sessions
         self.signed: set[Key] = set()  # the sessions that hold a genuine recording
+        self.withdrawn: set[str] = set()  # subjects whose dates settle nobody's order
         self.statements: dict[tuple[Key, str, bool], Statement] = {}
         self.created: set[Key] = set()
         self.earlier: dict[tuple[Key, str], Value] = {}  # what each stated fact was before
@@ -78,9 +78,14 @@ class Roster:
             key in self.signed,
         )
 
-    def schedule(self) -> Schedule:
-        times = (self.time(subject, label) for subject, labels in self.labels.items() for label in labels)
-        return Schedule(times, self.order, self.start_date)
+    def schedule(self, order: Sequence[str] = ()) -> Schedule:
+        times = (
+            self.time(who, label)
+            for who, labels in self.labels.items()
+            if who not in self.withdrawn
+            for label in labels
+        )
+        return Schedule(times, order or self.order, self.start_date)
 
     def add(self, key: Key, implied: bool = False) -> None:
         """States that a subject exists, or a session and with it its subject."""
@@ -100,7 +105,7 @@ class Roster:
         value = updated(said.value if said else None, value, implied)
         self.statements[key, fact, implied] = Statement(key, fact, value, implied)
 
-    def state_order(self, labels: Iterable[str]) -> None:
+    def state_order(self, labels: Iterable[str], implied: bool = False) -> None:
         self.earlier.setdefault((Key(), ORDER), self.order or None)
         self.order = list(labels)
-        self.statements[Key(), ORDER, False] = Statement(Key(), ORDER, self.order)
+        self.statements[Key(), ORDER, implied] = Statement(Key(), ORDER, self.order, implied)

@@ -4,7 +4,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from sigstudy.pages import form_page, paginate, posted, search
-from sigstudy.pen.walking import natural_order
 from sigstudy.studies.access import Access, study_view
 from sigstudy.studies.editing import remove_record, save_record, set_session_order
 from sigstudy.studies.forms import SessionForm
@@ -12,7 +11,7 @@ from sigstudy.studies.grid import session_grid
 from sigstudy.studies.models import Session
 from sigstudy.studies.order_form import EXPLANATION, OrderForm
 from sigstudy.studies.roles import Right
-from sigstudy.studies.roster import roster_of, schedule_of, timeline
+from sigstudy.studies.roster import roster_of, schedule_of, timeline, unordered_labels
 from sigstudy.studies.signatures import with_drawings
 from sigstudy.studies.views.subjects import subjects_in_order
 
@@ -39,10 +38,10 @@ def order(request: HttpRequest, access: Access) -> HttpResponse:
     study, back = access.study, reverse("studies:sessions", args=[access.study.pk])
     schedule = roster_of(study, study.consenting_subjects).schedule()
     known = [label for label in study.session_order if label in set(schedule.labels)]
-    unordered = sorted(
-        {label for labels in schedule.unsettled().values() for label in labels}, key=natural_order
+    unordered = unordered_labels(study)
+    form = OrderForm(
+        posted(request), known if known or unordered else schedule.labels, unordered, schedule.labels
     )
-    form = OrderForm(posted(request), known if known or unordered else schedule.labels, unordered)
     if form.is_valid():
         set_session_order(access, form.order)
         return redirect(back)

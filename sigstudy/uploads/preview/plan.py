@@ -10,7 +10,6 @@ from sigstudy.pen import ReadError
 from sigstudy.pen.identity import Identity
 from sigstudy.pen.metadata.dates import Order
 from sigstudy.pen.metadata.entering import FACT_LABELS, Filing, enter
-from sigstudy.pen.metadata.naming import look_alike_key
 from sigstudy.pen.metadata.roster import Roster, Value
 from sigstudy.pen.metadata.tables import AmbiguousDates, Table, manifest_in, read_each
 from sigstudy.pen.walking import printable
@@ -36,6 +35,7 @@ class Report(TypedDict):
 
     question: str  # about ambiguous dates
     unordered: list[str]  # labels of sessions whose order is asked for
+    order_refused: str
     rows: int
     refused_count: int
     refused: list[str]  # the first of them, as with `edits`
@@ -45,7 +45,7 @@ class Report(TypedDict):
     edit_count: int
     overwritten: int
     edits: list[Edit]
-    look_alikes: list[list[str]]
+    look_alikes: list[str]
 
 
 def take_stock(upload: Upload, subjects: QuerySet[Subject] | None = None) -> Roster:
@@ -53,6 +53,7 @@ def take_stock(upload: Upload, subjects: QuerySet[Subject] | None = None) -> Ros
     study = upload.study
     settle(upload)
     roster = roster_of(study, study.subjects.all() if subjects is None else subjects)
+    roster.withdrawn = set(study.subjects.exclude(withdrawn_at=None).values_list("code", flat=True))
     tables, errors = _staged_tables(upload, upload.corrections.get("date_order", ""))
     ready = upload.readings.filter(status=Status.READY).values_list("subject", "session", "genuine", "month")
     order = upload.corrections.get("order", ())
@@ -64,6 +65,7 @@ def take_stock(upload: Upload, subjects: QuerySet[Subject] | None = None) -> Ros
     report = Report(
         question=next((printable(str(error)) for error in errors if isinstance(error, AmbiguousDates)), ""),
         unordered=entered.unordered,
+        order_refused=entered.order_refused,
         rows=entered.rows,
         refused_count=len(refused),
         refused=[printable(str(error)) for error in refused[:_MOST_LISTED]],
@@ -73,7 +75,7 @@ def take_stock(upload: Upload, subjects: QuerySet[Subject] | None = None) -> Ros
         edit_count=len(edits),
         overwritten=sum(bool(edit["before"]) for edit in edits),
         edits=edits[:_MOST_LISTED],
-        look_alikes=[group for group in _look_alikes(roster.subjects) if new_codes.intersection(group)][:20],
+        look_alikes=entered.look_alikes,
     )
     upload.set(tables=report, revision=study.revision)
     return roster
@@ -119,10 +121,3 @@ def _shown(value: Value) -> str:
     if isinstance(value, list):
         return ", ".join(value)
     return "" if value is None else f"{value:.0f}" if isinstance(value, float) else str(value)
-
-
-def _look_alikes(codes: list[str]) -> list[list[str]]:
-    groups: dict[str, list[str]] = {}
-    for code in codes:
-        groups.setdefault(look_alike_key(code), []).append(code)
-    return [group for group in groups.values() if len(group) > 1]

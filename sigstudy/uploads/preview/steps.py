@@ -52,6 +52,8 @@ def state_order(upload: Upload, labels: list[str]) -> None:
     with holding(upload, Upload.State.PREVIEW):
         upload.set(corrections=upload.corrections | {"order": labels})
         take_stock(upload)
+        if refusal := upload.tables["order_refused"]:
+            raise UploadError(refusal)
 
 
 def keep_current(upload: Upload) -> None:

@@ -100,7 +100,7 @@ def dates(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
 
 @upload_view(changes=True)
 def order(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
-    known = upload.corrections.get("order") or access.study.session_order
+    known = list(dict.fromkeys([*upload.corrections.get("order", ()), *access.study.session_order]))
     form = OrderForm(posted(request), known, upload.tables.get("unordered", []))
     if not form.fields:
         return redirect(upload)

@@ -58,7 +58,9 @@ class Command(DatabaseCommand):
             self.stderr.write(f"{reading.message.rstrip('.')}.{_REMEDIES.get(reading.status, '')}")
         if (more := upload.readings.count() - _MOST_LISTED) > 0:
             self.stderr.write(f"{more:,} more files were left out; the study's Upload page lists them.")
-        for refusal in upload.tables["refused"]:
+        for message in (*upload.tables["refused"], *upload.tables["look_alikes"]):
+            self.stderr.write(message)
+        if refusal := upload.tables["order_refused"]:
             self.stderr.write(refusal)
         if question := upload.tables["question"]:
             self.stderr.write(f"{question} {DATES_REMEDY}")
@@ -78,10 +80,13 @@ class Command(DatabaseCommand):
         for label, count in facts.items():
             if count or label == "signatures added":
                 self.stdout.write(f"{count:>9,}  {label}")
-        if upload.tables["question"] or upload.tables["unordered"] or counts.get(Status.NO_RATE):
-            raise CommandError(
-                "Some of it was left out. Run this again with the answer; nothing is added twice."
-            )
+        again = "Run this again with the answer; nothing is added twice."
+        if upload.tables["question"] or counts.get(Status.NO_RATE):
+            raise CommandError(f"Some of it was left out. {again}")
+        if upload.tables["unordered"]:
+            raise CommandError(f"Analyses leave out the subjects whose sessions have no order. {again}")
+        if upload.tables["order_refused"]:
+            raise CommandError(f"The order of sessions is unchanged. {again}")
         if not (added or rows or counts.get(Status.DUPLICATE)):
             raise CommandError("Nothing could be imported.")
 
