@@ -4,19 +4,22 @@ from django.contrib.auth.models import User
 from django.db.models import Q
 from django.dispatch import receiver
 
+from sigstudy.runs.receivers import runs_stripped
 from sigstudy.studies import signals
 from sigstudy.studies.models import Study
 from sigstudy.studies.removal import Removal
 from verification.models import Alignments, Enrolment
 
 
-@receiver(signals.removing)
-def drop_scores(sender: Study, removal: Removal, **_: object) -> None:
-    """What is removed was an impostor in other subjects' scores and alignments too.
-
-    `sigstudy.runs` is installed earlier, so it has already stripped every run that read it.
-    """
+@receiver(runs_stripped)
+def drop_scores(sender: Study, **_: object) -> None:
+    """Scores are shared between runs, and any that hold what was removed belong to stripped runs alone."""
     sender.score_sets.exclude(runs__stripped="").only("pk").delete()
+
+
+@receiver(signals.removing)
+def drop_alignments(sender: Study, removal: Removal, **_: object) -> None:
+    """A subject is an impostor in other subjects' alignments too."""
     if removal.subjects.exists():
         Alignments.objects.filter(subject__study=sender).delete()
 
@@ -24,7 +27,9 @@ def drop_scores(sender: Study, removal: Removal, **_: object) -> None:
 @receiver(signals.weighing_removal)
 def list_others_enrolments(sender: Study, removal: Removal, user: User, **_: object) -> list[str]:
     affected = Enrolment.objects.filter(
-        Q(subject__in=removal.subjects) | Q(references__in=removal.signatures)
+        Q(subject__in=removal.subjects)
+        | Q(references__in=removal.signatures)
+        | Q(references__in=removal.departing)
     )
     people = affected.exclude(enrolled_by=user).values_list("enrolled_by__username", flat=True).distinct()
     return [f"References chosen for verification, by {name or 'another member'}" for name in people]

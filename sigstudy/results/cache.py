@@ -4,12 +4,13 @@ import hashlib
 import json
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
 from django.apps import apps
-from django.db import transaction
+from django.db import OperationalError, transaction
 
 from sigstudy.runs.models import CachedPage, Run
 from sigstudy.server.database import is_own_app
@@ -24,7 +25,7 @@ def cached(run: Run, name: str, draw: Callable[[], Page]) -> Page:
     if stored is not None:
         return json.loads(zlib.decompress(stored))
     text = json.dumps(draw(), default=lambda numpy_value: numpy_value.tolist(), separators=(",", ":"))
-    with transaction.atomic():
+    with suppress(OperationalError), transaction.atomic():  # a busy database only costs the next visit time
         lock_study(run.study_id)
         if Run.objects.filter(pk=run.pk, stripped="").exists():  # a removal may have come meanwhile
             page = {"code": _code_digest(), "data": zlib.compress(text.encode(), 1)}

@@ -15,6 +15,7 @@ class RunKind:
     url_name: str = ""  # the page of one run; takes the study's id and the run's
     is_analysis: bool = True  # other work, such as unpacking an upload, goes first and has no provenance
     changes_data: bool = False  # in several steps, so the default analyses wait until it ends
+    resume_check: str = ""  # (access, run) -> None; raises PermissionDenied
     basis: str = ""  # (study) -> the settings that nobody chooses for one run: the study's, and versions
     default_choices: str = ""  # (study) -> settings; a kind that has this runs whenever the data changes
     export: str = ""  # (default run, Extras) -> the tables and text files for a study's export

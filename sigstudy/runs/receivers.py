@@ -2,20 +2,24 @@
 
 from django.contrib.auth.models import User
 from django.db.models import Min, Q, QuerySet
-from django.dispatch import receiver
+from django.dispatch import Signal, receiver
 
 from sigstudy.runs.lifecycle import end_run
 from sigstudy.runs.models import CachedPage, Job, ResultTable, Run
-from sigstudy.runs.rules import refresh_defaults
+from sigstudy.runs.rules import default_runs, refresh_defaults
 from sigstudy.studies import signals
 from sigstudy.studies.models import StoredSignature, Study, Subject
 from sigstudy.studies.removal import Removal
+
+runs_stripped = Signal()  # for results that apps keep outside a run's tables; the study is the sender
 
 
 @receiver(signals.data_changed)
 def follow_data(sender: Study, **_: object) -> None:
     for run in sender.runs.filter(state=Run.State.ACTIVE, subjects__withdrawn_at__isnull=False).distinct():
         end_run(run, Run.State.CANCELLED, "A subject withdrew consent while this was running.")
+    # Outdated runs are seldom opened, and their pages are larger than their tables.
+    CachedPage.objects.filter(run__study=sender).exclude(run__in=default_runs(sender)).delete()
     refresh_defaults(sender)
 
 
@@ -35,6 +39,7 @@ def strip_runs(sender: Study, removal: Removal, **_: object) -> dict[str, int]:
     for model in (ResultTable, CachedPage, Job, Run.subjects.through):
         model.objects.filter(run__in=runs).delete()
     Run.objects.filter(pk__in=[run.pk for run in runs]).update(stripped=removal.cause, error="")
+    runs_stripped.send(sender)
     return {"analyses": sum(run.state == Run.State.DONE for run in runs)}
 
 

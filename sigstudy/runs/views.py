@@ -2,10 +2,12 @@ import json
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.module_loading import import_string
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from sigstudy.pages import paginate
+from sigstudy.runs.kinds import RUN_KINDS
 from sigstudy.runs.models import Run
 from sigstudy.runs.rules import cancel_run, retry_run
 from sigstudy.runs.summary import summary_sections
@@ -50,7 +52,10 @@ def cancel(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
 @study_view(Right.UPLOAD)
 @require_POST
 def retry(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
-    return redirect(retry_run(_controllable_run(access, run_id), access.user))
+    run = _controllable_run(access, run_id)
+    if check := RUN_KINDS[run.kind].resume_check:
+        import_string(check)(access, run)
+    return redirect(retry_run(run, access.user))
 
 
 def _controllable_run(access: Access, run_id: int) -> Run:

@@ -8,7 +8,7 @@ from sigstudy.studies.changes import audit, changing
 from sigstudy.studies.locking import lock_study
 from sigstudy.studies.models import AuditEntry, Study, Subject
 from sigstudy.studies.removal import Cause, Removal, remove
-from sigstudy.studies.scrubbing import note_scrub_needed, scrub
+from sigstudy.studies.scrubbing import note_erasure, scrub
 
 
 def set_withdrawn(subject: Subject, withdrawn: bool, user: User | None) -> None:
@@ -33,6 +33,6 @@ def erase_subject(subject: Subject, user: User | None) -> AuditEntry:
 
 @transaction.atomic
 def erase_study(study: Study) -> None:
-    note_scrub_needed()
+    note_erasure()
     lock_study(study.pk).delete()
     transaction.on_commit(scrub)

@@ -1,6 +1,7 @@
 """The one way in which subjects and signatures leave a study without a trace: for erasure, undo and move."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
@@ -9,7 +10,7 @@ from django.db.models import F, Q, QuerySet
 
 from sigstudy.studies import signals
 from sigstudy.studies.models import AuditEntry, Session, StoredSignature, Study, Subject
-from sigstudy.studies.scrubbing import note_scrub_needed
+from sigstudy.studies.scrubbing import note_erasure, note_undoing
 
 
 class Cause(models.TextChoices):
@@ -24,6 +25,7 @@ class Removal:
     cause: Cause
     subjects: QuerySet[Subject]
     signatures: QuerySet[StoredSignature]  # those of `subjects`, and any others
+    departing: Sequence[int] = ()  # ids of signatures that stay in the study, but under another subject
 
     @classmethod
     def of_subjects(cls, study: Study, cause: Cause, ids: list[int]) -> "Removal":
@@ -43,8 +45,10 @@ class Removal:
 
 def remove(removal: Removal) -> Counter[str]:
     """Call it inside `changing(study)`. Returns what the apps counted, for a receipt."""
-    if removal.subjects.exists():
-        note_scrub_needed()
+    if removal.cause == Cause.ERASURE:
+        note_erasure()
+    elif subject_ids := set(removal.subjects.values_list("pk", flat=True)):
+        note_undoing(subject_ids)
     elif not removal.signatures.exists():
         return Counter()
     Study.objects.filter(pk=removal.study.pk).update(removals=F("removals") + 1)

@@ -1,8 +1,10 @@
-"""Leaving no copy of removed subjects in the data folder."""
+"""Leaving no copy of removed subjects in the data folder. Marker files ask for it, and outlive a kill."""
 
 import logging
 import shutil
-from contextlib import suppress
+import sqlite3
+from collections.abc import Collection
+from contextlib import closing, suppress
 from pathlib import Path
 
 from django.conf import settings
@@ -11,33 +13,64 @@ from filelock import FileLock, Timeout
 
 logger = logging.getLogger(__name__)
 
+_ERASED, _UNDONE = "scrub.pending", "scrub-undone.pending"
+_REWRITTEN_IN_SECONDS = 200_000_000  # bytes of a SQLite database, which is locked while it is rewritten
 
-def note_scrub_needed() -> None:
-    """In the removing transaction. A marker file tells the workers, and outlives a kill."""
-    _marker().touch()
-    transaction.on_commit(_mark_again)
+
+def note_erasure() -> None:
+    """In the removing transaction."""
+    _mark(_ERASED)
+
+
+def note_undoing(subject_ids: Collection[int]) -> None:
+    """In the transaction that removes subjects who were there by mistake."""
+    _mark(_UNDONE)
+    transaction.on_commit(lambda: _delete_upgrade_copies_with(subject_ids))
 
 
 def scrub() -> None:
+    """Whatever is pending, however long it takes."""
     with _lock():
-        if _marker().exists():
+        if _marker(_ERASED).exists() or _marker(_UNDONE).exists():
             _scrub()
 
 
 def scrub_if_pending() -> None:
-    if _marker().exists():
+    """An undo is no reason to lock a large database, so there it waits for the next `scrub`."""
+    if _marker(_ERASED).exists() or (_marker(_UNDONE).exists() and not _would_lock_for_long()):
         with suppress(Timeout), _lock().acquire(blocking=False):
             _scrub()
 
 
-def _mark_again() -> None:
-    """A scrub that began before the commit may have missed the removal, and taken the marker."""
-    with _lock():
-        _marker().touch()
+def _mark(name: str) -> None:
+    def mark_again() -> None:
+        """A scrub that began before the commit may have missed the removal, and taken the marker."""
+        with _lock():
+            _marker(name).touch()
+
+    _marker(name).touch()
+    transaction.on_commit(mark_again)
+
+
+def _would_lock_for_long() -> bool:
+    if connection.vendor != "sqlite":
+        return False
+    with connection.cursor() as cursor:
+        size = cursor.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+        return size.fetchone()[0] > _REWRITTEN_IN_SECONDS
+
+
+def _delete_upgrade_copies_with(subject_ids: Collection[int]) -> None:
+    for path in settings.UPGRADE_COPIES_DIR.glob("before-migration*.sqlite3"):
+        with suppress(sqlite3.Error), closing(sqlite3.connect(path)) as copy:
+            if not any(pk in subject_ids for (pk,) in copy.execute("SELECT id FROM studies_subject")):
+                continue
+        path.unlink(missing_ok=True)
 
 
 def _scrub() -> None:
-    shutil.rmtree(settings.UPGRADE_COPIES_DIR, ignore_errors=True)
+    if _marker(_ERASED).exists():
+        shutil.rmtree(settings.UPGRADE_COPIES_DIR, ignore_errors=True)
     for upload in Path(settings.FILE_UPLOAD_TEMP_DIR).iterdir():  # left by a server that was killed
         with suppress(OSError):
             upload.unlink()
@@ -54,11 +87,12 @@ def _scrub() -> None:
     except OperationalError as error:
         logger.warning("Erased data is not yet cleared from the database's files: %s", error)
     else:
-        _marker().unlink(missing_ok=True)
+        for name in (_ERASED, _UNDONE):
+            _marker(name).unlink(missing_ok=True)
 
 
-def _marker() -> Path:
-    return Path(settings.DATA_DIR) / "scrub.pending"
+def _marker(name: str) -> Path:
+    return Path(settings.DATA_DIR) / name
 
 
 def _lock() -> FileLock:

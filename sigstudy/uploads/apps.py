@@ -1,3 +1,5 @@
+from functools import partial
+
 from django.apps import AppConfig
 
 from sigstudy.studies.extensions import SIGNATURE_PANELS, TABS, Tab
@@ -12,12 +14,15 @@ class UploadsConfig(AppConfig):
         from sigstudy.uploads import receivers  # noqa: F401
 
         TABS.append(Tab("Data", "Upload", "uploads:new", Right.UPLOAD))
-        for kind, title, first_step in (
-            ("read-upload", "Reading an upload", "sigstudy.uploads.preview.steps.unpack"),
-            ("add-upload", "Adding an upload", "sigstudy.uploads.commit.steps.add_subjects"),
-            ("undo-upload", "Undoing an upload", "sigstudy.uploads.undo.steps.plan_removal"),
-        ):
-            RUN_KINDS[kind] = RunKind(
-                title, first_step, "uploads:of_run", is_analysis=False, changes_data=kind != "read-upload"
-            )
+        work = partial(RunKind, url_name="uploads:of_run", is_analysis=False)
+        RUN_KINDS["read-upload"] = work("Reading an upload", "sigstudy.uploads.preview.steps.unpack")
+        RUN_KINDS["add-upload"] = work(
+            "Adding an upload", "sigstudy.uploads.commit.steps.add_subjects", changes_data=True
+        )
+        RUN_KINDS["undo-upload"] = work(
+            "Undoing an upload",
+            "sigstudy.uploads.undo.steps.plan_removal",
+            changes_data=True,
+            resume_check="sigstudy.uploads.undo.steps.check_resuming",
+        )
         SIGNATURE_PANELS.append("sigstudy.uploads.views.finished.origin_panel")

@@ -106,7 +106,7 @@ def vacated(upload: Upload) -> QuerySet[Fact]:
     sessions = upload.signatures.values("session").distinct()
     subjects = upload.signatures.values("session__subject").distinct()
     held = Q(session__in=sessions) | Q(session=None, subject__in=subjects)
-    return upload.facts.filter(implied=True, subject__isnull=False).exclude(held)
+    return upload.facts.filter(Q(name=EXISTS) | Q(session__isnull=False), implied=True).exclude(held)
 
 
 def forget_typed_over(record: Record, fields: Iterable[str]) -> None:
@@ -128,7 +128,7 @@ def unfounded(
     """Of these subjects and their sessions, those that nothing speaks for, but perhaps `without`."""
     facts, signatures = Fact.objects.filter(name=EXISTS), StoredSignature.objects.all()
     if without:
-        facts, signatures = facts.exclude(upload=without), signatures.exclude(origin__upload=without)
+        facts, signatures = facts.exclude(upload=without), signatures.exclude(pk__in=without.sole_signatures)
     theirs = Session.objects.filter(subject__in=subjects)
     sessions = theirs.filter(
         ~Exists(facts.filter(session=OuterRef("pk"))),

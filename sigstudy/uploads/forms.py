@@ -149,7 +149,8 @@ class MoveForm(forms.Form):
         self.fields["source"] = forms.ChoiceField(label=self.fields["source"].label, choices=sources)
 
     def ask(self, field: str, question: str) -> None:
-        self.fields[field].widget = forms.CheckboxInput()
+        if field:
+            self.fields[field].widget = forms.CheckboxInput()
         self.add_error(None, question)
 
 

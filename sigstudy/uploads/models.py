@@ -83,6 +83,11 @@ class Upload(models.Model):
     def signatures(self) -> models.QuerySet[StoredSignature]:
         return StoredSignature.objects.filter(origin__upload=self)
 
+    @property
+    def sole_signatures(self) -> models.QuerySet[StoredSignature]:
+        """Those that no later upload held too."""
+        return self.signatures.filter(duplicates=None)
+
     def totals(self) -> dict[str, int]:
         return self.signatures.aggregate(
             subjects=models.Count("session__subject", distinct=True),
@@ -222,6 +227,21 @@ class Origin(models.Model):
 
     def __str__(self) -> str:
         return f"origin of signature {self.pk}"
+
+
+class Duplicate(models.Model):
+    """A file of a confirmed upload that the study had already. See duplicates.py."""
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="duplicates", db_index=False)
+    signature = models.ForeignKey(StoredSignature, models.CASCADE, related_name="duplicates")
+    name = models.CharField(max_length=500)
+    number = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["upload", "signature"], name="one_duplicate_each")]
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Fact(models.Model):

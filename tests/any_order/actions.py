@@ -135,7 +135,7 @@ class Lab:
         if not batch.by_admin and "needs an admin" in response.text:
             response = self.admin.client.post(url, data)
         target = self.model.person(code)
-        if target and target.withdrawn:
+        if recording.visit.person.withdrawn or (target and target.withdrawn):
             assert "has withdrawn consent" in response.text
         elif not (target or create) and any(each.code.lower() == code.lower() for each in self.model.people):
             assert "Did you mean" in response.text

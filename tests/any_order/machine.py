@@ -162,6 +162,13 @@ class AnyOrder(RuleBasedStateMachine):
     def send_the_same_again(self):
         self.do("send_again", self.random.randrange(len(self.lab.sent)), self.chance(0.5))
 
+    @action()
+    def confirm_the_same_again_and_undo_one(self):
+        self.confirm_soon(self.do("send_again", self.random.randrange(len(self.lab.sent)), self.chance(0.5)))
+        work_on_uploads(self.lab)
+        if held_twice := [each for each in self.available("movable") if each.also_in]:
+            self.do("undo", self.one(held_twice).batch)
+
     @action(["preview"], weight=2)
     def confirm(self, batch):
         if self.chance(0.3):

@@ -75,6 +75,7 @@ class Recording:
     visit: Visit
     genuine: bool
     excluded: str = ""
+    also_in: list = field(default_factory=list)  # later batches that held it in the same place
 
     def __repr__(self):
         return f"{self.file.name} of {self.batch} in {self.visit}"
@@ -141,9 +142,37 @@ class Model:
         person = self.person(file.code)
         return not (person and person.withdrawn) and all(r.file.data != file.data for r in self.recordings)
 
+    def _note_duplicate(self, batch, file):
+        for each in self.recordings:
+            same = each.file.data == file.data and each.visit.place == (file.code, file.label)
+            if same and not each.visit.person.withdrawn and batch not in (each.batch, *each.also_in):
+                each.also_in.append(batch)
+
+    def forget_duplicates(self, batch):
+        for each in self.recordings:
+            each.also_in = [other for other in each.also_in if other is not batch]
+
+    def take_out(self, recording):
+        """It leaves the study, unless another batch held it too."""
+        if not recording.also_in:
+            self.recordings.remove(recording)
+            return
+        old, heir, visit = recording.batch, recording.also_in.pop(0), recording.visit
+        if (old, visit) not in self.typed_over and any(each.file.device for each in self.within(visit, old)):
+            self.typed_over.discard((heir, visit))
+        elif not any(each.file.device for each in self.within(visit, heir)):
+            self.typed_over.add((heir, visit))
+        recording.batch = heir
+        self.filed |= {(heir, visit), (heir, visit.person)}
+        relied_on = {source: value for source, _, name, value in self.said if name == RELIED_ON}
+        if old in relied_on and heir not in relied_on:
+            self.said.append((heir, STUDY, RELIED_ON, relied_on[old]))
+
     def begin(self, batch):
         """Its subjects, sessions, tables and order enter before its first signature."""
         earlier = [*self.people, *self.visits]
+        for file in batch.files:
+            self._note_duplicate(batch, file)
         batch.files = [file for file in batch.files if self.takes(file)]
         for file in batch.files:
             self.filed |= {(batch, each) for each in self.ensure(file.code, file.label)}
@@ -174,6 +203,7 @@ class Model:
     def add(self, batch, file):
         """It is left out if its session has been removed since the import began."""
         batch.files.remove(file)
+        self._note_duplicate(batch, file)
         if self.takes(file) and (visit := self.visit(file.code, file.label)):
             self.recordings.append(Recording(file, batch, visit, file.genuine))
             self._arrive(self.recordings[-1], visit)
@@ -248,7 +278,8 @@ class Model:
 
     def erase(self, person):
         """A table or a file that is still unread might be about anyone."""
-        codes, ink = [person.code, *person.former_codes], [each.file.data for each in self.within(person)]
+        codes = [code for code in (person.code, *person.former_codes) if self.person(code) in (None, person)]
+        ink = [each.file.data for each in self.within(person)]
         for batch in self.batches:
             others = [file for file in batch.files if file.code not in codes and file.data not in ink]
             if batch.state == "reading" or (

@@ -15,6 +15,7 @@ _FOLLOWED = {
     committing.add_subjects: None,
     committing.add_signatures: (StagedFile, "name"),
     committing.finish_adding: None,
+    undoing.plan_removal: None,
     undoing.remove_signatures: (StoredSignature, "digest"),
     undoing.retract_facts: (Subject, "code"),
     undoing.finish_undoing: None,
@@ -75,10 +76,12 @@ def _follow(model, batch, step, names):
                 model.add(batch, file)
         case committing.finish_adding:
             model.finish(batch)
+        case undoing.plan_removal:
+            model.forget_duplicates(batch)
         case undoing.remove_signatures:
             for each in [each for each in model.recordings if each.batch is batch]:
                 if read(each.file.data, each.file.name).digest in names:
-                    model.recordings.remove(each)
+                    model.take_out(each)
         case undoing.retract_facts:
             model.take_back(batch, [model.person(code) for code in names])
         case undoing.finish_undoing:

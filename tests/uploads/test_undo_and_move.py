@@ -11,12 +11,15 @@ from django.urls import reverse
 
 from sigstudy.runs.jobs import run_next_job
 from sigstudy.runs.rules import default_runs
+from sigstudy.studies import scrubbing
+from sigstudy.studies.consent import erase_subject, set_withdrawn
 from sigstudy.studies.models import Session, Study
 from sigstudy.uploads.receive import files as receiving
 from tests.factories import export, make_member, run_jobs
 from tests.pen import files
 from tests.uploads.sending import Sender, filed, signatures, statuses
 from verification.methods import Design
+from verification.models import Enrolment
 from verification.runs import request_evaluation
 
 
@@ -246,3 +249,112 @@ def test_a_cancelled_import_is_announced_and_analysed_as_far_as_it_got(study, ad
     admin.client.post(reverse("runs:retry", args=[study.pk, upload.run_id]))
     run_jobs()
     assert export(study)["signatures.csv"].count(",good,") == 3
+
+
+def test_an_age_keeps_a_year_beside_it_but_not_once_that_is_undone(study, student):
+    wrong = student.add({"s.csv": b"subject,birth_year\nA,1951\n"})
+    student.add({"s.csv": b"subject,session,date,age\nA,1,2020-09-01,70\n"})
+    assert study.subjects.get().birth_year == 1951
+    student.post("undo", wrong)
+    assert study.subjects.get().birth_year == 1950
+
+
+def test_signatures_that_a_later_upload_holds_too_stay_until_that_is_undone(study, student):
+    trial = student.add(signatures("A/1/a.csv", "B/1/b.csv"))
+    whole = student.add(signatures("A/1/first.csv", "B/2/elsewhere.csv", "C/1/c.csv"))
+    kept = study.signatures.get(file="A/1/a.csv")
+    assert "1 signature stays" in student.client.get(student.url("undo", trial)).text
+    student.post("undo", trial)
+    assert filed(study) == {"A/1/first.csv": ("A", "1", True), "C/1/c.csv": ("C", "1", True)}
+    whole.refresh_from_db()
+    assert kept in whole.signatures
+    assert (codes(study), whole.counts) == (["A", "C"], {"ready": 2, "duplicate": 1})
+    student.post("undo", whole)
+    assert codes(study) == []
+
+
+def test_a_duplicate_in_an_undone_upload_keeps_nothing(study, student):
+    first = student.add(signatures("A/1/a.csv"))
+    student.post("undo", student.add(signatures("A/1/a.csv", "C/1/c.csv")))
+    student.post("undo", first)
+    assert codes(study) == []
+
+
+def test_the_undo_page_counts_the_values_of_a_table(study, student):
+    table = student.add({"s.csv": b"subject,birth_year,sex\nA,1951,f\nB,1952,\n"})
+    assert "birth date or year (2); sex (1)." in student.client.get(student.url("undo", table)).text
+
+
+def test_a_move_cannot_bring_a_withdrawn_subject_back_under_another_code(study, admin):
+    upload = admin.add(signatures("A/1/a.csv"))
+    set_withdrawn(study.subjects.get(), True, admin.user)
+    refusal = admin.post("move", upload, source=everything_of("A", study), subject="B")
+    assert "A has withdrawn consent" in refusal.text
+    assert codes(study) == ["A"]
+
+
+def test_a_move_that_takes_anothers_references_lists_that_and_needs_an_admin(study, student, admin):
+    upload = student.add(signatures("A/1/a.csv", "A/2/b.csv"))
+    reference, analyst = study.signatures.get(file="A/1/a.csv"), make_member(study, "analyst", username="Ana")
+    Enrolment.objects.create(subject=study.subjects.get(), enrolled_by=analyst).references.add(reference)
+    asked = {"source": f"session={reference.session_id}", "subject": "B"}
+    refusal = student.post("move", upload, **asked, destroy=True).text
+    assert "needs an admin" in refusal and "by Ana" in refusal
+    assert "by Ana" in admin.post("move", upload, **asked).text
+    assert codes(study) == ["A"]
+    admin.post("move", upload, **asked, destroy=True)
+    assert codes(study) == ["A", "B"]
+
+
+def test_resuming_an_undo_needs_an_admin_once_others_have_built_on_the_upload(study, student, admin):
+    upload = student.add(signatures("A/1/a.csv", "A/1/b.csv"))
+    student.post("undo", upload, work=False)
+    student.client.post(reverse("runs:cancel", args=[study.pk, upload.run_id]))
+    request_evaluation(study, ["dtw"], Design("mixed", 1), admin.user)
+    run_jobs()
+    retry = reverse("runs:retry", args=[study.pk, upload.run_id])
+    assert student.client.post(retry).status_code == 403
+    admin.client.post(retry)
+    run_jobs()
+    assert codes(study) == []
+
+
+def test_an_undo_leaves_the_problems_of_uploads_about_others(study, student):
+    other = student.add(signatures("10/1/a.csv", "2/1/b.csv") | {"10/2021.csv": b"?"})
+    student.post("undo", student.add(signatures("1/1/c.csv", "3/1/d.csv", first_seed=5)))
+    assert statuses(other) == {"10/2021.csv": "error"}
+
+
+def test_an_erasure_spares_the_files_of_whoever_has_a_former_code_now(study, admin):
+    admin.add(signatures("A/1/a.csv"))
+    rename(admin, "A", "B")
+    upload = admin.send(signatures("A/1/new.csv", first_seed=5))
+    admin.post("confirm", upload, work=False)
+    run_next_job("worker")
+    erase_subject(study.subjects.get(code="B"), admin.user)
+    run_jobs()
+    assert filed(study) == {"A/1/new.csv": ("A", "1", True)}
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_undo_neither_locks_a_large_database_nor_deletes_copies_from_before_it(
+    study, admin, settings, monkeypatch
+):
+    scrubbing.scrub()  # whatever other tests left pending
+    monkeypatch.setattr(scrubbing, "_REWRITTEN_IN_SECONDS", 0)
+    settings.UPGRADE_COPIES_DIR.mkdir(exist_ok=True)
+
+    def copy(name):
+        path = settings.UPGRADE_COPIES_DIR / f"before-migration-{name}.sqlite3"
+        connection.cursor().execute("VACUUM INTO %s", [str(path)])
+        return path
+
+    earlier, upload, later = copy("earlier"), admin.add(signatures("A/1/a.csv")), copy("later")
+    with CaptureQueriesContext(connection) as queries:
+        admin.post("undo", upload)
+        scrubbing.scrub_if_pending()
+        assert not any(query["sql"] == "VACUUM" for query in queries)
+        scrubbing.scrub()  # as at the next start
+        assert any(query["sql"] == "VACUUM" for query in queries)
+    assert (earlier.exists(), later.exists()) == (True, False)
+    earlier.unlink()

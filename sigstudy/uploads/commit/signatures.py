@@ -7,6 +7,7 @@ from sigstudy.pen.metadata.roster import EXISTS, Key
 from sigstudy.studies.models import Ink, Session, StoredSignature
 from sigstudy.studies.roster import roster_of
 from sigstudy.studies.signatures import describe
+from sigstudy.uploads.duplicates import note_duplicates
 from sigstudy.uploads.facts import save_roster
 from sigstudy.uploads.models import Fact, Origin, Reading, StagedFile, Status, Upload
 from sigstudy.uploads.preview.corrections import read_corrected
@@ -45,6 +46,7 @@ def store(upload: Upload, prepared: dict[int, Prepared]) -> int:
     """Counts those added. Call it under the study's lock, so that two uploads of one file add it once."""
     batch = Reading.objects.filter(pk__in=prepared, status=Status.READY)
     hold_back(upload, batch)
+    note_duplicates(upload, Reading.objects.filter(pk__in=prepared))
     readings = list(batch.order_by("pk"))
     sessions = _sessions_of(upload, readings)
     rows = [prepared[reading.pk] for reading in readings]

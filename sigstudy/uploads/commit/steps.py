@@ -8,6 +8,7 @@ from sigstudy.runs.models import Job
 from sigstudy.studies.changes import audit, changing, data_changed
 from sigstudy.studies.removal import Cause, remove
 from sigstudy.uploads.commit.signatures import prepare, store
+from sigstudy.uploads.duplicates import note_duplicates
 from sigstudy.uploads.facts import retract, save_roster, vacated
 from sigstudy.uploads.flags import add_flag_stage, subjects_concerned
 from sigstudy.uploads.models import PROBLEMS, Reading, Status, Upload
@@ -38,8 +39,9 @@ def add_subjects(job: Job) -> None:
         upload = upload_of(job)
         if save_roster(upload, take_stock(upload)):
             data_changed(upload.study)
+        note_duplicates(upload, upload.readings.all())
         upload.files.filter(status=Status.TABLE).delete()
-        upload.set(tables=upload.tables | {"edits": [], "look_alikes": []})
+        upload.set(tables=upload.tables | {"edits": []})
         remember_columns(upload)
         ready = upload.files.filter(pk__in=upload.readings.filter(status=Status.READY).values("pk"))
         add_stage(

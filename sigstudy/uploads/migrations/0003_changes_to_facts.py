@@ -1,6 +1,7 @@
 """What each upload changed becomes what it stated, so that it can still be undone. Jobs follow their steps."""
 
 import json
+import re
 import zlib
 from collections import defaultdict
 from typing import Any
@@ -145,7 +146,24 @@ def forget_undone_titles(apps: Any) -> None:
         upload.save()
 
 
+def unquote_birth_years(apps: Any) -> None:
+    """A refusal could show an uploader the year of birth that the study holds."""
+    for upload in apps.get_model("uploads", "Upload").objects.filter(tables__refused_count__gt=0):
+        upload.tables["refused"] = [
+            re.sub(
+                r"born in \d+, the subject would be -?\d+", "the subject would be too young or too old", text
+            )
+            for text in upload.tables["refused"]
+        ]
+        upload.save()
+
+
 class Migration(migrations.Migration):
     dependencies = [("uploads", "0002_facts"), ("runs", "0004_remove_erased")]
 
-    operations = [convert(state_facts), convert(move_jobs), convert(forget_undone_titles)]
+    operations = [
+        convert(state_facts),
+        convert(move_jobs),
+        convert(forget_undone_titles),
+        convert(unquote_birth_years),
+    ]

@@ -24,7 +24,10 @@ def forget_subjects(removal: Removal) -> None:
     codes = [code for subject in removal.subjects for code in (subject.code, *subject.former_codes)]
     if not codes:
         return
-    uploads, mention = removal.study.uploads, re.compile("|".join(map(re.escape, codes)), re.IGNORECASE)
+    uploads, mention = removal.study.uploads, _mention(codes, removal.cause)
+    others = removal.study.subjects.exclude(pk__in=removal.subjects)
+    taken_over = set(others.filter(code__in=codes).values_list("code", flat=True))
+    codes = [code for code in codes if code not in taken_over]  # files under those are someone else's
     uploads.filter(state=Upload.State.PREVIEW).update(revision=None, tables={})
     if removal.cause == Cause.ERASURE:
         _erase(removal, codes)
@@ -40,6 +43,14 @@ def forget_subjects(removal: Removal) -> None:
         kept = [each for each in renames if each[0] not in codes]
         if kept != renames and (removal.cause == Cause.ERASURE or not _may_bring(upload, codes, mention)):
             upload.set(corrections=upload.corrections | {"renames": kept})
+
+
+def _mention(codes: list[str], cause: Cause) -> re.Pattern[str]:
+    """An erasure would rather forget too much. Otherwise P1 is not found in P10, nor 1 in 2021."""
+    any_code = "|".join(map(re.escape, codes))
+    in_a_number = r"(?<=[0-9])[0-9]"
+    whole = f"(?!{in_a_number})(?:{any_code})(?!{in_a_number})"
+    return re.compile(any_code if cause == Cause.ERASURE else whole, re.IGNORECASE)
 
 
 def _may_bring(upload: Upload, codes: list[str], mention: re.Pattern[str]) -> bool:

@@ -1,5 +1,8 @@
 """Filing signatures where they should have been, as if their names had said so from the start."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from django.db.models import Q, QuerySet
 
 from sigstudy.pen.metadata.naming import look_alike_key
@@ -20,11 +23,11 @@ from sigstudy.uploads.undo.steps import drop_unfounded_sessions
 
 
 class Unconfirmed(UploadError):
-    """The move can be made once the user says that they mean it. `about` is the argument that says so."""
+    """The move waits for a yes. `about` is the argument that gives it, or empty if this user can't."""
 
-    def __init__(self, about: str, question: str) -> None:
+    def __init__(self, about: str, question: str, work: Sequence[str] = ()) -> None:
         super().__init__(question)
-        self.about = about
+        self.about, self.work = about, work
 
 
 def move(
@@ -45,7 +48,7 @@ def move(
             raise UploadError("These signatures are no longer there.")
         signatures = StoredSignature.objects.filter(pk__in=[each.pk for each in moved])
         homes = {each.session: label or each.session.label for each in moved}
-        _check_target(upload, moved, code, label, create)
+        _check(upload, moved, code, label, create)
         concerned = subjects_concerned(study, Origin.objects.filter(signature__in=signatures))
         roster = roster_of(study, study.subjects.filter(code=code))
         for home in homes.values():
@@ -66,12 +69,12 @@ def move(
         audit(study, access.user, "signatures moved to subject", detail, target)
 
         removal = drop_unfounded_sessions(study, [subject.pk for subject in sources], Cause.MOVE)
-        if work := others_work(removal, access.user):
-            loss = f"This removes the emptied subject, and with them: {'; '.join(work)}."
+        departing = [each.pk for each in moved if each.session.subject != target]
+        if work := others_work(replace(removal, departing=departing), access.user):
             if Right.MANAGE not in access.rights:
-                raise UploadError(f"{loss} So it needs an admin.")
+                raise Unconfirmed("", "This would destroy other people’s work, so it needs an admin.", work)
             if not destroy:
-                raise Unconfirmed("destroy", loss)
+                raise Unconfirmed("destroy", "This also destroys other people’s work.", work)
         remove(removal)
         refresh_flags(study, [*concerned, target.pk])
     return target
@@ -97,11 +100,12 @@ def carry_implied_facts(upload: Upload, moved: list[int], source: Session, desti
         retract(study, vacated(upload).filter(left))
 
 
-def _check_target(upload: Upload, moved: list[StoredSignature], code: str, label: str, create: bool) -> None:
+def _check(upload: Upload, moved: list[StoredSignature], code: str, label: str, create: bool) -> None:
     subjects = upload.study.subjects
     target = subjects.filter(code=code).first()
-    if target and target.withdrawn_at:
-        raise UploadError(f"{code} has withdrawn consent.")
+    for subject in (target, *(each.session.subject for each in moved)):
+        if subject and subject.withdrawn_at:  # under another code, their signatures would be analysed again
+            raise UploadError(f"{subject} has withdrawn consent.")
     theirs = (
         StoredSignature.objects.filter(session__subject=target).values_list("pk", "digest") if target else []
     )

@@ -1,18 +1,22 @@
 """Taking an upload back, in steps that each hold the study's lock briefly."""
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.core.exceptions import PermissionDenied
+from django.db.models import Count, QuerySet
 
 from sigstudy.cores import in_batches
+from sigstudy.pen.metadata.entering import FACT_LABELS
+from sigstudy.pen.metadata.roster import EXISTS
 from sigstudy.runs.jobs import saving
 from sigstudy.runs.lifecycle import add_stage
-from sigstudy.runs.models import Job
+from sigstudy.runs.models import Job, Run
 from sigstudy.studies.access import Access
 from sigstudy.studies.changes import audit, changing
 from sigstudy.studies.models import Session, Study, Subject
 from sigstudy.studies.removal import Cause, Removal, others_work, remove
 from sigstudy.studies.roles import Right
 from sigstudy.studies.signatures import IDS_PER_QUERY
+from sigstudy.uploads.duplicates import hand_over
 from sigstudy.uploads.facts import follow_recordings, retract, unfounded
 from sigstudy.uploads.flags import add_flag_stage, subjects_concerned
 from sigstudy.uploads.models import Upload
@@ -20,21 +24,40 @@ from sigstudy.uploads.preview.corrections import forget_columns
 from sigstudy.uploads.states import UploadError, drop_bytes, hand_to_workers, holding, upload_of
 
 _SUBJECTS_PER_JOB = 200
+_NEEDS_AN_ADMIN = "Undoing this would destroy other people’s work, so it needs an admin."
 
 
 def undo(access: Access, upload: Upload) -> None:
     with holding(upload, Upload.State.DONE, Upload.State.IMPORTING):
-        if Right.MANAGE not in access.rights and work_at_stake(upload, access.user):
-            raise UploadError("Undoing this would destroy other people’s work, so it needs an admin.")
+        if _needs_an_admin(access, upload):
+            raise UploadError(_NEEDS_AN_ADMIN)
         hand_to_workers(upload, Upload.State.UNDOING, access.user)
+
+
+def check_resuming(access: Access, run: Run) -> None:
+    """Others may have built on the upload while its undoing stood still."""
+    if _needs_an_admin(access, access.study.uploads.get(pk=run.settings["upload"])):
+        raise PermissionDenied(_NEEDS_AN_ADMIN)
+
+
+def _needs_an_admin(access: Access, upload: Upload) -> bool:
+    return Right.MANAGE not in access.rights and bool(work_at_stake(upload, access.user))
 
 
 def subjects_at_stake(upload: Upload) -> QuerySet[Subject]:
     return unfounded(Subject.objects.filter(pk__in=upload.facts.values("subject")), without=upload)[1]
 
 
+def values_at_stake(upload: Upload) -> dict[str, int]:
+    """How many values its tables and answers gave, by what they are."""
+    said = upload.facts.filter(implied=False).exclude(name=EXISTS).order_by("name").values_list("name")
+    return {FACT_LABELS.get(name, name): count for name, count in said.annotate(Count("pk"))}
+
+
 def work_at_stake(upload: Upload, user: User) -> list[str]:
-    return others_work(Removal(upload.study, Cause.UNDO, subjects_at_stake(upload), upload.signatures), user)
+    return others_work(
+        Removal(upload.study, Cause.UNDO, subjects_at_stake(upload), upload.sole_signatures), user
+    )
 
 
 def plan_removal(job: Job) -> None:
@@ -42,6 +65,7 @@ def plan_removal(job: Job) -> None:
         upload = upload_of(job)
         drop_bytes(upload)
         upload.readings.all().delete()
+        upload.duplicates.all().delete()
         ids = upload.origins.values_list("pk", flat=True)
         subject_ids = upload.facts.exclude(subject=None).values_list("subject", flat=True).distinct()
         detail = f"Upload {upload.pk}. Signatures: {len(ids):,}."
@@ -56,9 +80,8 @@ def plan_removal(job: Job) -> None:
 def remove_signatures(job: Job) -> None:
     study = job.run.study
     with saving(job), changing(study):
-        removal = Removal.of_signatures(study, Cause.UNDO, job.items)
-        session_ids = set(removal.signatures.values_list("session", flat=True))
-        remove(removal)
+        session_ids = set(study.signatures.filter(pk__in=job.items).values_list("session", flat=True))
+        remove(Removal.of_signatures(study, Cause.UNDO, hand_over(upload_of(job), job.items)))
         follow_recordings(study, Session.objects.filter(pk__in=session_ids))
 
 

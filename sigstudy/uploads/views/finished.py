@@ -1,12 +1,14 @@
 """An upload's own page, and what can be done once it is in the study."""
 
+from collections.abc import Sequence
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 
-from sigstudy.pages import form_page, paginate, posted
+from sigstudy.pages import paginate, posted
 from sigstudy.pen.walking import natural_order
 from sigstudy.studies.access import Access, study_view
 from sigstudy.studies.models import Session, StoredSignature
@@ -55,7 +57,9 @@ def undo(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
     work = undoing.work_at_stake(upload, access.user)
     context = {
         "upload": upload,
-        "signatures": upload.origins.count(),
+        "signatures": (leaving := upload.sole_signatures.count()),
+        "staying": upload.origins.count() - leaving,
+        "values": undoing.values_at_stake(upload),
         "subjects": undoing.subjects_at_stake(upload).count(),
         "work": work,
         "allowed": not work or Right.MANAGE in access.rights,
@@ -67,6 +71,7 @@ def undo(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
 def move(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
     """`?signature=` offers that one alone too."""
     form = MoveForm(posted(request), _sources(upload, request.GET.get("signature", "")[:18]))
+    work: Sequence[str] = ()
     if form.is_valid():
         asked = form.cleaned_data
         field, _, pk = asked["source"].partition("=")
@@ -77,6 +82,7 @@ def move(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
             subject = moving.move(access, upload, signatures, asked["subject"], asked["session"], **confirmed)
         except moving.Unconfirmed as question:
             form.ask(question.about, str(question))
+            work = question.work
         except UploadError as error:
             form.add_error(None, str(error))
         else:
@@ -87,17 +93,15 @@ def move(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
                 reason = "a table, an edit or a withdrawal says that they exist"
                 messages.info(request, f"{emptied} has no signatures now, but stays, because {reason}.")
             return redirect(upload)
-    text = (
-        "Only signatures that came with this upload move. Dates and devices from tables stay where they are."
-    )
-    return form_page(
-        request, form, f"Move “{upload}”", text=text, back=upload.get_absolute_url(), submit="Move"
-    )
+    return render(request, "uploads/move.html", {"upload": upload, "form": form, "work": work})
 
 
 def _sources(upload: Upload, signature_id: str) -> list[tuple[str, str]]:
     one = upload.signatures.filter(pk=int(signature_id) if signature_id.isdecimal() else 0)
-    sources = {f"pk={each.pk}": f"Only {each.short_name}" for each in one}
+    sources = {
+        f"pk={each.pk}": f"Only {each.short_name} ({each.session.subject}, session {each.session})"
+        for each in one
+    }
     sessions = Session.objects.filter(pk__in=upload.signatures.values("session")).select_related("subject")
     for session in sorted(sessions, key=lambda each: natural_order(f"{each.subject}/{each}")):
         sources[f"session__subject={session.subject_id}"] = f"{session.subject}, all sessions"

@@ -9,6 +9,7 @@ from django.db import connections
 from sigstudy.server.address import add_address_arguments, require_free_port
 from sigstudy.server.commands import DatabaseCommand
 from sigstudy.server.processes import Child, stop_all
+from sigstudy.studies.scrubbing import scrub
 
 
 class Command(DatabaseCommand):
@@ -20,6 +21,7 @@ class Command(DatabaseCommand):
 
     def handle(self, demo: bool, host: str, port: int, **options: Any) -> None:
         require_free_port(host, port)
+        scrub()  # before the workers, which would wait for the lock
         connections.close_all()
         signals: list[int] = []  # noted rather than raised, so that a second Ctrl+C can't break off stopping
         for number in (signal.SIGINT, signal.SIGTERM):

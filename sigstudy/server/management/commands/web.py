@@ -12,6 +12,7 @@ from sigstudy.accounts.links import first_administrator, setup_token
 from sigstudy.server.address import add_address_arguments, require_free_port, when_listening
 from sigstudy.server.commands import DatabaseCommand
 from sigstudy.server.processes import stop_with_parent
+from sigstudy.studies.scrubbing import scrub
 
 
 class Command(DatabaseCommand):
@@ -23,6 +24,7 @@ class Command(DatabaseCommand):
     def handle(self, host: str, port: int, **options: Any) -> None:
         stop_with_parent()
         require_free_port(host, port)
+        scrub()
         url = settings.PUBLIC_URL or f"http://127.0.0.1:{port}"
         greeting = f"sigstudy is running at {url}/\nData folder: {settings.DATA_DIR}"
         reverse("health")  # imports every view, once, before the processes fork
