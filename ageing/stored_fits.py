@@ -44,6 +44,6 @@ def outcome_of(fit: Fit) -> Outcome:
 
 def table_of(fits: QuerySet[Fit]) -> "pd.DataFrame":
     """For `measure`, as `fitted`."""
-    from ageing.methods.measuring import fit_table
+    from ageing.methods.measuring import fit_rows, fit_table
 
-    return fit_table(fits.values_list("signature_id", "quality", "note", "measures").iterator())
+    return fit_table([fit_rows(fits.values_list("signature_id", "quality", "note", "measures").iterator())])

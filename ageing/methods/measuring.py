@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ageing.methods.outcome import Outcome, try_fit
 from ageing.methods.parameters import PARAMETERS
@@ -35,8 +36,8 @@ def measure(
     require_dataset(dataset)
     known = fit_table([]) if fitted is None else fitted
     missing = dataset.table.id[~dataset.table.id.isin(known.id)]
-    made = map(outcome_table, fit_batches(dataset, missing, settings or FitSettings(), processes))
-    return dataset.table.merge(pd.concat([known, *made]), "left", "id")
+    made = map(outcome_rows, fit_batches(dataset, missing, settings or FitSettings(), processes))
+    return dataset.table.merge(pd.concat([known, fit_table(made)]), "left", "id")
 
 
 def fit_batches(
@@ -51,20 +52,25 @@ def fit_each(signatures: Mapping[int, Signature], settings: FitSettings) -> dict
     return {id: try_fit(signature, settings) for id, signature in signatures.items()}
 
 
-def outcome_table(outcomes: Mapping[int, Outcome]) -> pd.DataFrame:
-    return fit_table((id, each.quality, each.note, each.measures) for id, each in outcomes.items())
+def outcome_rows(outcomes: Mapping[int, Outcome]) -> NDArray[np.void]:
+    return fit_rows((id, each.quality, each.note, each.measures) for id, each in outcomes.items())
 
 
-def fit_table(fits: Iterable[tuple[int, str, str, Mapping[str, float]]]) -> pd.DataFrame:
+def fit_rows(fits: Iterable[tuple[int, str, str, Mapping[str, float]]]) -> NDArray[np.void]:
     """From each fit's id, quality, note and measures by name. A measure that a fit lacks is NaN."""
     # Streamed into one array: a list of a large study's rows would take several times the table's memory.
-    rows = np.fromiter(
+    return np.fromiter(
         (
             (id, sys.intern(quality), note, [measures.get(name, math.nan) for name in PARAMETERS])
             for id, quality, note, measures in fits
         ),
         [("id", np.int64), ("fit", object), ("fit_note", object), ("values", float, len(PARAMETERS))],
     )
+
+
+def fit_table(batches: Iterable[NDArray[np.void]]) -> pd.DataFrame:
+    """Of `fit_rows`."""
+    rows = np.concatenate([fit_rows([]), *batches])
     described = pd.DataFrame({name: rows[name] for name in ("id", "fit", "fit_note")})
     values = pd.DataFrame(rows["values"], columns=list(PARAMETERS))
     return described.astype({"fit": str, "fit_note": str}).join(values)

@@ -96,17 +96,20 @@ def _undo_a_table(installation: Installation, page: Page, folder: Path) -> None:
     page.get_by_role("link", name=table.name).click()
     page.get_by_role("link", name="Undo…").click()
     page.get_by_role("button", name="Undo upload").click()
-    longest = 0.0
-    with timed("undoing a table of 500 subjects, until they are gone from the disk"):
-        while installation.count("uploads_upload WHERE state = 'undoing'") or any(
-            installation.data.glob("*.pending")
-        ):
-            began = time.perf_counter()
-            installation.query("UPDATE studies_study SET name = name")
-            longest = max(longest, time.perf_counter() - began)
-            time.sleep(0.01)
-    report("the longest wait of another write meanwhile", f"{longest:.2f} s")
+    waits = []
+    with timed("undoing a table of 500 subjects"):
+        while installation.count("uploads_upload WHERE state = 'undoing'"):
+            waits.append(_time_a_write(installation))
+    waits += [_time_a_write(installation) for _ in range(500)]  # the database may be rewritten now
+    report("the longest wait of another write, then and for 5 s after", f"{max(waits):.2f} s")
     _wait_for_dashboards(installation)
+
+
+def _time_a_write(installation: Installation) -> float:
+    time.sleep(0.01)
+    began = time.perf_counter()
+    installation.query("UPDATE studies_study SET name = name")
+    return time.perf_counter() - began
 
 
 def two_workers(folder: Path, svc2004_zip: Path) -> None:

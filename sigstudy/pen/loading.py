@@ -18,6 +18,8 @@ from sigstudy.pen.metadata.tables import AmbiguousDates, is_side_table, manifest
 from sigstudy.pen.reading import read_bytes
 from sigstudy.pen.signature import Recording, Signature
 
+_IN_MEMORY = 32 * limits.MB
+
 
 class _File(NamedTuple):
     id: int
@@ -151,14 +153,15 @@ class _Spool:
     """Signatures set aside, past a few megabytes in a private file, so that memory stays flat."""
 
     def __init__(self) -> None:
-        self._file = SpooledTemporaryFile(32 * limits.MB)  # noqa: SIM115 (it lives as long as the dataset)
+        self._file = SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115 (it lives as long as the dataset)
         weakref.finalize(self, self._file.close)
         self._ends = [0]
         self._reading = threading.Lock()
 
     def put(self, signature: Signature) -> int:
         """Returns its id, from 1."""
-        self._ends.append(self._ends[-1] + self._file.write(signature.to_bytes()))
+        stored = signature.to_bytes(compression=int(self._ends[-1] > _IN_MEMORY))  # which takes long
+        self._ends.append(self._ends[-1] + self._file.write(stored))
         return len(self._ends) - 1
 
     def get(self, ids: Iterable[int]) -> dict[int, Signature]:

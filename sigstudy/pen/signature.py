@@ -66,12 +66,12 @@ class Signature:
         """Equal for the same recording, whatever the file's name, separators or line ends."""
         return hashlib.sha256(np.round([self.t, self.x, self.y], 6).tobytes()).hexdigest()
 
-    def to_bytes(self) -> bytes:
+    def to_bytes(self, compression: int = 1) -> bytes:
         """The stored form: a line of JSON, then the channels as little-endian doubles, all deflated."""
         names = [name for name in _CHANNELS if getattr(self, name) is not None]
         header = json.dumps({"channels": names, "recording": asdict(self.recording)}).encode()
         values = np.array([getattr(self, name) for name in names], dtype="<f8")
-        return zlib.compress(header + b"\n" + values.tobytes(), 1)
+        return zlib.compress(header + b"\n" + values.tobytes(), compression)
 
     @classmethod
     def from_bytes(cls, stored: bytes | memoryview) -> "Signature":

@@ -29,20 +29,18 @@ class Command(FilesCommand):
 
     def _files(self, dataset: "Dataset", settings: FitSettings) -> Iterator[Table]:
         """Strokes are written as they are fitted, and only the measures are kept."""
-        import pandas as pd
-
         from ageing import fit_tables
-        from ageing.methods.measuring import fit_batches, measure, outcome_table
+        from ageing.methods.measuring import fit_batches, fit_table, measure, outcome_rows
 
         fitted, units = [], set(dataset.table.unit)
 
         def outcomes() -> Iterator[dict[int, Outcome]]:
             for batch in fit_batches(dataset, dataset.table.id, settings, self.processes):
-                fitted.append(outcome_table(batch))
+                fitted.append(outcome_rows(batch))
                 yield batch
 
         yield fit_tables.strokes_file(dataset.table, outcomes(), units)
-        measures = measure(dataset, settings, fitted=pd.concat(fitted))
+        measures = measure(dataset, settings, fitted=fit_table(fitted))
         yield fit_tables.signatures_file([measures], settings, units)
         for file, note in measures.loc[measures.fit_note != "", ["file", "fit_note"]].itertuples(index=False):
             self.stderr.write(f"{file}: {note}")
