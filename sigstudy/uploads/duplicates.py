@@ -14,7 +14,8 @@ from sigstudy.uploads.models import Duplicate, Fact, Origin, Reading, Status, Up
 def note_duplicates(upload: Upload, readings: QuerySet[Reading]) -> None:
     """Of a confirmed upload, under the study's lock."""
     held_back = readings.filter(status=Status.DUPLICATE).order_by("pk")
-    for batch in in_batches(held_back, IDS_PER_QUERY):
+    files = held_back.values_list("name", "number", "digest", "subject", "session", named=True)
+    for batch in in_batches(files, IDS_PER_QUERY):
         alike = upload.study.signatures.filter(digest__in=[each.digest for each in batch])
         rows = alike.values_list("digest", "session__subject__code", "session__label", "pk", "origin__upload")
         stored = {
