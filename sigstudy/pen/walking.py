@@ -54,12 +54,15 @@ class Walk:
 
     def paths(self, paths: list[Path]) -> Iterator[Member]:
         """Among several folders or zips, each one's name is part of its files' names, as in the browser."""
-        several = sum(path.is_dir() or is_zip(path.name) for path in paths) > 1
-        for path, name in zip(paths, _distinct_names(paths), strict=True):
-            if path.is_dir():
-                yield from self._folder(str(path), (name + "/") * several)
+        paths = list({_full(path): path for path in paths}.values())
+        names = _distinct_names([path for path in paths if path.is_dir() or is_zip(path.name)])
+        for path in paths:
+            if len(names) < 2 or path not in names:
+                yield from self.path(path)
+            elif path.is_dir():
+                yield from self._folder(str(path), names[path] + "/")
             else:
-                yield from self._file(str(path), name, zip_folder(name) * several)
+                yield from self._file(str(path), path.name, zip_folder(names[path]))
 
     def zip(self, file: IO[bytes], name: str, prefix: str = "", depth: int = 1) -> Iterator[Member]:
         if depth > limits.ZIP_DEPTH:
@@ -131,16 +134,20 @@ class Walk:
             yield member
 
 
-def _distinct_names(paths: list[Path]) -> list[str]:
+def _full(path: Path) -> Path:
+    return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+
+
+def _distinct_names(paths: list[Path]) -> dict[Path, str]:
     """If names repeat, as in */pre */post, they begin at the folder that holds all that repeat."""
-    full = [path.resolve() if path.is_dir() else path.parent.resolve() / path.name for path in paths]
-    uses = Counter(path.name for path in set(full))
-    repeated = [path for path in full if uses[path.name] > 1]
+    full = {path: _full(path) for path in paths}
+    uses = Counter(each.name for each in full.values())
+    repeated = [each for each in full.values() if uses[each.name] > 1]
     top = Path(os.path.commonpath(repeated)) if repeated else None
-    return [
-        tidy_name(path.relative_to(top).as_posix()) if top and top in path.parents else path.name
-        for path in full
-    ]
+    return {
+        path: tidy_name(each.relative_to(top).as_posix()) if top and top in each.parents else each.name
+        for path, each in full.items()
+    }
 
 
 def is_zip(name: str) -> bool:

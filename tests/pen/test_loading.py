@@ -95,11 +95,18 @@ def test_a_wrong_answer_is_refused(write, answer, cause):
         load(write("A/1/a.csv"), **answer)
 
 
-@pytest.mark.parametrize("glob", ["*/*", "*/*/*.csv"])
-def test_folders_or_files_of_one_name_stay_apart(write, glob):
+def test_folders_of_one_name_stay_apart_and_one_given_twice_counts_once(write):
     cohort = write("A/v1/a.csv", "A/v2/a.csv", "B/v1/a.csv", "B/v2/a.csv")
+    tables = [write(folder=year, people="subject,sex\nA,f\n") / "people.csv" for year in ("y1", "y2")]
     columns = ["file", "subject", "session"]
-    assert load(*sorted(cohort.glob(glob))).table[columns].equals(load(cohort).table[columns])
+    for paths in sorted(cohort.glob("*/*")), [*sorted(cohort.glob("*")), *tables], [cohort, cohort / "A/.."]:
+        assert load(*paths).table[columns].equals(load(cohort).table[columns])
+
+
+def test_labels_that_look_alike_are_named_unless_an_order_tells_them_apart(write):
+    cohort = write("A/day-7/a.csv", "B/day7/b.csv")
+    assert "day-7 and day7 look like one session" in str(load(cohort).problems[0])
+    assert load(cohort, order=["day-7", "day7"]).problems == []
 
 
 def test_tables_that_miss_their_signatures_are_named(write):

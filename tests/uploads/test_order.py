@@ -7,6 +7,7 @@ from django.urls import reverse
 from sigstudy.runs.rules import default_run
 from sigstudy.runs.storage import load_table
 from sigstudy.studies.models import Study
+from sigstudy.uploads.preview.steps import state_order
 from tests.factories import run_jobs
 from tests.pen import files
 from tests.uploads.sending import filed, signatures
@@ -134,3 +135,12 @@ def test_an_answer_can_place_labels_that_the_study_learned_meanwhile(study, stud
     student.post("order", waiting, **PRE_FIRST, **{"place-late": 3})
     student.post("confirm", waiting)
     assert Study.objects.get().session_order == ["pre", "post", "late"]
+
+
+def test_a_label_that_no_session_took_need_not_be_placed_again(study, student):
+    study.session_order = ["pre", "psot"]
+    study.save()
+    upload = student.send(PRE_POST)
+    state_order(upload, ["pre", "post"])
+    student.post("confirm", upload)
+    assert Study.objects.get().session_order == ["pre", "post"]

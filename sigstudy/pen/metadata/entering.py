@@ -124,31 +124,36 @@ def _enter_order(roster: Roster, order: Sequence[str], subjects: set[str], may_o
 
 
 def _fault_in_order(roster: Roster, order: Sequence[str], may_overwrite: bool) -> str:
-    known = roster.order
+    used = set(chain.from_iterable(roster.labels.values()))  # any other is a slip, or is yet to come
+    known = [label for label in roster.order if label in used or label in order]
     if missing := [label for label in known if label not in order]:
         return f"The order of sessions must also place {', '.join(missing)}."
     if not may_overwrite and known != [label for label in order if label in known]:
         return f"Only an admin may change the known order of sessions: {', '.join(known)}."
-    used = {*known, *chain.from_iterable(roster.labels.values())}
-    unused = [label for label in order if label not in used]  # a slip, or a session that is yet to come
+    unused = [label for label in order if label not in used and label not in known]
     if unused and roster.schedule(order).unsettled():
         return f"No session has the label {' or '.join(unused)}, so that order was not taken."
     return ""
 
 
 def _look_alikes(roster: Roster) -> list[str]:
-    """Among subjects, and among the sessions of each."""
-    groups = defaultdict[tuple[str | None, str], list[Key]](list)
-    for key in roster.facts:
-        owner = key.subject if key.session else None
-        groups[owner, look_alike_key(key.session or key.subject or "")].append(key)
-    sentences = (
-        f"{' and '.join(key.session or key.subject or '' for key in keys)} look like one "
-        + ("session, but are separate sessions." if owner else "person, but are separate subjects.")
-        for (owner, _), keys in groups.items()
-        if len(keys) > 1 and roster.created.intersection(keys)
+    """New codes and labels that resemble others. Labels that a stated order tells apart are meant."""
+    earlier = [key for key in roster.facts if key not in roster.created]
+    codes = _alike(roster.subjects, {key.subject for key in earlier})
+    labels = _alike(
+        chain.from_iterable(roster.labels.values()), {*roster.order, *(key.session for key in earlier)}
     )
-    return list(dict.fromkeys(sentences))[:20]
+    return [
+        *(f"{names} look like one person, but are separate subjects." for names in codes),
+        *(f"{names} look like one session, but are separate sessions." for names in labels),
+    ][:20]
+
+
+def _alike(names: Iterable[str], accepted: set[str | None]) -> list[str]:
+    groups = defaultdict[str, list[str]](list)
+    for name in dict.fromkeys(names):
+        groups[look_alike_key(name)].append(name)
+    return [" and ".join(group) for group in groups.values() if len(group) > 1 and set(group) - accepted]
 
 
 def _enter_tables(roster: Roster, tables: Iterable[Table], may_overwrite: bool, entered: Entered) -> None:
