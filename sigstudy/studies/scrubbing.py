@@ -61,9 +61,12 @@ def _would_lock_for_long() -> bool:
 
 
 def _delete_upgrade_copies_with(subject_ids: Collection[int]) -> None:
+    """Or with staged files, which may be theirs."""
+    staged = "SELECT 1 FROM uploads_stagedfile UNION ALL SELECT 1 FROM uploads_chunk LIMIT 1"
     for path in settings.UPGRADE_COPIES_DIR.glob("before-migration*.sqlite3"):
         with suppress(sqlite3.Error), closing(sqlite3.connect(path)) as copy:
-            if not any(pk in subject_ids for (pk,) in copy.execute("SELECT id FROM studies_subject")):
+            held = {pk for (pk,) in copy.execute("SELECT id FROM studies_subject")}
+            if held.isdisjoint(subject_ids) and not copy.execute(staged).fetchall():
                 continue
         path.unlink(missing_ok=True)
 

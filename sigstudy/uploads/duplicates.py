@@ -14,24 +14,31 @@ from sigstudy.uploads.models import Duplicate, Fact, Origin, Reading, Status, Up
 def note_duplicates(upload: Upload, readings: QuerySet[Reading]) -> None:
     """Of a confirmed upload, under the study's lock."""
     held_back = readings.filter(status=Status.DUPLICATE).order_by("pk")
-    files = held_back.values_list("name", "number", "digest", "subject", "session", named=True)
-    for batch in in_batches(files, IDS_PER_QUERY):
-        alike = upload.study.signatures.filter(digest__in=[each.digest for each in batch])
-        rows = alike.values_list("digest", "session__subject__code", "session__label", "pk", "origin__upload")
-        stored = {
-            (digest, code, place): pk
-            for digest, code, label, pk, source in rows
-            for place in (label, "")  # a file that names no session agrees with any
-            if source != upload.pk
-        }
+    for ids in in_batches(held_back.values_list("pk", flat=True), IDS_PER_QUERY):
+        files = Reading.objects.filter(pk__in=ids).order_by("pk")
+        alike = defaultdict[str, list[StoredSignature]](list)
+        stored = upload.study.signatures.filter(digest__in=[file.digest for file in files])
+        for signature in stored.exclude(origin__upload=upload).select_related("session__subject"):
+            alike[signature.digest].append(signature)
         Duplicate.objects.bulk_create(
             (
-                Duplicate(upload=upload, signature_id=pk, name=each.name, number=each.number)
-                for each in batch
-                if (pk := stored.get((each.digest, each.subject, each.session)))
+                Duplicate(upload=upload, signature=signature, name=file.name, number=file.number)
+                for file in files
+                for signature in alike[file.digest]
+                if _is_filed_alike(upload, file, signature)
             ),
             ignore_conflicts=True,
         )
+
+
+def _is_filed_alike(upload: Upload, file: Reading, signature: StoredSignature) -> bool:
+    """Or its name alone files it, and the signature of that name has been renamed or corrected since."""
+    subject = signature.session.subject
+    corrected = file.by_hand or upload.corrections.get("into") or upload.corrections.get("pattern")
+    if file.name == signature.file and not corrected:
+        return file.subject in (subject.code, *subject.former_codes)
+    in_session = file.session in ("", signature.session.label)
+    return in_session and (file.subject, file.genuine) == (subject.code, signature.genuine)
 
 
 def hand_over(upload: Upload, ids: list[int]) -> list[int]:
@@ -48,7 +55,8 @@ def hand_over(upload: Upload, ids: list[int]) -> list[int]:
 def _inherit(heir: Upload, upload: Upload, duplicates: list[Duplicate]) -> None:
     signatures = [each.signature for each in duplicates]
     for each in duplicates:
-        each.signature.file, each.signature.number = each.name, each.number
+        if each.signature.file != each.name:  # or a number that was typed stays
+            each.signature.file, each.signature.number = each.name, each.number
     StoredSignature.objects.bulk_update(signatures, ["file", "number"])
     Origin.objects.filter(signature__in=signatures).update(upload=heir)
     Duplicate.objects.filter(pk__in=[each.pk for each in duplicates]).delete()

@@ -143,9 +143,11 @@ class Model:
         return not (person and person.withdrawn) and all(r.file.data != file.data for r in self.recordings)
 
     def _note_duplicate(self, batch, file):
+        refused = self.person(file.code) and self.person(file.code).withdrawn
         for each in self.recordings:
-            same = each.file.data == file.data and each.visit.place == (file.code, file.label)
-            if same and not each.visit.person.withdrawn and batch not in (each.batch, *each.also_in):
+            person = each.visit.person
+            same = each.file.data == file.data and file.code in (person.code, *person.former_codes)
+            if same and not refused and batch not in (each.batch, *each.also_in):
                 each.also_in.append(batch)
 
     def forget_duplicates(self, batch):

@@ -14,6 +14,7 @@ from sigstudy.runs.rules import default_runs
 from sigstudy.studies import scrubbing
 from sigstudy.studies.consent import erase_subject, set_withdrawn
 from sigstudy.studies.models import Session, Study
+from sigstudy.uploads.preview.steps import correct
 from sigstudy.uploads.receive import files as receiving
 from tests.factories import export, make_member, run_jobs
 from tests.pen import files
@@ -273,6 +274,36 @@ def test_signatures_that_a_later_upload_holds_too_stay_until_that_is_undone(stud
     assert codes(study) == []
 
 
+def test_a_file_sent_again_keeps_its_signature_through_a_rename_but_not_as_another_kind(study, admin):
+    first = admin.add(signatures("A/1/a.csv", "C/1/c.csv"))
+    rename(admin, "A", "B")
+    study.signatures.update(number=7)
+    admin.add(signatures("A/1/a.csv", "C/1/forgery.csv", "D/1/d.csv"))
+    admin.post("undo", first)
+    assert filed(study) == {"A/1/a.csv": ("B", "1", True), "D/1/d.csv": ("D", "1", True)}
+    assert study.signatures.get(file="A/1/a.csv").number == 7
+
+
+def test_a_preview_says_that_a_correction_replaces_nothing(student):
+    student.add(signatures("A/1/a.csv"))
+    again = student.send(signatures("A/1/a.csv"))
+    assert "another rate or direction" not in student.page(again)
+    correct(again, student.user, varieties={"*": {"rate_hz": 60, "replace_clock": True}})
+    run_jobs()
+    assert "holds 1 of the duplicates with another rate or direction" in student.page(again)
+
+
+def test_an_erasure_finds_refused_files_under_a_code_that_another_has_taken(study, admin):
+    admin.add(signatures("A/1/a.csv", "C/1/c.csv"))
+    set_withdrawn(study.subjects.get(code="A"), True, admin.user)
+    later = admin.add(signatures("A/2/private.csv", "C/2/d.csv", first_seed=5))
+    assert statuses(later) == {"A/2/private.csv": "withdrawn"}
+    rename(admin, "A", "B")
+    rename(admin, "C", "A")
+    erase_subject(study.subjects.get(code="B"), admin.user)
+    assert statuses(later) == {}
+
+
 def test_a_duplicate_in_an_undone_upload_keeps_nothing(study, student):
     first = student.add(signatures("A/1/a.csv"))
     student.post("undo", student.add(signatures("A/1/a.csv", "C/1/c.csv")))
@@ -349,12 +380,14 @@ def test_an_undo_neither_locks_a_large_database_nor_deletes_copies_from_before_i
         connection.cursor().execute("VACUUM INTO %s", [str(path)])
         return path
 
-    earlier, upload, later = copy("earlier"), admin.add(signatures("A/1/a.csv")), copy("later")
+    earlier, upload, staged = copy("earlier"), admin.send(signatures("A/1/a.csv")), copy("staged")
+    admin.post("confirm", upload)
+    later = copy("later")
     with CaptureQueriesContext(connection) as queries:
         admin.post("undo", upload)
         scrubbing.scrub_if_pending()
         assert not any(query["sql"] == "VACUUM" for query in queries)
         scrubbing.scrub()  # as at the next start
         assert any(query["sql"] == "VACUUM" for query in queries)
-    assert (earlier.exists(), later.exists()) == (True, False)
+    assert (earlier.exists(), staged.exists(), later.exists()) == (True, False, False)
     earlier.unlink()

@@ -25,9 +25,6 @@ def forget_subjects(removal: Removal) -> None:
     if not codes:
         return
     uploads, mention = removal.study.uploads, _mention(codes, removal.cause)
-    others = removal.study.subjects.exclude(pk__in=removal.subjects)
-    taken_over = set(others.filter(code__in=codes).values_list("code", flat=True))
-    codes = [code for code in codes if code not in taken_over]  # files under those are someone else's
     uploads.filter(state=Upload.State.PREVIEW).update(revision=None, tables={})
     if removal.cause == Cause.ERASURE:
         _erase(removal, codes)
@@ -51,6 +48,12 @@ def _mention(codes: list[str], cause: Cause) -> re.Pattern[str]:
     in_a_number = r"(?<=[0-9])[0-9]"
     whole = f"(?!{in_a_number})(?:{any_code})(?!{in_a_number})"
     return re.compile(any_code if cause == Cause.ERASURE else whole, re.IGNORECASE)
+
+
+def _of_successors(removal: Removal, codes: list[str]) -> Q:
+    """Readings that follow renames, under a former code that is someone else's now."""
+    others = removal.study.subjects.exclude(pk__in=removal.subjects).filter(code__in=codes)
+    return Q(subject__in=list(others.values_list("code", flat=True))) & ~Q(upload__state__in=_SETTLED)
 
 
 def _may_bring(upload: Upload, codes: list[str], mention: re.Pattern[str]) -> bool:
@@ -81,7 +84,8 @@ def _forget_names(
             upload.pk in doubtful_ids or mention.search(upload.title)
         ):
             upload.set(title=upload.nameless_title)
-    rows = Reading.objects.filter(upload__in=uploads).values_list("pk", "upload", "subject", "name", "note")
+    readings = Reading.objects.filter(upload__in=uploads).exclude(_of_successors(removal, codes))
+    rows = readings.values_list("pk", "upload", "subject", "name", "note")
     _delete_files(
         [
             pk
@@ -95,7 +99,8 @@ def _forget_names(
 def _erase(removal: Removal, codes: list[str]) -> None:
     study = removal.study
     origins = Origin.objects.filter(signature__in=removal.signatures)
-    named_for_them = Q(subject__in=codes) | Q(fingerprint__in=origins.values("fingerprint"))
+    named_for_them = Q(subject__in=codes) & ~_of_successors(removal, codes)
+    named_for_them |= Q(fingerprint__in=origins.values("fingerprint"))
     for code in codes:
         named_for_them |= Q(note__endswith=f" {code}.")
     for upload in study.uploads.filter(state__in=Upload.UNCONFIRMED):
