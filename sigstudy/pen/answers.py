@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from sigstudy.pen.errors import ReadError
+from sigstudy.pen.errors import ReadError, first_few
 from sigstudy.pen.layouts import all_layouts
 from sigstudy.pen.metadata.dates import Order
 from sigstudy.pen.metadata.naming import compile_pattern
@@ -84,8 +84,8 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def ask_for_order(labels: Sequence[str]) -> str:
-    shown = ", ".join(labels[:10]) + ", …" * (len(labels) > 10)
+def ask_for_order(labels: list[str]) -> str:
+    shown = first_few(labels)
     return (
         f"Neither dates nor numbers settle the order of the sessions {shown}. Give it, earliest first, as "
         "--order A,B (in Python, order=[…]), or add a table of their dates."

@@ -22,3 +22,8 @@ class UnknownColumns(ReadError):
 
 class LimitExceeded(ReadError):
     """A whole upload is past a limit, as opposed to one of its files."""
+
+
+def first_few(names: list[str], most: int = 10) -> str:
+    """For a message."""
+    return ", ".join(names[:most]) + ", …" * (len(names) > most)

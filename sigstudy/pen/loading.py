@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sigstudy.pen import limits
 from sigstudy.pen.answers import DATES_REMEDY, Answers, PathLike, ask_for_order, members_of
 from sigstudy.pen.dataset import Dataset, make_table
-from sigstudy.pen.errors import ReadError
+from sigstudy.pen.errors import ReadError, first_few
 from sigstudy.pen.metadata.dates import Order
 from sigstudy.pen.metadata.entering import Filing, enter, filing_of
 from sigstudy.pen.metadata.naming import Naming
@@ -87,8 +87,7 @@ def read_dataset(
     problems += [*entered.refused, *map(ReadError, entered.look_alikes)]
     signers = {filing.subject for _, filing in filed}
     if idle := [code for code in roster.subjects if code not in signers]:
-        named = ", ".join(idle[:10]) + ", …" * (len(idle) > 10)
-        problems.append(ReadError(f"the tables name subjects who have no signature here: {named}"))
+        problems.append(ReadError(f"the tables name subjects who have no signature here: {first_few(idle)}"))
     if entered.unordered:
         questions.append(ReadError(f"{entered.order_refused} {ask_for_order(entered.unordered)}".strip()))
     rows = []
@@ -160,7 +159,8 @@ class _Spool:
 
     def put(self, signature: Signature) -> int:
         """Returns its id, from 1."""
-        stored = signature.to_bytes(compression=int(self._ends[-1] > _IN_MEMORY))  # which takes long
+        on_disk = self._ends[-1] > _IN_MEMORY  # only there is compressing worth its time
+        stored = signature.to_bytes(compression=int(on_disk))
         self._ends.append(self._ends[-1] + self._file.write(stored))
         return len(self._ends) - 1
 

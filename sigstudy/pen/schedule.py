@@ -83,6 +83,11 @@ class Schedule:
                 found[subject] = signed
         return found
 
+    def unordered_labels(self, subjects: Iterable[str] | None = None) -> list[str]:
+        """Those of the unsettled subjects' sessions, whose order someone has to state."""
+        labels = {label for own in self.unsettled(subjects).values() for label in own}
+        return sorted(labels, key=natural_order)
+
     @cached_property
     def labels(self) -> list[str]:
         """Every label, in the order that the fewest subjects contradict."""

@@ -13,6 +13,7 @@ from django.apps import apps
 from django.db import OperationalError, transaction
 
 from sigstudy.runs.models import CachedPage, Run
+from sigstudy.runs.storage import compact_json
 from sigstudy.server.database import is_own_app
 from sigstudy.studies.locking import lock_study
 
@@ -24,11 +25,11 @@ def cached(run: Run, name: str, draw: Callable[[], Page]) -> Page:
     stored = run.pages.filter(name=name, code=_code_digest()).values_list("data", flat=True).first()
     if stored is not None:
         return json.loads(zlib.decompress(stored))
-    text = json.dumps(draw(), default=lambda numpy_value: numpy_value.tolist(), separators=(",", ":"))
+    text = compact_json(draw())
     with suppress(OperationalError), transaction.atomic():  # a busy database only costs the next visit time
         lock_study(run.study_id)
         if Run.objects.filter(pk=run.pk, stripped="").exists():  # a removal may have come meanwhile
-            page = {"code": _code_digest(), "data": zlib.compress(text.encode(), 1)}
+            page = {"code": _code_digest(), "data": zlib.compress(text, 1)}
             CachedPage.objects.update_or_create(page, run=run, name=name)
     return json.loads(text)
 

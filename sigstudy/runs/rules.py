@@ -128,7 +128,7 @@ def _kinds_behind(study: Study) -> list[str]:
 
 def after_ending(run: Run) -> None:
     """However a change of the data ends, the default analyses follow what it left."""
-    if RUN_KINDS[run.kind].changes_data:
+    if run.changes_data:
         refresh_defaults(run.study)
 
 

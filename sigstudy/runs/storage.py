@@ -29,7 +29,7 @@ def save_table(run: Run, name: str, table: "pd.DataFrame") -> None:
         for index, (column, values) in enumerate(table.items()):
             listed = values.astype(object).where(values.notna(), None) if values.hasnans else values
             lines.writelines(
-                [b"," if index else b"", _encode(column), b":\n", _encode(listed.tolist()), b"\n"]
+                [b"," if index else b"", compact_json(column), b":\n", compact_json(listed.tolist()), b"\n"]
             )
         lines.write(b"}")
     run.tables.update_or_create(name=name, defaults={"format": FORMAT, "data": data.getvalue()})
@@ -84,5 +84,5 @@ def _sharing_texts(values: list[Any]) -> list[Any]:
     return list(map({}.setdefault, values, values)) if values and isinstance(values[0], str) else values
 
 
-def _encode(value: Any) -> bytes:
+def compact_json(value: Any) -> bytes:
     return json.dumps(value, default=lambda numpy_value: numpy_value.tolist(), separators=(",", ":")).encode()

@@ -34,9 +34,8 @@ def live_workers() -> QuerySet[Worker]:
 def require_writable_database() -> None:
     """Raises the database's error. With a full disk, workers can't even record a failure."""
     Worker.objects.create(name=uuid.uuid4().hex, seen_at=Now() - settings.WORKER_TIMEOUT).delete()
-    Job.objects.filter(state=Job.State.RUNNING).update(
-        state=Job.State.RUNNING
-    )  # PostgreSQL fills table by table
+    # PostgreSQL fills table by table.
+    Job.objects.filter(state=Job.State.RUNNING).update(state=Job.State.RUNNING)
 
 
 def recover_abandoned_jobs() -> None:

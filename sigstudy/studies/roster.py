@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, QuerySet
 
+from sigstudy.pen.errors import first_few
 from sigstudy.pen.metadata.ages import rounded_ages
 from sigstudy.pen.metadata.roster import SESSION_FACTS, Key, Roster
 from sigstudy.pen.schedule import Schedule
-from sigstudy.pen.walking import natural_order
 from sigstudy.studies.models import Session, StoredSignature, Study, Subject
 
 _MOST_NAMED = 8
@@ -47,15 +47,9 @@ def schedule_of(study: Study, subjects: Collection[Subject]) -> Schedule:
     return schedule
 
 
-def unordered_labels(study: Study) -> list[str]:
-    """Of the sessions of those subjects whom analyses leave out until someone gives the order."""
-    unsettled = roster_of(study, study.consenting_subjects).schedule().unsettled()
-    return sorted({label for labels in unsettled.values() for label in labels}, key=natural_order)
-
-
 def describe_unordered(study: Study) -> str:
-    labels = unordered_labels(study)
-    shown = ", ".join(f"“{label}”" for label in labels[:_MOST_NAMED]) + ", …" * (len(labels) > _MOST_NAMED)
+    labels = roster_of(study, study.consenting_subjects).schedule().unordered_labels()
+    shown = first_few([f"“{label}”" for label in labels], _MOST_NAMED)
     return (
         f"Neither dates nor numbers settle the order of the sessions {shown} for some subjects, "
         "so analyses leave those subjects out."

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 logger = logging.getLogger(__name__)
 
 _ERASED, _UNDONE = "scrub.pending", "scrub-undone.pending"
-_REWRITTEN_IN_SECONDS = 200_000_000  # bytes of a SQLite database, which is locked while it is rewritten
+_LARGEST_QUICK_REWRITE = 200_000_000  # bytes of a SQLite database, which is locked while it is rewritten
 
 
 def note_erasure() -> None:
@@ -57,7 +57,7 @@ def _would_lock_for_long() -> bool:
         return False
     with connection.cursor() as cursor:
         size = cursor.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
-        return size.fetchone()[0] > _REWRITTEN_IN_SECONDS
+        return size.fetchone()[0] > _LARGEST_QUICK_REWRITE
 
 
 def _delete_upgrade_copies_with(subject_ids: Collection[int]) -> None:

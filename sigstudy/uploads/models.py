@@ -28,9 +28,8 @@ class Corrections(TypedDict, total=False):
     date_order: str
     order: list[str]  # of sessions
     into: list[str] | None  # a subject and a session that take every file
-    renames: list[
-        tuple[str, str | None, str]
-    ]  # since it was sent: a subject, their session or None, the new name
+    # Since it was sent: a subject, their session or None, and the new name.
+    renames: list[tuple[str, str | None, str]]
 
 
 class Upload(models.Model):

@@ -372,7 +372,7 @@ def test_an_undo_neither_locks_a_large_database_nor_deletes_copies_from_before_i
     study, admin, settings, monkeypatch
 ):
     scrubbing.scrub()  # whatever other tests left pending
-    monkeypatch.setattr(scrubbing, "_REWRITTEN_IN_SECONDS", 0)
+    monkeypatch.setattr(scrubbing, "_LARGEST_QUICK_REWRITE", 0)
     settings.UPGRADE_COPIES_DIR.mkdir(exist_ok=True)
 
     def copy(name):

@@ -34,9 +34,8 @@ class Decision:
     yardstick: Yardstick | None
     lack: Lack | None  # why there is no yardstick
     target: Target
-    threshold: (
-        float | None
-    )  # None: it waits for an evaluation. Without a yardstick, the matcher's built-in one
+    # None: it waits for an evaluation. Without a yardstick, the matcher's built-in one.
+    threshold: float | None
     is_copy: bool  # of a reference, point for point
     other_equipment: bool  # than most of the study's signatures have
 

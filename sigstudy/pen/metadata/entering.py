@@ -100,8 +100,7 @@ def enter(
             first = next((visit for visit in visits if visit.signed), visits[0])
             entered.homes[filing.subject, False] = first.label
             _file(roster, Key(filing.subject, first.label), filing)
-    unordered = {label for labels in schedule.unsettled(subjects).values() for label in labels}
-    entered.unordered = sorted(unordered, key=natural_order)
+    entered.unordered = schedule.unordered_labels(subjects)
     return entered
 
 

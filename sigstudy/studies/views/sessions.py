@@ -11,7 +11,7 @@ from sigstudy.studies.grid import session_grid
 from sigstudy.studies.models import Session
 from sigstudy.studies.order_form import EXPLANATION, OrderForm
 from sigstudy.studies.roles import Right
-from sigstudy.studies.roster import roster_of, schedule_of, timeline, unordered_labels
+from sigstudy.studies.roster import roster_of, schedule_of, timeline
 from sigstudy.studies.signatures import with_drawings
 from sigstudy.studies.views.subjects import subjects_in_order
 
@@ -37,8 +37,8 @@ def grid(request: HttpRequest, access: Access) -> HttpResponse:
 def order(request: HttpRequest, access: Access) -> HttpResponse:
     study, back = access.study, reverse("studies:sessions", args=[access.study.pk])
     schedule = roster_of(study, study.consenting_subjects).schedule()
-    known = [label for label in study.session_order if label in set(schedule.labels)]
-    unordered = unordered_labels(study)
+    known = [label for label in study.session_order if label in schedule.labels]
+    unordered = schedule.unordered_labels()
     form = OrderForm(
         posted(request), known if known or unordered else schedule.labels, unordered, schedule.labels
     )

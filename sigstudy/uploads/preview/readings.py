@@ -64,12 +64,22 @@ def hold_back(upload: Upload, readings: QuerySet[Reading]) -> None:
     same_recording = upload.study.signatures.filter(
         Q(session__subject__code=OuterRef("subject")) | Q(file=OuterRef("name")), digest=OuterRef("digest")
     )
-    same_file = upload.study.origins.filter(
-        fingerprint=OuterRef("fingerprint"), signature__file=OuterRef("name")
-    )
-    readings.filter(Exists(same_recording) | Exists(same_file)).update(status=Status.DUPLICATE)
+    readings.filter(Exists(same_recording) | _is_same_file(upload)).update(status=Status.DUPLICATE)
     withdrawn = upload.study.subjects.exclude(withdrawn_at=None).values("code")
     readings.filter(subject__in=withdrawn).update(status=Status.WITHDRAWN)
+
+
+def count_read_otherwise(upload: Upload) -> int:
+    """The duplicates that the study holds with another rate or direction."""
+    same_reading = upload.study.signatures.filter(digest=OuterRef("digest"))
+    return upload.readings.filter(
+        _is_same_file(upload), ~Exists(same_reading), status=Status.DUPLICATE
+    ).count()
+
+
+def _is_same_file(upload: Upload) -> Exists:
+    origins = upload.study.origins
+    return Exists(origins.filter(fingerprint=OuterRef("fingerprint"), signature__file=OuterRef("name")))
 
 
 def give_sessions(upload: Upload, homes: dict[tuple[str, bool], str]) -> None:

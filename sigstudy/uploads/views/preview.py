@@ -20,7 +20,7 @@ from sigstudy.uploads.commit import steps as committing
 from sigstudy.uploads.forms import AssignForm
 from sigstudy.uploads.models import Origin, Status, Upload
 from sigstudy.uploads.preview.corrections import TABLE_PREFIX, read_corrected
-from sigstudy.uploads.preview.readings import count_statuses
+from sigstudy.uploads.preview.readings import count_read_otherwise, count_statuses
 from sigstudy.uploads.preview.steps import assign
 from sigstudy.uploads.views.access import controls, sees_staged_ink, upload_view
 
@@ -53,7 +53,7 @@ def show(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
         "unassigned": upload.readings.filter(status=Status.UNASSIGNED).first(),
         "doubts": _doubts(upload),
         "filed_elsewhere": _filed_elsewhere(upload),
-        "read_otherwise": _read_otherwise(upload),
+        "read_otherwise": count_read_otherwise(upload),
     }
     return render(request, "uploads/preview.html", context)
 
@@ -141,15 +141,6 @@ def _filed_elsewhere(upload: Upload) -> QuerySet[Upload]:
     placed = upload.readings.filter(status__in=[Status.DUPLICATE, Status.READY]).exclude(session="")
     earlier = placed.annotate(earlier=Subquery(elsewhere.values("upload")[:1])).values("earlier")
     return upload.study.uploads.filter(pk__in=earlier).order_by("pk")[:5]
-
-
-def _read_otherwise(upload: Upload) -> int:
-    """Counts the duplicates that the study holds with another rate or direction."""
-    same_ink = upload.study.origins.filter(
-        fingerprint=OuterRef("fingerprint"), signature__file=OuterRef("name")
-    )
-    same_reading = upload.study.signatures.filter(digest=OuterRef("digest"))
-    return upload.readings.filter(Exists(same_ink), ~Exists(same_reading), status=Status.DUPLICATE).count()
 
 
 def _doubts(upload: Upload) -> dict[str, int]:
