@@ -1,10 +1,10 @@
-"""What a removal does to scores and enrolments."""
+"""What a removal, and a run that gives up its results, do to scores and enrolments."""
 
 from django.contrib.auth.models import User
 from django.db.models import Q
 from django.dispatch import receiver
 
-from sigstudy.runs.receivers import runs_stripped
+from sigstudy.runs.stripping import runs_stripped
 from sigstudy.studies import signals
 from sigstudy.studies.models import Study
 from sigstudy.studies.removal import Removal

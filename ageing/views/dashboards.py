@@ -19,11 +19,10 @@ from ageing.pages.context import cutoff_context, run_context
 from ageing.wording import describe_filters
 from sigstudy.pages import posted
 from sigstudy.pen.walking import natural_order
-from sigstudy.results.export import zip_response
+from sigstudy.results.export import log_export, zip_response
 from sigstudy.runs.models import Run
 from sigstudy.runs.rules import default_run, request_run
 from sigstudy.studies.access import Access, study_view
-from sigstudy.studies.changes import audit
 from sigstudy.studies.roles import Right
 
 _PAGES = {
@@ -114,7 +113,7 @@ def tables(request: HttpRequest, access: Access, run_id: int) -> HttpResponseBas
     run = _analysis(access, run_id)
     if not run.has_results:
         return redirect(run)
-    audit(access.study, access.user, "export", f"tables of run {run.pk}")
+    log_export([run], access.user, f"tables of run {run.pk}")
     return zip_response(access.study, result_files(run), [run], f"ageing-run-{run.pk}.zip")
 
 

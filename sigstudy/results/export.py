@@ -18,7 +18,7 @@ from sigstudy.results.tables import Described, Table, TextFile
 from sigstudy.results.writer import Files, write_files
 from sigstudy.runs.kinds import RUN_KINDS
 from sigstudy.runs.models import Run
-from sigstudy.runs.rules import awaited_runs, default_runs
+from sigstudy.runs.rules import awaited_runs, default_runs, keep_run
 from sigstudy.runs.storage import load_columns
 from sigstudy.studies.changes import audit
 from sigstudy.studies.models import Study
@@ -44,9 +44,12 @@ def study_files(runs: list[Run], extras: Extras) -> Iterator[Table | TextFile]:
         yield from import_string(RUN_KINDS[run.kind].export)(run, extras)
 
 
-def log_export(study: Study, user: User | None, what: str, extras: Extras) -> None:
-    detail = f"{what}, {'with' if extras.ink else 'without'} ink"
-    audit(study, user, "identified export" if extras.identified else "export", detail)
+def log_export(runs: list[Run], user: User | None, what: str, extras: Extras | None = None) -> None:
+    """Call it before reading the runs. Their numbers may go into a paper, so they are kept."""
+    for run in runs:
+        keep_run(run)
+    detail = f"{what}, {'with' if extras.ink else 'without'} ink" if extras else what
+    audit(runs[0].study, user, "identified export" if extras and extras.identified else "export", detail)
 
 
 def stored_file(run: Run, name: str, described: Described) -> Table:

@@ -21,7 +21,6 @@ from sigstudy.runs.gaps import gaps_in
 from sigstudy.runs.rules import awaited_runs
 from sigstudy.runs.storage import INPUTS
 from sigstudy.studies.access import Access, study_view
-from sigstudy.studies.changes import audit
 from sigstudy.studies.roles import Right
 
 
@@ -49,7 +48,7 @@ def download(request: HttpRequest, access: Access, what: str) -> HttpResponseBas
     access.require(*[Right.INK] * extras.ink, *[Right.MANAGE] * extras.identified)
     if not (runs := exportable_runs(study)):
         return redirect("results:export", study.pk)
-    log_export(study, access.user, what, extras)
+    log_export(runs, access.user, what, extras)
     if what == "tables":
         ending = "tables-identified.zip" if extras.identified else "tables.zip"
         return zip_response(study, study_files(runs, extras), runs, ending)
@@ -62,8 +61,8 @@ def inputs(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
     run = get_object_or_404(access.study.runs, pk=run_id)
     if not run.has_results:
         return redirect("runs:detail", access.study.pk, run.pk)
+    log_export([run], access.user, f"inputs of run {run.pk}")
     table = stored_file(run, INPUTS, INPUTS_FILE)
-    audit(access.study, access.user, "export", f"inputs of run {run.pk}")
     return HttpResponse(
         csv_text([column.name for column in table.columns], table.rows),
         "text/csv; charset=utf-8",

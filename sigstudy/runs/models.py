@@ -13,9 +13,15 @@ from sigstudy.studies.models import Study, Subject
 from sigstudy.studies.removal import Cause
 from sigstudy.studies.roles import Right
 
+SUPERSEDED = "superseded"
+_WHY_STRIPPED = [
+    *Cause.choices,
+    (SUPERSEDED, "a newer analysis replaced it, and nobody had exported or kept it"),
+]
+
 
 class Run(models.Model):
-    """One piece of background work as the user sees it. Once done, only a removal changes its results."""
+    """One piece of background work as the user sees it. Its results never change, but may be stripped."""
 
     class State(models.TextChoices):
         ACTIVE = "active"
@@ -47,7 +53,8 @@ class Run(models.Model):
     last_signature = models.PositiveBigIntegerField(default=0)  # the highest id among the inputs
     synthetic = models.BooleanField(default=False)  # whether any input is
     summary = models.JSONField(default=dict)  # results that name no subject, and so outlive a removal
-    stripped = models.CharField(max_length=10, choices=Cause, blank=True)  # why its tables are gone
+    kept = models.BooleanField(default=False)  # someone has used it, so a successor leaves its results alone
+    stripped = models.CharField(max_length=10, choices=_WHY_STRIPPED, blank=True)  # why its tables are gone
 
     class Meta:
         indexes = [models.Index(fields=["study", "state", "kind"])]

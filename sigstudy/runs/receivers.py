@@ -2,16 +2,15 @@
 
 from django.contrib.auth.models import User
 from django.db.models import Min, Q, QuerySet
-from django.dispatch import Signal, receiver
+from django.dispatch import receiver
 
 from sigstudy.runs.lifecycle import end_run
-from sigstudy.runs.models import CachedPage, Job, ResultTable, Run
+from sigstudy.runs.models import CachedPage, Run
 from sigstudy.runs.rules import default_runs, refresh_defaults
+from sigstudy.runs.stripping import strip
 from sigstudy.studies import signals
 from sigstudy.studies.models import StoredSignature, Study, Subject
 from sigstudy.studies.removal import Removal
-
-runs_stripped = Signal()  # for results that apps keep outside a run's tables; the study is the sender
 
 
 @receiver(signals.data_changed)
@@ -31,15 +30,8 @@ def follow_move(sender: Study, signatures: QuerySet[StoredSignature], target: Su
 
 @receiver(signals.removing)
 def strip_runs(sender: Study, removal: Removal, **_: object) -> dict[str, int]:
-    """Each run that read what is being removed keeps only its settings and its summary, which name nobody."""
     runs = list(_affected(removal))
-    for run in runs:
-        if run.state == Run.State.ACTIVE:
-            end_run(run, Run.State.CANCELLED)
-    for model in (ResultTable, CachedPage, Job, Run.subjects.through):
-        model.objects.filter(run__in=runs).delete()
-    Run.objects.filter(pk__in=[run.pk for run in runs]).update(stripped=removal.cause, error="")
-    runs_stripped.send(sender)
+    strip(sender, runs, removal.cause)
     return {"analyses": sum(run.state == Run.State.DONE for run in runs)}
 
 

@@ -1,4 +1,4 @@
-"""When a run is reused, repeated or replaced, and which one is a study's default.
+"""When a run is reused, repeated, replaced or kept, and which one is a study's default.
 
 Whether a run is current, and whether its results may be shown, are properties of `Run`.
 """
@@ -15,7 +15,8 @@ from django.utils.module_loading import import_string
 from sigstudy import __version__
 from sigstudy.runs.kinds import RUN_KINDS, kinds_that_change_data
 from sigstudy.runs.lifecycle import end_run, resume_run, start_run
-from sigstudy.runs.models import Run
+from sigstudy.runs.models import SUPERSEDED, Run
+from sigstudy.runs.stripping import strip
 from sigstudy.studies.locking import lock_study
 from sigstudy.studies.models import Study
 
@@ -29,7 +30,17 @@ def request_run(
     settings = {**choices, **RUN_KINDS[kind].basis_in(study)}
     today = study.runs.filter(revision=study.revision, version=__version__)
     equal = _find_equal(today.filter(state__in=[Run.State.ACTIVE, Run.State.DONE]), kind, settings, seed)
-    return equal or start_run(study, kind, settings, user=user, title=title, seed=seed)
+    if equal is None:
+        return start_run(study, kind, settings, user=user, title=title, seed=seed)
+    keep_run(equal)
+    return equal
+
+
+@transaction.atomic
+def keep_run(run: Run) -> None:
+    """An automatic run that someone has exported or chosen keeps its results when another replaces it."""
+    lock_study(run.study_id)
+    Run.objects.filter(pk=run.pk, automatic=True, stripped="").update(kept=True)
 
 
 def companion_of(run: Run, kind: str, settings: Mapping[str, Any]) -> Run | None:
@@ -103,6 +114,7 @@ def make_default(run: Run) -> None:
     lock_study(run.study_id)
     _defaults(run.study).filter(kind=run.kind).exclude(state=Run.State.DONE).delete()
     Run.objects.filter(pk=run.pk).update(default_since=timezone.now())
+    keep_run(run)
     refresh_defaults(run.study)
 
 
@@ -127,9 +139,15 @@ def _kinds_behind(study: Study) -> list[str]:
 
 
 def after_ending(run: Run) -> None:
-    """However a change of the data ends, the default analyses follow what it left."""
-    if run.changes_data:
+    if run.changes_data:  # however it ends, the default analyses follow what it left
         refresh_defaults(run.study)
+    elif run.automatic and run.state == Run.State.DONE:
+        _strip_forerunners(run)
+
+
+def _strip_forerunners(run: Run) -> None:
+    unused = run.study.runs.filter(kind=run.kind, automatic=True, kept=False, stripped="", pk__lt=run.pk)
+    strip(run.study, list(unused.defer("summary")), SUPERSEDED)
 
 
 def catch_up_with_release() -> None:

@@ -9,4 +9,5 @@ urlpatterns = [
     path("runs/<int:run_id>/progress/", views.progress, name="progress"),
     path("runs/<int:run_id>/cancel/", views.cancel, name="cancel"),
     path("runs/<int:run_id>/retry/", views.retry, name="retry"),
+    path("runs/<int:run_id>/keep/", views.keep, name="keep"),
 ]

@@ -9,7 +9,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from sigstudy.pages import paginate
 from sigstudy.runs.kinds import RUN_KINDS
 from sigstudy.runs.models import Run
-from sigstudy.runs.rules import cancel_run, retry_run
+from sigstudy.runs.rules import cancel_run, keep_run, retry_run
 from sigstudy.runs.summary import summary_sections
 from sigstudy.runs.workers import live_workers
 from sigstudy.studies.access import Access, study_view
@@ -56,6 +56,15 @@ def retry(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
     if check := RUN_KINDS[run.kind].resume_check:
         import_string(check)(access, run)
     return redirect(retry_run(run, access.user))
+
+
+@study_view(Right.ANALYSE)
+@require_POST
+def keep(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
+    run = get_object_or_404(access.study.runs, pk=run_id, automatic=True)
+    keep_run(run)
+    run.refresh_from_db()
+    return render(request, "runs/keep.html", {"run": run})
 
 
 def _controllable_run(access: Access, run_id: int) -> Run:

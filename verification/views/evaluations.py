@@ -9,9 +9,8 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from sigstudy.pages import paginate, posted
-from sigstudy.results.export import zip_response
+from sigstudy.results.export import log_export, zip_response
 from sigstudy.studies.access import Access, study_view
-from sigstudy.studies.changes import audit
 from sigstudy.studies.roles import Right
 from verification.exports import result_files
 from verification.figures.rates import curve_charts, series_of
@@ -76,5 +75,5 @@ def download(request: HttpRequest, access: Access, run_id: int) -> HttpResponseB
     evaluation = find_evaluation(access, run_id)
     if not evaluation.run.has_results:
         return redirect(evaluation.run)
-    audit(access.study, access.user, "export", f"scores and error rates of run {run_id}")
+    log_export([evaluation.run], access.user, f"scores and error rates of run {run_id}")
     return zip_response(access.study, result_files(evaluation), [evaluation.run], f"run-{run_id}.zip")

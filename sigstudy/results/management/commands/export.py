@@ -44,7 +44,7 @@ class Command(DatabaseCommand):
         if not (runs := exportable_runs(study)):
             raise CommandError(f"“{study}” has no current analyses to export. It needs signatures.")
         extras = Extras(strokes, identified)
-        log_export(study, None, "tables and report", extras)
+        log_export(runs, None, "tables and report", extras)
         description = "The figures and tables, with a methods paragraph."
         report = TextFile("report.html", description, [render_report(study, runs, extras)])
         files = with_provenance(study, chain(study_files(runs, extras), [report]), runs)
