@@ -1,4 +1,3 @@
-from django.conf import settings
 from django.contrib.auth import views as auth
 from django.urls import path, reverse_lazy
 
@@ -9,18 +8,12 @@ app_name = "accounts"
 change_password = auth.PasswordChangeView.as_view(
     template_name="form.html", success_url=reverse_lazy("studies:list"), extra_context={"submit": "Save"}
 )
-choose_password = auth.PasswordResetConfirmView.as_view(
-    template_name="accounts/choose_password.html",
-    success_url=reverse_lazy("studies:list"),
-    post_reset_login=True,
-    post_reset_login_backend=settings.PASSWORD_BACKEND,
-)
 
 urlpatterns = [
     path("login/", auth.LoginView.as_view(template_name="accounts/login.html"), name="login"),
     path("logout/", auth.LogoutView.as_view(), name="logout"),
     path("password/", change_password, name="change_password"),
-    path("password/<uidb64>/<token>/", choose_password, name="choose_password"),
+    path("password/<uidb64>/<token>/", views.ChoosePassword.as_view(), name="choose_password"),
     path("setup/<str:token>/", views.setup, name="setup"),
     path("users/", views.user_list, name="users"),
     path("users/new/", views.edit_user, name="new_user"),

@@ -1,38 +1,25 @@
-from collections.abc import Callable
-from functools import wraps
-from typing import Any
-
-from axes.utils import reset as lift_lockout
 from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import SetPasswordForm, UserCreationForm
 from django.contrib.auth.models import User
+from django.contrib.auth.views import PasswordResetConfirmView
 from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
+from django.urls import reverse, reverse_lazy
 from django.utils.crypto import constant_time_compare
 
+from sigstudy.accounts.access import site_admin_view
 from sigstudy.accounts.forms import UserForm
-from sigstudy.accounts.links import first_administrator, password_path, setup_token
-from sigstudy.accounts.users import remove_user, save_user
+from sigstudy.accounts.links import first_administrator, setup_token
+from sigstudy.accounts.users import give_password_link, log_password_chosen, remove_user, save_user
 from sigstudy.middleware import error_page
 from sigstudy.pages import form_page, paginate, posted, search
 from sigstudy.studies.access import current_user
-from sigstudy.studies.submits import View, is_back, once
-
-
-def site_admin_view(view: Callable[..., HttpResponse]) -> View:
-    @wraps(view)
-    def guarded(request: HttpRequest, **url_arguments: Any) -> HttpResponse:
-        if not current_user(request).is_superuser:
-            raise Http404
-        return view(request, **url_arguments)
-
-    return once(guarded)
+from sigstudy.studies.submits import is_back
 
 
 @login_not_required
@@ -53,6 +40,18 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
         return redirect("studies:list")
     text = "This account manages users and sees every study."
     return form_page(request, form, "Create the administrator", text=text, submit="Create account")
+
+
+class ChoosePassword(PasswordResetConfirmView):
+    template_name = "accounts/choose_password.html"
+    success_url = reverse_lazy("studies:list")
+    post_reset_login = True
+    post_reset_login_backend = settings.PASSWORD_BACKEND
+
+    @transaction.atomic
+    def form_valid(self, form: "SetPasswordForm[User]") -> HttpResponse:
+        log_password_chosen(form.user)
+        return super().form_valid(form)
 
 
 @site_admin_view
@@ -78,11 +77,8 @@ def edit_user(request: HttpRequest, user_id: int | None = None) -> HttpResponse:
 
 @site_admin_view
 def password_link(request: HttpRequest, user_id: int) -> HttpResponse:
-    """Showing a link changes nothing, since the link is not stored. Asking for one also lifts a lockout."""
     user = get_object_or_404(User, pk=user_id)
-    if request.method == "POST":
-        lift_lockout(username=user.username)
-    link = request.build_absolute_uri(password_path(user))
+    link = request.build_absolute_uri(give_password_link(user, current_user(request)))
     return render(request, "accounts/password_link.html", {"account": user, "link": link})
 
 

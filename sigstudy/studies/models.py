@@ -52,6 +52,11 @@ class Grant(models.Model):
     class Meta:
         abstract = True
 
+    @property
+    def expired(self) -> bool:
+        """The opposite of `not_expired`, for a row at hand."""
+        return self.last_day is not None and self.last_day < timezone.localdate()
+
 
 class Membership(Grant):
     user = models.ForeignKey(USER, models.CASCADE, related_name="memberships")
@@ -146,7 +151,7 @@ class StoredSignature(models.Model):
     session = models.ForeignKey(Session, models.CASCADE, related_name="signatures")
     file = models.CharField(max_length=500)  # its name in the upload
     genuine = models.BooleanField(default=True)  # else a skilled forgery of the session's subject
-    number = models.PositiveIntegerField(default=0)  # order of signing
+    number = models.PositiveBigIntegerField(default=0)  # order of signing
     digest = models.CharField(max_length=64)  # equal for the same recording
     layout = models.CharField(max_length=40)
     rate_hz = models.FloatField()
