@@ -1,10 +1,12 @@
 """The `sigstudy` command, which is also `manage.py`."""
 
+import io
 import os
 import sys
 
 from sigstudy import __version__
 from sigstudy.cores import worker_count
+from sigstudy.parent import stop_with_parent
 
 # Written out, because asking each command for its help would import the numerical libraries.
 USAGE = """\
@@ -44,6 +46,10 @@ def main() -> None:
     if sys.argv[1:] == ["--version"]:
         print(__version__)
         return
+    stop_with_parent()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a redirected Windows console has no μ
     os.umask(0o077)  # the database, exports and backups all hold biometric data
     for threads in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(threads, "1")  # the cores are shared out by process

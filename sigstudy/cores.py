@@ -7,6 +7,8 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from itertools import islice
 from typing import TypeVar
 
+from sigstudy.parent import stop_with_parent
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -28,7 +30,9 @@ def map_on_cores(
     remaining = iter(items)
     yield from map(function, remaining if processes < 2 else islice(remaining, 1))
     waiting: deque[Future[Result]] = deque()
-    with ProcessPoolExecutor(max(processes, 1)) as pool:
+    with ProcessPoolExecutor(
+        max(processes, 1), initializer=stop_with_parent, initargs=(os.getpid(),)
+    ) as pool:
         for item in remaining:
             waiting.append(pool.submit(function, item))
             if len(waiting) > _TASKS_AHEAD:

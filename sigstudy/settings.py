@@ -52,6 +52,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "sigstudy.middleware.StorageErrors",
+    "sigstudy.runs.middleware.FollowSuccessor",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "sigstudy.urls"
@@ -74,6 +75,7 @@ TEMPLATES = [
                 "django.contrib.humanize.templatetags.humanize",
                 "sigstudy.results.templatetags.results",
                 "sigstudy.runs.templatetags.runs",
+                "sigstudy.server.templatetags.server",
                 "sigstudy.studies.templatetags.studies",
             ],
         },
@@ -107,6 +109,8 @@ WEB_PROCESSES = env.int("SIGSTUDY_WEB_PROCESSES", default=2)
 WORKER_TIMEOUT = timedelta(seconds=env.float("SIGSTUDY_WORKER_TIMEOUT", default=15))
 
 UPGRADE_COPIES_DIR = DATA_DIR / "backups"
+BACKUP_DIR = Path(env("SIGSTUDY_BACKUP_DIR", default="") or UPGRADE_COPIES_DIR).expanduser().resolve()
+BACKUP_DAYS = max(env.int("SIGSTUDY_BACKUP_DAYS", default=5), 0)
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "tmp"
 MAX_REQUEST_BYTES = 1100 * 2**20  # the largest upload, and the form around it
 
@@ -119,7 +123,8 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
-AXES_FAILURE_LIMIT = 5
+AXES_FAILURE_LIMIT = "sigstudy.accounts.lockout.failure_limit"
+AXES_CLIENT_IP_CALLABLE = "sigstudy.accounts.lockout.client_address"
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_RESET_ON_SUCCESS = True

@@ -1,7 +1,6 @@
 from django.urls import include, path
 
 from sigstudy.results.views import plotly_js
-from sigstudy.server.views import health
 
 study_patterns = [
     path("", include("sigstudy.runs.urls")),
@@ -16,5 +15,5 @@ urlpatterns = [
     path("studies/<int:study_id>/", include(study_patterns)),
     path("accounts/", include("sigstudy.accounts.urls")),
     path("plotly/<str:version>.js", plotly_js, name="plotly_js"),
-    path("health/", health, name="health"),
+    path("", include("sigstudy.server.urls")),
 ]

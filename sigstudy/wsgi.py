@@ -4,6 +4,7 @@ import threading
 from django.core.handlers.wsgi import WSGIHandler
 from django.core.wsgi import get_wsgi_application
 
+from sigstudy.parent import stop_with_parent
 from sigstudy.studies.extensions import WARM_UPS, call_each
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "sigstudy.settings")
@@ -11,6 +12,7 @@ application = get_wsgi_application()
 
 
 def warm_application() -> WSGIHandler:
-    """For each process of the server, which calls this once it has forked."""
+    """For each process of the server."""
+    stop_with_parent()  # or it would keep the port
     threading.Thread(target=call_each, args=[WARM_UPS], daemon=True).start()
     return application

@@ -125,7 +125,7 @@ class Installation(ExitStack):
 
     def serve(self, *arguments):
         """Returns the process once it listens, and sets `url` and, on a first run, `setup_link`."""
-        process = self.start("serve", "--port", free_port(), *arguments)
+        process = self.start("serve", "--no-browser", "--port", free_port(), *arguments)
         wait_for(lambda: "Data folder" in process.output() or process.poll() is not None)
         links = re.findall(r"http://\S+", process.output())
         assert links, process.output()

@@ -16,15 +16,15 @@ from verification.decisions.enrolling import enrol
 MARKUP = "=<a href='/planted'>x</a><b>%{x}"
 
 RIGHTS = {
-    "anyone": """health accounts:login accounts:setup accounts:choose_password studies:join""",
+    "anyone": """server:health accounts:login accounts:setup accounts:choose_password studies:join""",
     "user": """plotly_js studies:list accounts:logout accounts:change_password""",
     "site admin": """studies:new accounts:users accounts:new_user accounts:edit_user accounts:password_link
-        accounts:remove_user""",
+        accounts:remove_user server:backups server:download_backup""",
     "uploader": """studies:overview studies:subjects studies:subject studies:sessions studies:session
         studies:new_session studies:signatures studies:signature runs:progress
         uploads:new uploads:capture uploads:of_run uploads:detail uploads:files""",
     "analyst": """studies:exclude studies:include runs:list runs:detail results:inputs runs:cancel runs:retry
-        results:export results:tables results:report
+        runs:keep results:export results:tables results:report
         ageing:drift ageing:trajectories ageing:groups ageing:ages ageing:validity ageing:run
         ageing:check_cutoffs ageing:make_default ageing:tables ageing:fits
         verification:dashboard verification:template_ageing verification:run_template_ageing

@@ -86,7 +86,7 @@ def test_each_url_lets_in_those_with_its_right_and_no_others(site, db, who):
         elif who == "anonymous":
             expected = {"login"}
         else:
-            hidden = name.startswith("accounts:") or (who == "outsider" and name != "studies:new")
+            hidden = name != "studies:new" and (need == "site admin" or who == "outsider")
             expected = {404 if hidden else 403}
         if expected == {403} and 403 in answers:
             answers.discard(

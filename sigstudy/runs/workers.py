@@ -6,7 +6,7 @@ import socket
 import threading
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
@@ -61,7 +61,8 @@ class LocalWorker:
     @contextmanager
     def on_duty(self) -> Iterator[None]:
         self._report_alive()
-        threading.Thread(target=self._keep_watch, daemon=True).start()
+        for duty in (self._keep_watch, _scrub_between_changes):  # a long scrub must not stop the heartbeat
+            threading.Thread(target=self._repeat, args=[duty], daemon=True).start()
         try:
             yield
         finally:
@@ -86,18 +87,20 @@ class LocalWorker:
         if not Worker.objects.filter(name=self.name).update(seen_at=Now()):
             Worker.objects.create(name=self.name, host=socket.gethostname(), seen_at=Now())
 
-    def _keep_watch(self) -> None:
+    def _repeat(self, duty: Callable[[], None]) -> None:
         while True:
             try:
                 close_old_connections()
-                self._report_alive()
-                recover_abandoned_jobs()
-                self._check_own_work()
-                _scrub_between_changes()
-            except Exception as error:  # the heartbeat must go on once the cause has passed
+                duty()
+            except Exception as error:  # the duty must go on once the cause has passed
                 logger.warning("The disk is full or the database is out of reach: %r", error)
             if self.stopping.wait(settings.WORKER_TIMEOUT.total_seconds() / 7):
                 return
+
+    def _keep_watch(self) -> None:
+        self._report_alive()
+        recover_abandoned_jobs()
+        self._check_own_work()
 
     def _check_own_work(self) -> None:
         if not self._busy.acquire(blocking=False):

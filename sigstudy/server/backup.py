@@ -5,30 +5,36 @@ that the database had. A restore builds that very schema, loads the rows, and th
 """
 
 import base64
-import io
 import json
 import os
+import shutil
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import islice
+from contextlib import contextmanager, suppress
+from itertools import islice, starmap
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
+from django.conf import settings
+from django.contrib.auth.models import User
 from django.core.management.base import CommandError
 from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
+from filelock import FileLock, Timeout
 
 from sigstudy import __version__
-from sigstudy.server.database import is_own_app, migrate, refuse_unknown_migrations
+from sigstudy.server.database import accept_what_sqlite_does, is_own_app, migrate, refuse_unknown_migrations
+from sigstudy.studies.changes import audit
+from sigstudy.studies.models import Study
 
 FORMAT = 1
 MANIFEST = "manifest.json"
 TRANSIENT = {"runs.worker", "runs.cachedpage", "studies.lastsubmit"}  # every other table is kept
 _ROWS_AT_ONCE = 200
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError)
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError)
 
 Migrations = set[tuple[str, str]]
 Table = type[models.Model]
@@ -36,9 +42,26 @@ Table = type[models.Model]
 
 def write_backup(path: Path) -> dict[str, int]:
     """Returns the rows written, by table. The file gets its name only once it is whole."""
-    draft = path.with_name(f"{path.name}.partial")
-    try:
-        with _snapshot(), zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    with drafted_backup(path.parent) as (unnamed, counts), _naming():
+        _delete_drafts(path.parent)
+        draft = path.with_name(f"{path.name}.partial")
+        try:
+            with draft.open("wb") as file:
+                draft.chmod(0o600)
+                shutil.copyfileobj(unnamed, file)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    return counts
+
+
+@contextmanager
+def drafted_backup(folder: Path) -> Iterator[tuple[IO[bytes], dict[str, int]]]:
+    """A whole backup and its counts, in a file without a name, which vanishes however this process ends."""
+    with tempfile.TemporaryFile(dir=folder) as file:
+        with _snapshot(), zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             applied = set(MigrationExecutor(connection).loader.applied_migrations)
             tables = {table._meta.label_lower: _write_table(archive, table) for table in _tables(applied)}
             manifest = {
@@ -49,12 +72,35 @@ def write_backup(path: Path) -> dict[str, int]:
                 "tables": tables,
             }
             archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
-        draft.replace(path)
-    finally:
+        file.seek(0)
+        yield file, {name: table["rows"] for name, table in tables.items()}
+
+
+def delete_drafts(folder: Path) -> None:
+    """Those of a backup that was killed in the moment between its last row and its name."""
+    with suppress(Timeout), _naming(timeout=0):
+        _delete_drafts(folder)
+
+
+def _delete_drafts(folder: Path) -> None:
+    for draft in folder.glob("sigstudy-*.zip.partial"):
         draft.unlink(missing_ok=True)
-    return {name: table["rows"] for name, table in tables.items()}
+
+
+def _naming(timeout: float = -1) -> FileLock:
+    return FileLock(settings.DATA_DIR / "backup.lock", timeout=timeout, mode=0o600)
+
+
+def log_backup(user: User | None, detail: str = "") -> None:
+    for study in Study.objects.all():
+        audit(study, user, "backup", detail)
+
+
+def read_column(path: Path, table: str, column: str) -> set[Any]:
+    """Its values in a backup. Raises one of DAMAGE."""
+    with zipfile.ZipFile(path) as archive, archive.open(f"{table}.jsonl") as lines:
+        index = json.loads(archive.read(MANIFEST))["tables"][table]["columns"].index(column)
+        return {json.loads(line)[index] for line in lines}
 
 
 def restore_backup(path: Path) -> dict[str, int]:
@@ -67,10 +113,12 @@ def restore_backup(path: Path) -> dict[str, int]:
                     "This backup was written by a newer sigstudy. Upgrade sigstudy to open it."
                 )
             applied = _migrate_back_to({(app, name) for app, name in manifest["migrations"]})
+            tables = _tables(applied)
+            accept_what_sqlite_does(tables)
             with transaction.atomic():
-                for table in _tables(applied):
+                for table in tables:
                     _load_table(archive, table, manifest["tables"][table._meta.label_lower])
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise CommandError(f"{path} is damaged, or is not a sigstudy backup ({error}).") from error
     finally:
         migrate()
@@ -138,14 +186,19 @@ def _as_text(value: Any) -> str:
 def _load_table(archive: zipfile.ZipFile, table: Table, described: dict[str, Any]) -> None:
     by_column = {field.attname: field for field in table._meta.concrete_fields}
     fields = [by_column[column] for column in described["columns"]]
-    with io.TextIOWrapper(archive.open(f"{table._meta.label_lower}.jsonl"), "utf-8") as lines:
-        while rows := [json.loads(line) for line in islice(lines, _ROWS_AT_ONCE)]:
-            table._default_manager.bulk_create(
-                table(**{f.attname: f.to_python(value) for f, value in zip(fields, row, strict=True)})
-                for row in rows
-            )
+    name, columns = table._meta.db_table, ", ".join(f'"{field.column}"' for field in fields)
+    # Not `bulk_create`, which casts each value to the width that its field had when it was declared.
+    insert = f'INSERT INTO "{name}" ({columns}) VALUES ({", ".join(["%s"] * len(fields))})'
+    with connection.cursor() as cursor, archive.open(f"{table._meta.label_lower}.jsonl") as lines:
+        cursor.execute(f'DELETE FROM "{name}"')  # what an installation without studies holds of itself
+        while rows := [zip(fields, json.loads(line), strict=True) for line in islice(lines, _ROWS_AT_ONCE)]:
+            cursor.executemany(insert, [list(starmap(_as_stored, row)) for row in rows])
     if described["last_id"]:
         _set_last_id(table, described["last_id"])
+
+
+def _as_stored(field: "models.Field[Any, Any]", value: Any) -> Any:
+    return field.get_db_prep_save(field.to_python(value), connection)
 
 
 # Stored results name signatures by id, so the id of one that was deleted must never be given out again.

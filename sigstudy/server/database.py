@@ -1,13 +1,15 @@
 """Migrating the database safely."""
 
 import sqlite3
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.core.management.base import CommandError
-from django.db import connection
+from django.db import connection, models
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 from filelock import FileLock
@@ -31,7 +33,15 @@ def migrate() -> Path | None:
             _copy_sqlite() if connection.vendor == "sqlite" and executor.loader.applied_migrations else None
         )
         call_command("migrate", verbosity=0, skip_checks=True)
+        accept_what_sqlite_does(apps.get_models())
         return copy
+
+
+def accept_what_sqlite_does(tables: Iterable[type[models.Model]]) -> None:
+    if connection.vendor == "postgresql":
+        from sigstudy.server.postgresql import widen_columns
+
+        widen_columns(tables)
 
 
 def refuse_unknown_migrations(executor: MigrationExecutor, applied: set[tuple[str, str]]) -> None:

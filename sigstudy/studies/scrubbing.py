@@ -1,8 +1,8 @@
 """Leaving no copy of removed subjects in the data folder. Marker files ask for it, and outlive a kill."""
 
 import logging
-import shutil
 import sqlite3
+import time
 from collections.abc import Collection
 from contextlib import closing, suppress
 from pathlib import Path
@@ -11,25 +11,33 @@ from django.conf import settings
 from django.db import OperationalError, connection, transaction
 from filelock import FileLock, Timeout
 
+from sigstudy.studies import signals
+from sigstudy.studies.rewriting import Busy, database_bytes, rewriting_steps
+
 logger = logging.getLogger(__name__)
 
 _ERASED, _UNDONE = "scrub.pending", "scrub-undone.pending"
-_LARGEST_QUICK_REWRITE = 200_000_000  # bytes of a SQLite database, which is locked while it is rewritten
+_STEPS_DONE, _FAILED = "scrub.done", "scrub.failed"
+_LARGEST_QUICK_REWRITE = 200_000_000  # bytes of a database, which is locked while it is rewritten
+_SECONDS_AFTER_FAILURE = 300  # a rewrite that fills the disk must not be tried without a pause
+_UPGRADE_COPIES = "before-migration*.sqlite3"
 
 
 def note_erasure() -> None:
     """In the removing transaction."""
     _mark(_ERASED)
+    signals.purging.send(None, subject_ids=None)
 
 
 def note_undoing(subject_ids: Collection[int]) -> None:
     """In the transaction that removes subjects who were there by mistake."""
     _mark(_UNDONE)
+    signals.purging.send(None, subject_ids=subject_ids)
     transaction.on_commit(lambda: _delete_upgrade_copies_with(subject_ids))
 
 
 def scrub() -> None:
-    """Whatever is pending, however long it takes."""
+    """Whatever is pending, however long it takes. What has to wait for a backup, a worker finishes."""
     with _lock():
         if _marker(_ERASED).exists() or _marker(_UNDONE).exists():
             _scrub()
@@ -37,7 +45,10 @@ def scrub() -> None:
 
 def scrub_if_pending() -> None:
     """An undo is no reason to lock a large database, so there it waits for the next `scrub`."""
-    if _marker(_ERASED).exists() or (_marker(_UNDONE).exists() and not _would_lock_for_long()):
+    with suppress(FileNotFoundError):
+        if time.time() - _marker(_FAILED).stat().st_mtime < _SECONDS_AFTER_FAILURE:
+            return
+    if _marker(_ERASED).exists() or (_marker(_UNDONE).exists() and _is_quick()):
         with suppress(Timeout), _lock().acquire(blocking=False):
             _scrub()
 
@@ -47,23 +58,21 @@ def _mark(name: str) -> None:
         """A scrub that began before the commit may have missed the removal, and taken the marker."""
         with _lock():
             _marker(name).touch()
+            _unmark(_STEPS_DONE, _FAILED)
 
     _marker(name).touch()
+    _marker(_STEPS_DONE).write_bytes(b"")
     transaction.on_commit(mark_again)
 
 
-def _would_lock_for_long() -> bool:
-    if connection.vendor != "sqlite":
-        return False
-    with connection.cursor() as cursor:
-        size = cursor.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
-        return size.fetchone()[0] > _LARGEST_QUICK_REWRITE
+def _is_quick() -> bool:
+    return database_bytes() <= _LARGEST_QUICK_REWRITE
 
 
 def _delete_upgrade_copies_with(subject_ids: Collection[int]) -> None:
     """Or with staged files, which may be theirs."""
     staged = "SELECT 1 FROM uploads_stagedfile UNION ALL SELECT 1 FROM uploads_chunk LIMIT 1"
-    for path in settings.UPGRADE_COPIES_DIR.glob("before-migration*.sqlite3"):
+    for path in settings.UPGRADE_COPIES_DIR.glob(_UPGRADE_COPIES):
         with suppress(sqlite3.Error), closing(sqlite3.connect(path)) as copy:
             held = {pk for (pk,) in copy.execute("SELECT id FROM studies_subject")}
             if held.isdisjoint(subject_ids) and not copy.execute(staged).fetchall():
@@ -73,25 +82,39 @@ def _delete_upgrade_copies_with(subject_ids: Collection[int]) -> None:
 
 def _scrub() -> None:
     if _marker(_ERASED).exists():
-        shutil.rmtree(settings.UPGRADE_COPIES_DIR, ignore_errors=True)
+        for copy in settings.UPGRADE_COPIES_DIR.glob(f"{_UPGRADE_COPIES}*"):  # with their logs
+            copy.unlink(missing_ok=True)
     for upload in Path(settings.FILE_UPLOAD_TEMP_DIR).iterdir():  # left by a server that was killed
         with suppress(OSError):
             upload.unlink()
     if connection.in_atomic_block:  # neither database can vacuum there
         return
     try:
-        with connection.cursor() as cursor:
-            cursor.execute("VACUUM")  # `secure_delete` misses the copies that splitting a page leaves
-            if (
-                connection.vendor == "sqlite"
-                and cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
-            ):
-                raise OperationalError("a reader holds on to the write-ahead log")
-    except OperationalError as error:
+        _rewrite()
+    except Busy:
+        return
+    except (OperationalError, OSError) as error:
         logger.warning("Erased data is not yet cleared from the database's files: %s", error)
+        with suppress(OSError):
+            _marker(_FAILED).touch()
     else:
-        for name in (_ERASED, _UNDONE):
-            _marker(name).unlink(missing_ok=True)
+        _unmark(_STEPS_DONE, _FAILED, _ERASED, _UNDONE)
+
+
+def _rewrite() -> None:
+    """Goes on where the last try stopped, so that waiting costs nothing."""
+    with _marker(_STEPS_DONE).open("a+", encoding="ascii", buffering=1) as record:
+        record.seek(0)
+        done = record.read().splitlines()
+        for name, step in rewriting_steps().items():
+            if name not in done:
+                step()
+                record.write(f"{name}\n")
+
+
+def _unmark(*names: str) -> None:
+    for name in names:
+        _marker(name).unlink(missing_ok=True)
 
 
 def _marker(name: str) -> Path:

@@ -8,3 +8,4 @@ signatures_changed = Signal()  # those of `subject_ids` were edited or removed b
 signatures_moving = Signal()  # `signatures` are about to be given to the subject `target`
 removing = Signal()  # all that comes from `removal` must go, while its subjects and signatures still exist
 weighing_removal = Signal()  # each receiver lists the work of others than `user` that `removal` would destroy
+purging = Signal()  # no copy of the database may keep `subject_ids`; None: no earlier copy may stay

@@ -1,3 +1,6 @@
+import shutil
+import signal
+import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -6,10 +9,10 @@ from django.conf import settings
 from django.core.management.base import CommandError
 from django.utils import timezone
 
-from sigstudy.server.backup import describe_counts, write_backup
+from sigstudy.server.backup import describe_counts, drafted_backup, log_backup, write_backup
 from sigstudy.server.commands import DatabaseCommand
-from sigstudy.studies.changes import audit
-from sigstudy.studies.models import Study
+
+_STANDARD_OUTPUT = Path("-")
 
 
 class Command(DatabaseCommand):
@@ -22,15 +25,32 @@ class Command(DatabaseCommand):
             nargs="?",
             default=Path(),
             metavar="FILE",
-            help="the file to write, or a folder for a dated file (default: this folder)",
+            help="a file, a folder for a dated file (default: this one), or - for standard output",
         )
 
+    def execute(self, *args: Any, **options: Any) -> Any:
+        if options["path"] == _STANDARD_OUTPUT:
+            self.stdout = self.stderr  # the news of an upgrade too
+        return super().execute(*args, **options)
+
     def handle(self, path: Path, **options: Any) -> None:
-        if path.is_dir():
-            path /= f"sigstudy-{timezone.now():%Y%m%d-%H%M%S}.zip"
-        if path.resolve().is_relative_to(settings.DATA_DIR):
-            raise CommandError("Keep backups outside the data folder, where an erasure must leave no copy.")
-        counts = write_backup(path)
-        for study in Study.objects.all():
-            audit(study, None, "backup")
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit("The backup was stopped."))  # so that it tidies up
+        if path == _STANDARD_OUTPUT:
+            with drafted_backup(settings.FILE_UPLOAD_TEMP_DIR) as (file, counts):
+                shutil.copyfileobj(file, sys.stdout.buffer)
+                sys.stdout.flush()
+        else:
+            path = _file_for(path)
+            counts = write_backup(path)
+        log_backup(None)
         self.stdout.write(f"Wrote {describe_counts(counts)} to {path}")
+
+
+def _file_for(path: Path) -> Path:
+    if path.is_dir():
+        path /= f"sigstudy-{timezone.now():%Y%m%d-%H%M%S}.zip"
+    if not path.parent.is_dir():
+        raise CommandError(f"There is no folder {path.parent}.")
+    if path.resolve().is_relative_to(settings.DATA_DIR):
+        raise CommandError("Keep backups outside the data folder, where an erasure must leave no copy.")
+    return path

@@ -1,41 +1,45 @@
+import os
+import threading
 from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
 from django.db import connections
-from django.urls import reverse
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
-from sigstudy.accounts.links import first_administrator, setup_token
-from sigstudy.server.address import add_address_arguments, require_free_port, when_listening
+from sigstudy.parent import as_parent
+from sigstudy.server.address import Address, add_address_arguments
+from sigstudy.server.backup_schedule import keep_backing_up
 from sigstudy.server.commands import DatabaseCommand
-from sigstudy.server.processes import stop_with_parent
+from sigstudy.server.processes import report_ready
+from sigstudy.server.welcome import Welcome
 from sigstudy.studies.scrubbing import scrub
+
+_TO_STDERR = {"class": "logging.StreamHandler", "formatter": "generic"}  # where `serve` looks for a cause
 
 
 class Command(DatabaseCommand):
-    help = "Migrate, then run the web server without workers."
+    help = "Migrate, then run the web server and the automatic backups, without workers."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_address_arguments(parser)
 
-    def handle(self, host: str, port: int, **options: Any) -> None:
-        stop_with_parent()
-        require_free_port(host, port)
+    def handle(self, host: str, port: int, verbosity: int, **options: Any) -> None:
+        address = Address.claim(host, port)
         scrub()
-        url = settings.PUBLIC_URL or f"http://127.0.0.1:{port}"
-        greeting = f"sigstudy is running at {url}/\nData folder: {settings.DATA_DIR}"
-        reverse("health")  # imports every view, once, before the processes fork
-        if not first_administrator():
-            greeting += f"\n\nOpen this one-time link to create the administrator:\n{url}"
-            greeting += reverse("accounts:setup", args=[setup_token()])
+        if verbosity:
+            address.when_listening(Welcome(address.url).greet)
+        address.when_listening(report_ready)
         connections.close_all()
-        server = Granian(
+        # Granian answers requests in other processes, so a backup in this one slows no page.
+        threading.Thread(target=keep_backing_up, daemon=True).start()
+        os.environ |= as_parent()
+        Granian(
             "sigstudy.wsgi:warm_application",
             factory=True,
-            address=host,
+            address=str(address.ip),
             port=port,
             interface=Interfaces.WSGI,
             workers=settings.WEB_PROCESSES,
@@ -43,6 +47,5 @@ class Command(DatabaseCommand):
             respawn_failed_workers=True,
             workers_kill_timeout=2,
             log_level=LogLevels.error,
-        )
-        when_listening(host, port, lambda: print(greeting, flush=True))
-        server.serve()
+            log_dictconfig={"handlers": {"console": _TO_STDERR, "access": _TO_STDERR}},
+        ).serve()

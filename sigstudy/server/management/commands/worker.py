@@ -5,13 +5,13 @@ from argparse import ArgumentParser
 from typing import Any
 
 from celery.exceptions import SecurityWarning
-from celery.signals import worker_shutting_down
+from celery.signals import worker_ready, worker_shutting_down
 from django.core.management.base import CommandError
 
 from sigstudy.celery import WAKE_UP, app
 from sigstudy.runs.workers import live_workers, this_worker
 from sigstudy.server.commands import DatabaseCommand
-from sigstudy.server.processes import stop_with_parent
+from sigstudy.server.processes import report_ready
 
 
 @app.task(name=WAKE_UP)
@@ -33,19 +33,20 @@ class Command(DatabaseCommand):
             if not live_workers().filter(host=socket.gethostname()).exists():
                 raise CommandError("No worker is alive on this host.")
             return
-        stop_with_parent()
         if hasattr(os, "nice"):
             os.nice(10)  # pages come first
         os.environ["CELERY_SKIP_CHECKS"] = "1"
         warnings.filterwarnings("ignore", category=SecurityWarning)  # it advises an option that we don't have
         worker_shutting_down.connect(lambda **_: this_worker.stop(), weak=False)
+        worker_ready.connect(lambda **_: report_ready(), weak=False)
         with this_worker.on_duty():
             # A process each, not a forking pool: the same on every system, and each can be killed alone.
-            app.Worker(
+            worker = app.Worker(
                 pool_cls="solo",
                 quiet=True,
                 redirect_stdouts=False,
                 without_gossip=True,
                 without_mingle=True,
                 without_heartbeat=True,
-            ).start()
+            )
+            worker.blueprint.start(worker)  # `worker.start` would log a failure, and then exit with 0
