@@ -58,6 +58,8 @@ def columns_named(headings: tuple[str, ...]) -> Columns | None:
     found: dict[str, Any] = {}
     names, units = {}, {}
     for index, heading in enumerate(headings):
+        if not heading:
+            continue
         name, unit = _name_and_unit(heading)
         channel = next((key for key, pattern in _CHANNELS.items() if pattern.fullmatch(name)), None)
         if channel and channel not in found:

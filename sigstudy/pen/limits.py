@@ -9,3 +9,10 @@ BYTES_PER_UPLOAD = 4_000 * MB  # once unpacked
 COLUMNS = 100
 SECONDS_PER_FILE = 4 * 3600
 ZIP_DEPTH = 3
+PEN_STROKES_PER_FILE = 10_000
+
+WORKBOOK_SHEETS = 1_000
+WORKBOOK_PARTS = 10_000
+WORKBOOK_BYTES = 150 * MB  # once unpacked
+WORKBOOK_EXPANSION = 30
+WORKBOOK_SPARE_ELEMENTS = 500_000  # of XML, besides those of empty rows and of cells that hold values

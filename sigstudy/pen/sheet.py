@@ -22,10 +22,10 @@ _FLAGS = {"true": 1.0, "false": 0.0, "down": 1.0, "up": 0.0, "yes": 1.0, "no": 0
 _MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:[.,]\d{3})+")
 
 
-def sheets_of(source: Source, separators: str = "\t;|, ") -> list["Sheet"]:
-    """At least one; more only in a workbook."""
+def sheets_of(source: Source, separators: str = "\t;|, ", top_only: bool = False) -> list["Sheet"]:
+    """At least one; more only in a workbook. With `top_only`, rows below `Sheet.top` may be left unread."""
     if is_workbook(source.data):
-        sheets = workbook_lines(source.data)
+        sheets = workbook_lines(source.data, _TOP_LINES if top_only else None)
         return [Sheet(lines, "\t", title) for title, lines in sheets.items()] or [Sheet([], "\t")]
     lines = [] if source.is_markup else source.lines
     return [Sheet(lines, _separator(lines[:_TOP_LINES], separators))]

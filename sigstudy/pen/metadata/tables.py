@@ -31,6 +31,8 @@ _HEADINGS = {
     "number": "number|order|repetition|trial",
 }
 _KEY_HEADING = re.compile("|".join(_HEADINGS[key] for key in ("subject", "session", "file")))
+_ANY_HEADING = re.compile("|".join(f"(?P<{key}>{pattern})" for key, pattern in _HEADINGS.items()))
+_REMARK = re.compile(r"[(\[].*")
 _NOT_LETTERS = bytes(code for code in range(256) if not ord("a") <= code <= ord("z"))
 
 
@@ -84,19 +86,19 @@ def manifest_in(files: Iterable[tuple[str, bytes]]) -> dict[str, Identity]:
 
 def is_side_table(data: bytes) -> bool:
     try:
-        return bool(_headers(data))
+        return bool(_headers(data, top_only=True))
     except ReadError:
         return False
 
 
-def _headers(data: bytes) -> list[tuple[Sheet, int, dict[str, int]]]:
+def _headers(data: bytes, top_only: bool = False) -> list[tuple[Sheet, int, dict[str, int]]]:
     """Each table's cells, its header's row, and the column of each meaning."""
     # Most files of an upload are numbers under few letters, and are turned away here in microseconds.
     letters = data[:8000].lower().translate(None, _NOT_LETTERS).decode()
     if not _KEY_HEADING.search(letters) and not is_workbook(data):
         return []
     found = []
-    for sheet in sheets_of(Source(data, "", ReadOptions()), separators="\t;|,"):
+    for sheet in sheets_of(Source(data, "", ReadOptions()), separators="\t;|,", top_only=top_only):
         if any(columns_named(tuple(cells)) for cells in sheet.top):  # a signature
             return []
         for index, columns in enumerate(map(_columns, sheet.top)):
@@ -109,10 +111,10 @@ def _headers(data: bytes) -> list[tuple[Sheet, int, dict[str, int]]]:
 def _columns(headings: list[str]) -> dict[str, int]:
     """The leftmost column for each meaning, except that a bare `id` or `code` gives way to `subject`."""
     found: dict[str, int] = {}
-    names = [plain(re.sub(r"[(\[].*", "", heading[:100])) for heading in headings[:100]]
-    for index, name in sorted(enumerate(names), key=lambda each: each[1] in ("id", "code")):
-        if key := next((key for key, pattern in _HEADINGS.items() if re.fullmatch(pattern, name)), None):
-            found.setdefault(key, index)
+    names = {i: plain(_REMARK.sub("", heading[:100])) for i, heading in enumerate(headings[:100]) if heading}
+    for index, name in sorted(names.items(), key=lambda each: each[1] in ("id", "code")):
+        if match := _ANY_HEADING.fullmatch(name):
+            found.setdefault(str(match.lastgroup), index)
     return found
 
 
