@@ -12,6 +12,7 @@ from ageing.methods.seeding import humps
 from ageing.methods.settings import FitError, FitSettings
 from ageing.methods.skew import measure, wide_cutoff
 from ageing.methods.solver import LOG_LENGTH, LOG_WIDTH, MEDIAN, SKEW, Priors, linearise, refine
+from sigstudy.pen.limits import PEN_STROKES_PER_FILE
 from sigstudy.pen.signature import Floats, Signature
 
 _PRIORS = Priors(width=6e-3, skew=1.5e-4, mean_skew=1e-2, turn=1.2e-4, length=5e-3)
@@ -31,6 +32,9 @@ _COARSE_ROUNDS = 4  # a fit still short after these has strokes so narrow that t
 _GROWTH_SHARE = 0.6  # of the missing energy is seeded in a round; refining the neighbours finds the rest
 _PRUNING_LOSS = 0.2  # of a removed stroke's energy is expected to be lost; its neighbours take over the rest
 
+_OVERLAP_S = 0.25  # strokes closer than about this interact
+_MOST_CROWDING = 500_000  # takes about as long to fit as the longest ordinary file
+
 
 class _Trial(NamedTuple):
     shapes: Floats
@@ -42,10 +46,12 @@ class _Trial(NamedTuple):
 def fit(signature: Signature, settings: FitSettings | None = None) -> FitResult:
     """Describe the pen-down velocity with as few strokes as reach the target SNR.
 
-    Raises `FitError` if the pen never moves on the surface, or stays on it for more than an hour.
+    Raises `FitError` if the pen never moves on the surface, stays on it for more than an hour, or is
+    lifted far more often than in handwriting.
     """
     settings = settings or FitSettings()
     raw, wide_hz = resample(signature), wide_cutoff(settings.cutoff_hz)
+    _check_lifts(raw)
     recorded, wide = low_pass(raw, settings.cutoff_hz, wide_hz)
     rms = math.sqrt(np.vdot(recorded.velocity, recorded.velocity).real / len(raw.time))
     if not 0 < rms < math.inf:
@@ -69,6 +75,19 @@ def fit(signature: Signature, settings: FitSettings | None = None) -> FitResult:
         snr_budget_db=search.snr_db(budget),
         settings=settings,
     )
+
+
+def _check_lifts(signal: Signal) -> None:
+    """Each pen stroke gets a stroke, which costs the solver the square of the number that it overlaps."""
+    landings = signal.time[signal.bounds[:-1]]
+    if len(landings) > PEN_STROKES_PER_FILE:
+        raise FitError(f"There are {len(landings):,} pen strokes; the limit is {PEN_STROKES_PER_FILE:,}.")
+    together = np.searchsorted(landings, landings + _OVERLAP_S) - np.arange(len(landings))
+    if together @ together > _MOST_CROWDING:
+        raise FitError(
+            f"The pen lands up to {together.max():,} times in {_OVERLAP_S} s, which no hand does; "
+            "check the file's pen state and clock."
+        )
 
 
 class _Search:

@@ -66,6 +66,7 @@ def assemble(samples: Samples, layout: str, options: ReadOptions) -> Signature:
         table[row] = values
     _check(table, ink)
     table, ink = _mark_lifts(table, ink, lifts)
+    check_pen_strokes(int(np.count_nonzero(ink[1:] & ~ink[:-1])) + 1)
     channels = dict(zip(optional, table[3:], strict=True))
     if "pressure" in channels:
         channels["pressure"][~ink | (channels["pressure"] < 0)] = 0.0
@@ -82,6 +83,11 @@ def assemble(samples: Samples, layout: str, options: ReadOptions) -> Signature:
         device=samples.device,
     )
     return Signature(table[0], table[1], table[2], ink, recording=recording, **channels)
+
+
+def check_pen_strokes(count: int) -> None:
+    if count > limits.PEN_STROKES_PER_FILE:
+        raise ReadError(f"it has {count:,} pen strokes; the limit is {limits.PEN_STROKES_PER_FILE:,} a file")
 
 
 def _ink_span(ink: NDArray[np.bool_]) -> slice:

@@ -11,7 +11,7 @@ from sigstudy.pen.clock import seconds_per_tick
 from sigstudy.pen.errors import ReadError
 from sigstudy.pen.layouts import Layout
 from sigstudy.pen.options import DEGREES, MILLIMETRES, SECONDS
-from sigstudy.pen.samples import Samples, first_points
+from sigstudy.pen.samples import Samples, check_pen_strokes, first_points
 from sigstudy.pen.signature import Floats
 from sigstudy.pen.source import Source, to_number, too_many_points
 
@@ -90,6 +90,8 @@ def read(source: Source) -> Samples:
     traces = root.findall(".//{*}trace")
     if not traces or not {"X", "Y"} <= set(names):
         raise ReadError("it is XML, but holds no InkML traces of X and Y")
+    inked = [each.get("type") != "penUp" for each in traces]
+    check_pen_strokes(sum(inked))  # before the slow part
     decoded = [_decode(each, len(names), number) for number, each in enumerate(traces, 1)]
     sizes = [len(points) for points in decoded]
     found = dict(zip(names, np.concatenate(decoded).T, strict=True))
@@ -99,7 +101,7 @@ def read(source: Source) -> Samples:
         found[channel.get("name")] *= sign * (scales[channel.get("name")] or 1)
 
     samples = Samples(found["X"], found["Y"], starts=first_points(sizes), y_down=True, fixed_rate=None)
-    samples.ink = np.repeat([each.get("type") != "penUp" for each in traces], sizes)
+    samples.ink = np.repeat(inked, sizes)
     samples.pressure, samples.azimuth, samples.altitude = found.get("F"), found.get("OA"), found.get("OE")
     samples.unit = "mm" if scales.get("X") else "device"
     if (t := found.get("T")) is not None and len(t) > 1:

@@ -6,6 +6,7 @@ import pytest
 
 from ageing.methods import PARAMETERS, FitError, FitSettings, extraction, fit, model, summarise
 from sigstudy.pen.collection import read_collection
+from sigstudy.pen.signature import Signature
 from tests.ageing.methods.lognormals import clock, decibels, known_strokes, path, textbook_velocity, written
 
 LIFTS = [(0.5, 0.62), (1.3, 1.5)]
@@ -149,6 +150,28 @@ def test_poor_fits_say_why(monkeypatch):
 def test_a_pen_that_never_moves_is_refused(signature):
     with pytest.raises(FitError, match="does not move"):
         fit(signature)
+
+
+def flickering(pen_strokes, rate_hz):
+    """Two points down and one in the air, over and over."""
+    t = np.arange(3 * pen_strokes - 1) / rate_hz
+    return Signature(t, np.sin(9 * t), np.cos(7 * t), np.arange(len(t)) % 3 < 2)
+
+
+@pytest.mark.parametrize(
+    ("pen_strokes", "rate_hz", "cause"),
+    [(10_001, 20, "10,001 pen strokes"), (500, 3000, "which no hand does")],
+)
+def test_lifts_that_would_swamp_the_solver_are_refused_before_any_work(
+    pen_strokes, rate_hz, cause, monkeypatch
+):
+    monkeypatch.delattr(extraction, "low_pass")
+    with pytest.raises(FitError, match=cause):
+        fit(flickering(pen_strokes, rate_hz))
+
+
+def test_a_second_of_chattering_contact_is_still_fitted():
+    assert len(fit(flickering(66, 200)).bounds) == 67
 
 
 @pytest.mark.parametrize("values", [(3, 25), (100, 25), (10, 0), (10, 60), (float("nan"), 25)])
