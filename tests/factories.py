@@ -72,7 +72,7 @@ def export(study, **extras):
     if runs:
         written = with_provenance(study, study_files(runs, Extras(**extras)), runs)
         write_files(written, lambda name: files.setdefault(name, Kept()), study.synthetic)
-    return {name: stream.getvalue() for name, stream in files.items()}
+    return {name: stream.getvalue().removeprefix("\ufeff") for name, stream in files.items()}
 
 
 def report(study, **extras):

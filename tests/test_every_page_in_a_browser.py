@@ -53,7 +53,8 @@ def test_a_chart_downloads_with_its_data_and_the_report_draws_offline(page, live
     )
     assert "Synthetic data" in svg.read_text()
     assert png.read_bytes().startswith(b"\x89PNG")
-    assert "SYN002" in table.read_text()
+    assert "SYN002" in table.read_text(encoding="utf-8")
+    assert table.read_text(encoding="utf-8").startswith("\ufeff")
 
     page.goto(live_server.url + site.url("results:export"))
     report = download(page.get_by_role("button", name="Download report"))

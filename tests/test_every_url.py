@@ -159,7 +159,7 @@ def test_exported_text_stays_text_and_the_codebook_covers_every_column(site, db)
     response = client_of("site admin", site.study).post(site.url("results:tables"), {"with_ink": "on"})
     archive = zipfile.ZipFile(io.BytesIO(response.getvalue()))
     tables = {
-        name: list(csv.reader(io.StringIO(archive.read(name).decode(), newline="")))
+        name: list(csv.reader(io.StringIO(archive.read(name).decode("utf-8-sig"), newline="")))
         for name in archive.namelist()
         if name.endswith(".csv")
     }

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_BYTE_ORDER_MARK = "\ufeff"  # without it, Excel on Windows does not take a file for UTF-8
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,8 @@ SYNTHETIC = Column("synthetic", "True for generated signatures, which are not th
 
 
 def write_csv(stream: TextIO, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """None and NaN are empty cells. Open a file for it with `newline=""`."""
+    """None and NaN are empty cells. Open a file for it with `encoding="utf-8", newline=""`."""
+    stream.write(_BYTE_ORDER_MARK)
     writer = csv.writer(stream)
     writer.writerow(map(_cell, columns))
     writer.writerows(map(_cell, row) for row in rows)

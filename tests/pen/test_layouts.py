@@ -143,7 +143,7 @@ def test_a_mutated_file_is_a_sound_signature_or_a_read_error(name, edits, layout
 
 
 def test_the_published_samples(test_data):
-    expected = json.loads((test_data / "formats/expected.json").read_text())
+    expected = json.loads((test_data / "formats/expected.json").read_text(encoding="utf-8"))
     for name in expected["read"]:
         strokes, duration, *ratios = files.shape(read(test_data / "formats" / name))
         assert strokes == expected["pen_strokes"], name

@@ -93,7 +93,7 @@ def test_commands_stop_and_name_the_option(transactional_db, tmp_path, capsys, c
         assert first_sessions(Study.objects.get()) == {"pre"}
     else:
         name, first = ("references.csv", "/pre/") if command == "evaluate" else ("drift.csv", ",pre")
-        assert all(first in line for line in (tmp_path / "out" / name).read_text().splitlines()[1:])
+        assert all(first in line for line in (tmp_path / "out" / name).read_text("utf-8").splitlines()[1:])
 
 
 def test_a_wrong_order_is_undone_though_a_later_upload_relied_on_it(study, admin):

@@ -31,7 +31,7 @@ def evaluate(cohort, *options):
 
 
 def rows(path):
-    with path.open(newline="") as stream:
+    with path.open(encoding="utf-8-sig", newline="") as stream:
         return list(csv.DictReader(stream))
 
 

@@ -202,7 +202,7 @@ def test_evaluations_are_started_once_compared_and_downloaded(client):
     assert names == [f"Run {default.run.pk} DTW", f"Run {run.pk} DTW"]
     download = client.post(reverse("verification:download", args=[study.pk, run.pk]))
     with zipfile.ZipFile(io.BytesIO(download.getvalue())) as archive:
-        rows = list(csv.DictReader(io.StringIO(archive.read("scores.csv").decode())))
+        rows = list(csv.DictReader(io.StringIO(archive.read("scores.csv").decode("utf-8-sig"))))
     assert {(row["matcher"], row["trial"]) for row in rows} == {("dtw", "1"), ("dtw", "2"), ("dtw", "3")}
 
 

@@ -92,3 +92,8 @@ def test_bad_requests_are_refused_and_nothing_is_overwritten(tmp_path):
     with pytest.raises(CommandError, match="subjects must be at least 1"):
         call_command("synthesize", out=tmp_path / "new", subjects=0)
     assert [path.name for path in tmp_path.iterdir()] == ["precious.csv"]
+
+
+def test_its_csv_files_are_ascii_and_so_need_no_byte_order_mark():
+    files = cohort_files(Cohort(subjects=2, sessions=2, signatures=1, forgeries=1))
+    assert {text.isascii() for name, text in files if name.endswith(".csv")} == {True}
