@@ -1,7 +1,7 @@
 """What each exported file of an evaluation holds, and what its columns mean. Needs no Django."""
 
 from sigstudy.results.tables import Column, Described
-from verification.methods.catalogue import MATCHERS, SCORE_DIRECTION
+from verification.methods.catalogue import MATCHERS, POLICIES, SCORE_DIRECTION, UNCAPPED_UNTIL
 from verification.methods.summary import FIXED_FMRS
 from verification.methods.template_ages import QUANTILES
 
@@ -57,7 +57,11 @@ FILES = {
     "det": _file("Points of the DET curves.", Column("threshold", "The lowest score that is accepted.")),
     "template_ageing": _file(
         "Error rates by time since enrolment.",
-        Column("template", "fixed, growing or sliding."),
+        Column(
+            "template",
+            " ".join(f"{name}: {policy.description}" for name, policy in POLICIES.items())
+            + f" A run with a matcher_version of {UNCAPPED_UNTIL} or less had no cap on growth.",
+        ),
         Column("days", "The subjects' median time since enrolment.", "days"),
         Column("n_subjects", "Subjects tested."),
         Column("mean_score", "Mean of the subjects' mean genuine scores."),

@@ -17,7 +17,7 @@ from sigstudy.runs.rules import default_run
 from sigstudy.runs.storage import INPUTS, load_columns
 from sigstudy.studies.models import Study
 from verification.methods import Design, Scores
-from verification.methods.catalogue import FORGERIES, KINDS, MATCHERS, PROTOCOLS
+from verification.methods.catalogue import FORGERIES, KINDS, MATCHERS, PROTOCOLS, UNCAPPED_UNTIL
 from verification.methods.rates import Curve
 from verification.methods.summary import FIXED_FMRS, SubjectRates
 from verification.methods.template_ages import QUANTILES, Step, SubjectAgeing, TemplateAgeing
@@ -79,6 +79,10 @@ class Evaluation:
     @property
     def protocol_description(self) -> str:
         return PROTOCOLS[self.design.protocol].description
+
+    @property
+    def grew_uncapped(self) -> bool:
+        return self.run.settings.get("matcher_version", 0) <= UNCAPPED_UNTIL
 
     @cached_property
     def subject_ids(self) -> dict[str, int]:

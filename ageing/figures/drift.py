@@ -8,21 +8,24 @@ import pandas as pd
 from ageing.figures.parts import (
     HEIGHT,
     MOST_POINTS,
+    MOST_SESSIONS,
     above_plot,
     axes,
     error_bars,
     evenly,
+    line,
     linked_points,
     rounded,
+    session_ticks,
 )
 from ageing.methods.parameters import PARAMETERS
 from ageing.results import Results
 from ageing.wording import Test, format_number
-from sigstudy.results.charts import BLUE, INK, VERMILION, Chart, Plotly, make_chart, plain
+from sigstudy.results.charts import BLUE, GREY, INK, VERMILION, Chart, Plotly, make_chart, plain
 
 _BOX = ["lowerfence", "q1", "median", "q3", "upperfence"]
 _BOX_WIDTH = 0.44
-_KEY = f'○ mean with 95% CI   <span style="color:{VERMILION}">◆</span> finding'
+_KEY = f' mean with 95% CI   <span style="color:{VERMILION}">◆</span> finding'
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -56,12 +59,13 @@ def change_boxplot(results: Results, key: str) -> Chart:
         for subject, session in zip(points.subject, points.session, strict=True)
     ]
     links = [results.session_links[visit] for visit in zip(points.subject, points.session, strict=True)]
-    traces = [
-        _box_trace(boxes, place),
-        linked_points(points.x + 0.8 * _BOX_WIDTH * jitter, points.change, texts, links, color=BLUE, size=5),
-        _means(tests, finding=False),
-        _means(tests, finding=True),
-    ]
+    dots = linked_points(
+        points.x + 0.8 * _BOX_WIDTH * jitter, points.change, texts, links, color=BLUE, size=5
+    )
+    if len(tests) > MOST_SESSIONS:
+        traces = [dots, *_mean_lines(tests)]
+    else:
+        traces = [_box_trace(boxes, place), dots, _means(tests, finding=False), _means(tests, finding=True)]
     label = PARAMETERS[key].label
     return make_chart(
         f"drift-{key}",
@@ -116,6 +120,15 @@ def _means(tests: list[Test], finding: bool) -> Plotly:
     }
 
 
+def _mean_lines(tests: list[Test]) -> list[Plotly]:
+    places = range(len(tests))
+    ends = [line(places, (t[end] for t in tests), color=GREY, width=1) for end in ("ci_low", "ci_high")]
+    mean = line(places, (test["estimate"] for test in tests), color=INK, width=1.2)
+    findings: Plotly = _means(tests, finding=True) | {"error_y": {"visible": False}}
+    findings["marker"]["size"] = 5
+    return [*ends, mean, findings]
+
+
 def _layout(results: Results, key: str, place: dict[str, int]) -> Plotly:
     attendance = results.tables["attendance"]
     months = dict(zip(attendance.session, attendance.months, strict=True))
@@ -126,14 +139,17 @@ def _layout(results: Results, key: str, place: dict[str, int]) -> Plotly:
         timing = "" if math.isnan(when) else f"<br>{format_number(when, 1 if when < 1.5 else 10)} mo"
         ticks.append(plain(test["session"]) + timing + ("" if same_n else f"<br>n={test['n']}"))
     margin = max(0.5, 1.6 - len(place) / 2)  # keeps a lone box from filling the chart
-    x = {"tickvals": list(place.values()), "ticktext": ticks, "showgrid": False, "tickfont": {"size": 11}}
+    if len(place) > MOST_SESSIONS:
+        margin = len(place) / 25  # room for the last label
+    x = session_ticks(list(place.values()), ticks) | {"showgrid": False, "tickfont": {"size": 11}}
     x["range"] = [-margin, len(place) - 0.95 + margin]
     warning = results.warning("time")
     x_title = "Session and months since the first" if attendance.months.notna().any() else "Session"
     x_title += f", n = {tests[0]['n']}" if same_n else ""
     layout = axes(x_title, results.with_unit("Change", key), warning, x=x)
     layout["margin"] |= {"r": 12, "t": 45 if warning else 20, "b": 67 if same_n else 81}
-    layout["annotations"].append(above_plot(_KEY) | {"yshift": 24 if warning else 0})
+    mark = "—" if len(tests) > MOST_SESSIONS else "○"
+    layout["annotations"].append(above_plot(mark + _KEY) | {"yshift": 24 if warning else 0})
     shading = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "layer": "below", "line": {"width": 0}}
     confounded = sorted({place[c["session"]] for c in results.confounds("time") if c["session"] in place})
     layout["shapes"] = [shading | {"x0": x - 0.5, "x1": x + 0.5, "fillcolor": "#fdf6e6"} for x in confounded]

@@ -11,6 +11,9 @@ from sigstudy.results.charts import PALETTE, Plotly
 HEIGHT = 270  # three rows to a printed page
 # More marks than this in each of a page's fifteen charts would make the browser slow.
 MOST_POINTS = 300
+# Past this many sessions, boxes and labels for each would run together.
+MOST_SESSIONS = 24
+_TICKS = 7
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up")
 _DASHES = ("solid", "dash", "dot", "dashdot")
 
@@ -23,6 +26,12 @@ def rounded(values: Iterable[float]) -> list[float]:
 def evenly(count: int, most: int) -> NDArray[np.intp]:
     """At most `most` indices into `count` items, evenly spread and with both ends."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
+
+
+def session_ticks(places: list[int], labels: list[str]) -> Plotly:
+    """Part of an axis: every session, or a few of a long series."""
+    shown = evenly(len(places), _TICKS if len(places) > MOST_SESSIONS else MOST_SESSIONS)
+    return {"tickvals": [places[index] for index in shown], "ticktext": [labels[index] for index in shown]}
 
 
 def linked_points(

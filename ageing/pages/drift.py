@@ -5,6 +5,7 @@ from typing import TypedDict
 import pandas as pd
 
 from ageing.figures.drift import change_boxplot
+from ageing.figures.parts import MOST_SESSIONS, evenly, session_ticks
 from ageing.figures.trajectories import Series, Visits
 from ageing.methods.parameters import PARAMETERS
 from ageing.methods.statistics.drift import returning
@@ -12,6 +13,8 @@ from ageing.pages.panels import FIGURE_1, Panel, Section, confound_statements, m
 from ageing.results import Results
 from ageing.wording import format_tests
 from sigstudy.results.charts import jsonable, plain
+
+_SAMPLE = 8  # sessions in the tables of a long series
 
 
 class DriftPage(TypedDict):
@@ -36,9 +39,19 @@ def drift_page(results: Results) -> DriftPage | None:
     dated = followed.years.notna().any()
 
     def panel(key: str) -> Panel:
-        rows = format_tests("Session {session}", results.tests("drift", key))
+        tests = results.tests("drift", key)
+        tabled = evenly(len(tests), _SAMPLE if len(tests) > MOST_SESSIONS else MOST_SESSIONS)
+        sampled = len(tabled) < len(tests)
+        rows = format_tests("Session {session}" + " (sample)" * sampled, [tests[index] for index in tabled])
         rows += format_tests("Per year", results.tests("slopes", key)) if dated else []
-        return make_panel(results, "time", key, change_boxplot(results, key), rows)
+        made = make_panel(results, "time", key, change_boxplot(results, key), rows)
+        if sampled:
+            found = sum(test["finding"] for test in tests)
+            made["notes"].append(
+                f"The table is an even sample of {len(tests):,} sessions, {found:,} of them with a finding. "
+                "The export’s drift.csv has them all."
+            )
+        return made
 
     came_back = int(attendance.loc[0, ["subjects", "missed", "dropped_out", "not_yet_joined"]].sum())
     any_not_analysed = any(attendance.get("not_analysed", ()))
@@ -75,9 +88,7 @@ def trajectories_page(results: Results) -> Visits | None:
         x=(visits.years * 12 if dated else visits.compared_as.map(numbers)).tolist(),
         x_title="Months since the subject’s first session" if dated else "Session",
         x_column="months" if dated else "session_number",
-        x_axis={}
-        if dated
-        else {"tickvals": list(numbers.values()), "ticktext": [plain(wave) for wave in waves]},
+        x_axis={} if dated else session_ticks(list(numbers.values()), [plain(wave) for wave in waves]),
     )
 
 

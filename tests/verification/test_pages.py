@@ -8,6 +8,7 @@ from sigstudy.studies.models import Study
 from tests.factories import make_member, make_study, report, run_jobs
 from verification.pages import template_ages
 from verification.results import Evaluation
+from verification.views import decisions
 
 pytestmark = pytest.mark.django_db
 
@@ -80,6 +81,36 @@ def test_ids_of_another_study_are_not_found(client, study):
         assert client.get(reverse(f"verification:{name}", args=[other.pk, *ids])).status_code == 404
     compared = client.get(reverse("verification:compare", args=[other.pk]), {"run": [run, own_run, "²"]})
     assert compared.url == reverse("verification:evaluations", args=[other.pk])
+
+
+def test_a_long_series_has_a_short_table_whole_charts_and_its_cap_stated(client):
+    study = make_study(subjects=2, sessions=30, signatures=1, forgeries=1)
+    run_jobs()
+    client.force_login(make_member(study, "analyst"))
+    page, evaluation = read(client, study, "template_ageing"), Evaluation.latest(study)
+    sessions = re.findall(r'rowgroup" colspan="6"><strong>(\d+) session', page)
+    assert (len(sessions), sessions[0], sessions[-1]) == (20, "1", "29")
+    for chart in template_ages(evaluation, "fusion"):
+        assert (chart["data"][-1]["mode"], len(chart["data"][-1]["x"])) == ("lines", 29)
+    drift = client.get(reverse("ageing:drift", args=[study.pk])).context["page"]["sections"][0]["panels"][0]
+    assert len(drift["rows"]) + len(drift["chart"]["layout"]["xaxis"]["tickvals"]) < 20
+    assert "sample of 29 sessions" in drift["notes"][-1]
+    assert "3 times for a subject with over 20 sessions" in page
+    assert "had no cap" not in page
+    study.runs.filter(pk=evaluation.run.pk).update(settings=evaluation.run.settings | {"matcher_version": 3})
+    assert "had no cap" in read(client, study, "template_ageing")
+
+
+def test_references_are_chosen_a_page_at_a_time_and_earlier_ones_stay_on_offer(client, study, monkeypatch):
+    monkeypatch.setattr(decisions, "_SIGNATURES_PER_PAGE", 2)
+    client.force_login(make_member(study, "analyst"))
+    first, last = (
+        re.findall(r'name="references" value="(\d+)"( checked)?', read(client, study, "enrol", pk, page=page))
+        for pk in [study.subjects.first().pk]
+        for page in (1, 3)
+    )
+    assert [bool(ticked) for _, ticked in last] == [True] * 3 + [False] * 2
+    assert first == last[:3]
 
 
 def test_markup_in_a_code_stays_text(client):

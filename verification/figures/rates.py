@@ -14,8 +14,8 @@ from verification.methods.rates import Curve
 from verification.results import Evaluation, Headline
 from verification.wording import percent, signed
 
-_DET_TICKS = (0.1, 0.5, 2, 5, 10, 20, 40, 60)  # per cent
-_DET_RANGE = (0.05, 70)
+_DET_TICKS = (0.1, 0.5, 2, 5, 10, 20, 40, 60, 80, 95, 99)  # per cent
+_DET_RANGE, _WHOLE_DET_RANGE = (0.05, 70), (0.05, 99.9)
 _DASHES = ("solid", "dash", "dot")
 _BINS = 50
 _HOVER = "FMR %{customdata[0]:.2f}%, FNMR %{customdata[1]:.2f}%<br>at threshold %{customdata[2]:.3f}"
@@ -64,6 +64,7 @@ def _curve_chart(shape: str, kind: str, series: list[Series], protocol: str) -> 
         )
         rows += [(one.label, one.protocol, *point) for point in points.tolist()]
         counts.add(f"; n = {headline['n_genuine']:,} genuine and {headline['n_forged']:,} forgery scores")
+    worst = max(one.headline[kind]["eer"] for one in series if kind in one.curves)
     reading = (
         "Lower left is better. The legend gives each equal error rate, where the curve meets the diagonal. "
         "Rates of 0 lie along the axes."
@@ -74,7 +75,7 @@ def _curve_chart(shape: str, kind: str, series: list[Series], protocol: str) -> 
         f"{shape.lower()}-{kind}",
         f"{shape} curve, {kind} forgeries",
         traces,
-        (_det_layout() if shape == "DET" else _roc_layout()) | {"showlegend": True},
+        (_det_layout(100 * worst) if shape == "DET" else _roc_layout()) | {"showlegend": True},
         columns=["matcher", "protocol", "fmr_percent", "fnmr_percent", "threshold"],
         rows=rows,
         caption=f"{protocol[0].upper()}{protocol[1:]}{counts.pop() if len(counts) == 1 else ''}. {reading}",
@@ -82,11 +83,12 @@ def _curve_chart(shape: str, kind: str, series: list[Series], protocol: str) -> 
 
 
 def _probit(percentages: Floats | tuple[float, ...]) -> Floats:
-    return np.array([NormalDist().inv_cdf(p / 100) for p in np.clip(percentages, _DET_RANGE[0], 99.9)])
+    return np.array([NormalDist().inv_cdf(p / 100) for p in np.clip(percentages, *_WHOLE_DET_RANGE)])
 
 
-def _det_layout() -> Plotly:
-    low, high = _probit(_DET_RANGE)
+def _det_layout(worst_eer: float) -> Plotly:
+    """A template that has aged badly can do worse than chance, and its curve would then be out of sight."""
+    low, high = _probit(_DET_RANGE if worst_eer <= 50 else _WHOLE_DET_RANGE)
     ticks = {"tickvals": _probit(_DET_TICKS), "ticktext": [f"{tick:g}" for tick in _DET_TICKS]}
     axis = ticks | {"range": [low - 0.04, high], "zeroline": False}
     diagonal = {"type": "line", "x0": low, "y0": low, "x1": high, "y1": high, "layer": "below"}

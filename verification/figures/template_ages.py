@@ -6,6 +6,7 @@ import numpy as np
 from django.urls import reverse
 
 from sigstudy.pen.schedule import DAYS_PER_YEAR
+from sigstudy.pen.signature import Floats
 from sigstudy.results.charts import BLUE, GREY, PALETTE, Chart, Plotly, make_chart, plain
 from verification.figures.style import SCORE_AXIS, THRESHOLD_LINE, translucent
 from verification.methods.catalogue import MATCHERS, POLICIES, counted
@@ -15,6 +16,7 @@ from verification.wording import signed
 
 _NAMED_SUBJECTS = 5
 _GREY_SUBJECTS = 100
+_MARKED_STEPS = 25  # more boxes, marks and bars than this would run together, so lines and bands stand in
 _MARKS = (("solid", "circle"), ("dash", "square"), ("dot", "diamond"))
 
 
@@ -24,6 +26,10 @@ class _Clock:
 
     places: dict[int, float]
     axis: Plotly
+
+    @property
+    def crowded(self) -> bool:
+        return len(self.places) > _MARKED_STEPS
 
     @classmethod
     def of(cls, steps: list[Step]) -> "_Clock":
@@ -44,12 +50,14 @@ def ageing_charts(ageing: TemplateAgeing, evaluation: Evaluation, matcher: str) 
     fewest, most = (extreme(step.n_subjects for step in fixed) for extreme in (min, max))
     basis = (
         f"{MATCHERS[matcher].label}, {counted(evaluation.design.references, 'reference')} at enrolment; "
-        f"n = {fewest if fewest == most else f'{fewest} to {most}'} subjects."
+        f"n = {f'{fewest} to ' * (fewest < most)}{counted(most, 'subject')}."
     )
     charts = [_scores_chart(fixed, ageing.threshold, clock, basis)]
     if ageing.kind:
         title = f"Equal error rate, {ageing.kind.name.lower()} forgeries"
-        caption = f"{basis} Bars are 95% intervals from resampling subjects."
+        caption = (
+            f"{basis} {'Bands' if clock.crowded else 'Bars'} are 95% intervals from resampling subjects."
+        )
         charts.append(_policy_chart(ageing.steps, "eer", title, "EER (%)", clock, caption))
     title, axis = "False rejections at the frozen threshold", "Genuine rejected, FNMR (%)"
     caption = f"{basis} The threshold stays at {signed(ageing.threshold)}."
@@ -60,14 +68,22 @@ def ageing_charts(ageing: TemplateAgeing, evaluation: Evaluation, matcher: str) 
 
 
 def _scores_chart(steps: list[Step], threshold: float, clock: _Clock, basis: str) -> Chart:
-    names = ("lowerfence", "q1", "median", "q3", "upperfence")
-    boxes = dict(zip(names, np.round([step.quantiles for step in steps], 3).T, strict=True))
-    style = {"line": {"color": BLUE, "width": 1.5}, "fillcolor": translucent(BLUE)}
+    x, quantiles = [clock.places[step.step] for step in steps], np.round([s.quantiles for s in steps], 3).T
+    style = {"line": {"color": BLUE, "width": 1.5}, "showlegend": False}
+    if clock.crowded:
+        p5, p25, median, p75, p95 = quantiles
+        middle = {"mode": "lines", "name": "Median", "x": x, "y": median, **style}
+        traces = [_band(x, p5, p95, BLUE), _band(x, p25, p75, BLUE), middle]
+        spans = "The line is the median, and bands span 25 to 75% and"
+    else:
+        boxes = dict(zip(("lowerfence", "q1", "median", "q3", "upperfence"), quantiles, strict=True))
+        traces = [{"type": "box", "name": "", "x": x, **boxes, **style, "fillcolor": translucent(BLUE)}]
+        spans = "Whiskers span"
     line = THRESHOLD_LINE | {"xref": "paper", "x0": 0, "x1": 1, "y0": threshold, "y1": threshold}
     return make_chart(
         "template-ageing-scores",
         "Genuine scores against the fixed template",
-        [{"type": "box", "name": "", "x": [clock.places[step.step] for step in steps], **boxes, **style}],
+        traces,
         {"xaxis": clock.axis, "yaxis": SCORE_AXIS, "shapes": [line], "boxgap": 0.5},
         columns=[
             "sessions_since",
@@ -82,12 +98,27 @@ def _scores_chart(steps: list[Step], threshold: float, clock: _Clock, basis: str
             "p95",
         ],
         rows=[(s.step, s.days, s.n_subjects, s.n_genuine, s.mean_score, *s.quantiles) for s in steps],
-        caption=f"{basis} Whiskers span 5 to 95% of scores; those below the dashed line are rejected.",
+        caption=f"{basis} {spans} 5 to 95% of scores; those below the dashed line are rejected.",
     )
 
 
+def _band(x: list[float], low: Floats, high: Floats, colour: str) -> Plotly:
+    known = np.isfinite(low)
+    along = np.array(x)[known]
+    return {
+        "mode": "none",
+        "x": np.r_[along, along[::-1]],
+        "y": np.r_[low[known], high[known][::-1]],
+        "fill": "toself",
+        "fillcolor": translucent(colour),
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
 def _policy_chart(steps: list[Step], rate: str, title: str, axis: str, clock: _Clock, caption: str) -> Chart:
-    traces, rows = [], []
+    traces: list[Plotly] = []
+    rows = []
     nudge = 0.012 * max(clock.places.values())  # sideways, so that marks and bars do not hide each other
     for place, (policy, described) in enumerate(POLICIES.items()):
         colour, (dash, symbol) = PALETTE[place], _MARKS[place]
@@ -95,19 +126,20 @@ def _policy_chart(steps: list[Step], rate: str, title: str, axis: str, clock: _C
         values = 100 * np.array([getattr(step, rate) for step in own], dtype=float)
         intervals = [(rate == "eer" and step.interval) or (np.nan, np.nan) for step in own]
         low, high = 100 * np.array(intervals).T
-        bars = {"array": high - values, "arrayminus": values - low, "color": translucent(colour, 0.55)}
-        traces.append(
-            {
-                "name": described.label,
+        x = [clock.places[step.step] for step in own]
+        if clock.crowded:
+            traces.insert(0, _band(x, low, high, colour))
+            look = {"mode": "lines", "x": x, "line": {"color": colour, "width": 1.2}}
+        else:
+            bars = {"array": high - values, "arrayminus": values - low, "color": translucent(colour, 0.55)}
+            look = {
                 "mode": "lines+markers",
-                "x": [clock.places[step.step] + (place - 1) * nudge for step in own],
-                "y": values,
+                "x": np.add(x, (place - 1) * nudge),
                 "error_y": bars | {"thickness": 1, "width": 3},
                 "line": {"color": colour, "dash": dash},
                 "marker": {"symbol": symbol, "size": 7},
-                "hovertemplate": "%{y:.1f}%",
             }
-        )
+        traces.append({"name": described.label, "y": values, "hovertemplate": "%{y:.1f}%", **look})
         rows += [
             (policy, s.step, s.days, s.n_subjects, *row)
             for s, *row in zip(own, values, low, high, strict=True)
@@ -147,7 +179,7 @@ def _subjects_chart(
             look
             | {
                 "name": plain(subject.subject),
-                "mode": "lines+markers",
+                "mode": "lines" if len(subject.steps) > _MARKED_STEPS else "lines+markers",
                 "marker": {"size": 4},
                 "x": [clock.places[step] for step in subject.steps],
                 "y": np.round(subject.mean_scores, 3),

@@ -3,8 +3,8 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-# Raise this when a score or an alignment changes: stored ones are then made again.
-VERSION = 3
+# Raise this when a score, an alignment or the choice of references changes: stored ones are then made again.
+VERSION = 4
 
 SCORE_DIRECTION = "A higher score is more likely genuine; a signature is accepted at or above the threshold."
 
@@ -62,11 +62,22 @@ PROTOCOLS = {
     ),
 }
 
+# A growing template's most references, in multiples of the number enrolled. Every signature is aligned with
+# each of them, so without a cap the work would grow with the square of the sessions. Eight sessions never
+# exceed the first cap. A long series would spend nearly all its time there, so it has a lower one.
+GROWTH_CAP, LONG_SERIES_CAP = 8, 3
+LONG_SERIES = 20  # a subject with more sessions than this
 POLICIES = {
     "fixed": Described("Fixed", "The references from enrolment are never changed."),
-    "growing": Described("Growing", "After each session its latest signatures are added to the references."),
+    "growing": Described(
+        "Growing",
+        f"After each session its latest signatures are added to the references, up to {GROWTH_CAP} times "
+        f"the number enrolled ({LONG_SERIES_CAP} times for a subject with over {LONG_SERIES} sessions). "
+        "From then on they replace the oldest additions.",
+    ),
     "sliding": Described("Sliding", "After each session the latest signatures replace the references."),
 }
+UNCAPPED_UNTIL = 3  # the last VERSION whose growing templates had no cap
 
 SPACES = {
     "global": Described("Global features", "Signing time, pen strokes, peaks, pen angles, width and height."),

@@ -30,7 +30,8 @@ def differences(workspace: Workspace, pairs: Iterable[tuple[int, int]]) -> dict[
     keys = [(basis, a, b) if a < b else (basis, b, a) for a, b in listed]
     signs = np.array([1.0 if a < b else -1.0 for a, b in listed])
     if new := [key for key in dict.fromkeys(keys) if key not in known]:
-        measured = _measure([(workspace[a], workspace[b]) for _, a, b in new])
+        movements = {id: workspace[id] for id in {id for key in new for id in key[1:]}}
+        measured = _measure([(movements[a], movements[b]) for _, a, b in new])
         known.update(zip(new, map(bytes, measured), strict=True))
     rows = np.frombuffer(b"".join(map(known.__getitem__, keys)), "<f4").reshape(-1, 4 + FUNCTIONS)
     table = np.ascontiguousarray(rows.T, dtype=float)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.linalg.lapack import dsyevr
 
 from sigstudy.pen.signature import Floats
 from verification.methods.alignment import Path, align
@@ -18,7 +19,6 @@ _TYPICAL = {"global": 0.01, "coordinates": 0.001, "pressure": 0.01, "angle": 0.0
 _VOTES = {"global": 1.0, "coordinates": 1.0, "pressure": 1.0, "angle": 0.5, "direction": 0.5}
 # error1 rests on two variances from a handful of references, so it counts for little.
 _ERROR1_WEIGHT = 0.05
-_MOVES = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
 _LOCAL_COLUMNS = {"coordinates": [0, 1], "pressure": [2], "angle": [3], "direction": [4]}
 
 
@@ -28,14 +28,29 @@ def errors(references: Floats, vectors: Floats) -> Floats:
     The result is (..., q, 2). m references span at most m − 1 directions, so one reference has no error1.
     """
     mean = references.mean(axis=-2, keepdims=True)
-    _, singular, directions = np.linalg.svd(references - mean, full_matrices=False)
-    singular, directions = singular[..., None, :DIMENSIONS], directions[..., :DIMENSIONS, :]
-    spanned = singular > 1e-9
+    scatter, axes = _principal_axes(references - mean)
     centred = vectors - mean
-    squares = (centred @ directions.swapaxes(-1, -2)) ** 2 * spanned
-    error1 = (squares / np.where(spanned, singular, 1) ** 2).sum(axis=-1) * (references.shape[-2] - 1)
+    squares = (centred @ axes) ** 2 / scatter
+    error1 = (squares / scatter).sum(axis=-1) * (references.shape[-2] - 1)
     error2 = (centred**2).sum(axis=-1) - squares.sum(axis=-1)
     return np.stack([error1, np.maximum(error2, 0)], axis=-1)
+
+
+def _principal_axes(centred: Floats) -> tuple[Floats, Floats]:
+    """Sums of squares (..., 1, L) along the leading axes (..., d, L), which have their roots as lengths.
+
+    The sum is infinite for an axis that the rows do not span, so that it counts for nothing. Only the wanted
+    eigenvectors of the rows' inner products are found, in a fraction of the time of a whole decomposition.
+    """
+    columns = centred.swapaxes(-1, -2)
+    products, m = centred @ columns, centred.shape[-2]
+    count = min(DIMENSIONS, m)
+    scatter, weights = np.empty((*products.shape[:-2], 1, count)), np.empty((*products.shape[:-1], count))
+    for place in np.ndindex(products.shape[:-2]):
+        values, weights[place], *_ = dsyevr(products[place], range="I", il=m - count + 1, iu=m)
+        scatter[place] = values[:count]
+    rounding = 1e-18 + 1e-12 * scatter[..., -1:]
+    return np.where(scatter > rounding, scatter, np.inf), columns @ weights
 
 
 def left_out_errors(references: Floats) -> Floats:
@@ -45,9 +60,10 @@ def left_out_errors(references: Floats) -> Floats:
     """
     m = len(references)
     turns = np.linspace(0, m - 1, min(m, 8)).round().astype(int)
-    spanned = np.linalg.qr((references - references[0]).T).R.T  # the same points in at most m dimensions
-    others = np.array([np.delete(spanned, turn, axis=0) for turn in turns])
-    return errors(others, spanned[turns, None])[:, 0]
+    # The same points in at most m dimensions.
+    spanned = np.transpose(np.linalg.qr((references - references[0]).T, "r"))
+    others = np.arange(m - 1) + (np.arange(m - 1) >= turns[:, None])
+    return errors(spanned[others], spanned[turns, None])[:, 0]
 
 
 def model_signature(workspace: Workspace, references: Sequence[int]) -> int:
@@ -56,14 +72,16 @@ def model_signature(workspace: Workspace, references: Sequence[int]) -> int:
 
 
 def _shape_path(workspace: Workspace, a: int, b: int) -> Path:
-    """DP matching on the normalised coordinates (section 4.2). It is kept as one byte a step."""
+    """DP matching on the normalised coordinates (section 4.2). Kept as a length and two bits a step."""
     key = ("shape", min(a, b), max(a, b))
     if key not in workspace.pairs:
         path = align(*(workspace[id].local_features[:, :2] for id in key[1:])).path
-        travelled = path[:, 0] + 2 * path[:, 1]
-        workspace.pairs[key] = b"\0" + (travelled[1:] - travelled[:-1]).astype(np.uint8).tobytes()
-    moves = _MOVES if a < b else _MOVES[:, ::-1]
-    return moves.take(np.frombuffer(workspace.pairs[key], np.uint8), axis=0).cumsum(axis=0)
+        moved = np.zeros(path.shape, bool)
+        moved[1:] = path[1:] > path[:-1]
+        workspace.pairs[key] = len(path).to_bytes(2) + np.packbits(moved).tobytes()
+    kept = workspace.pairs[key]
+    steps = np.unpackbits(np.frombuffer(kept[2:], np.uint8), count=2 * int.from_bytes(kept[:2]))
+    return steps.reshape(-1, 2)[:, :: 1 if a < b else -1].cumsum(axis=0, dtype=np.int64)
 
 
 def local_features(workspace: Workspace, model: int, ids: Sequence[int]) -> Floats:

@@ -24,6 +24,8 @@ from verification.methods.tables import (
     summary_tables,
 )
 
+_SENT_UNCOMPRESSED = 500  # signatures; for an ordinary subject, compressing costs more than it saves
+
 
 @dataclass(frozen=True, eq=False)
 class Evaluated:
@@ -70,7 +72,7 @@ def evaluate(
     planned = plan_for(dataset.table, protocol=protocol, references=references, **chosen)
     if not planned.tasks:
         raise ValueError(_why_nobody(planned))
-    work = ((task, dataset.signatures(task.ids)) for task in progress(planned.tasks))
+    work = ((task, _Loader(dataset, task.ids)) for task in progress(planned.tasks))
     scored = list(map_on_cores(partial(_score, matchers=matchers), work, processes))
 
     files = dict(zip(dataset.table.id, dataset.table.file, strict=True))
@@ -108,9 +110,27 @@ def _records(table: pd.DataFrame) -> list[Record]:
     ]
 
 
-def _score(work: tuple[Task, Mapping[int, Signature]], matchers: list[str]) -> dict[str, Scores]:
-    task, signatures = work
-    return methods.score_task(task, signatures.__getitem__, matchers)
+@dataclass(frozen=True)
+class _Loader:
+    """Reads a signature when it is asked for. Sent to another process, it takes those of `ids` along."""
+
+    dataset: Dataset
+    ids: set[int]
+
+    def __call__(self, id: int) -> Signature:
+        return self.dataset.signatures([id])[id]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        compression = int(len(self.ids) > _SENT_UNCOMPRESSED)
+        return partial, (_unpack, {id: self(id).to_bytes(compression) for id in self.ids})
+
+
+def _unpack(packed: Mapping[int, bytes], id: int) -> Signature:
+    return Signature.from_bytes(packed[id])
+
+
+def _score(work: tuple[Task, Callable[[int], Signature]], matchers: list[str]) -> dict[str, Scores]:
+    return methods.score_task(*work, matchers)
 
 
 def _why_nobody(planned: Plan) -> str:

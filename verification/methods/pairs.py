@@ -24,13 +24,16 @@ class Pairs(dict[Key, bytes]):
     def to_bytes(self) -> bytes:
         """The version, the kinds of measurement, a table of kind, ids and length, and then the values."""
         kinds: dict[str, int] = {}
-        table = [
+        numbers = (
             n
             for (kind, a, b), found in self.items()
             for n in (kinds.setdefault(kind, len(kinds)), a, b, len(found))
-        ]
-        header = f"{VERSION}\n{json.dumps([len(self), *kinds])}\n"
-        return b"".join([header.encode(), np.array(table, "<u4").tobytes(), *self.values()])
+        )
+        table, stream = np.fromiter(numbers, "<u4", 4 * len(self)), io.BytesIO()
+        stream.write(f"{VERSION}\n{json.dumps([len(self), *kinds])}\n".encode())
+        stream.write(table.data)
+        stream.writelines(self.values())
+        return stream.getvalue()
 
     @classmethod
     def from_bytes(cls, stored: bytes | memoryview | None) -> "Pairs":

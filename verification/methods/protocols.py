@@ -5,12 +5,23 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
 from statistics import median_low
 from typing import NamedTuple
 
 import numpy as np
 
-from verification.methods.catalogue import POLICIES, PROTOCOLS, VERSION, Kind, counted
+from verification.methods.catalogue import (
+    GROWTH_CAP,
+    LONG_SERIES,
+    LONG_SERIES_CAP,
+    POLICIES,
+    PROTOCOLS,
+    VERSION,
+    Kind,
+    counted,
+)
 
 RANDOM_FORGERIES = 20
 MAX_REFERENCES = 50
@@ -180,16 +191,18 @@ def _protocol_trials(subject: str, own: Sequence[Record], design: Design) -> Ite
 def _ageing_trials(subject: str, own: Sequence[Record], wanted: int) -> Iterator[Trial]:
     """Enrol on the first signatures, then test session by session. Updates come from earlier sessions."""
     enrolment = own[wanted - 1]
+    cap = LONG_SERIES_CAP if len({record.session for record in own}) > LONG_SERIES else GROWTH_CAP
     references = dict.fromkeys(POLICIES, _ids(own[:wanted]))
-    for session in sorted({record.session for record in own[wanted:]}):
-        tested = [record for record in own[wanted:] if record.session == session]
+    for session, records in groupby(own[wanted:], attrgetter("session")):
+        tested = list(records)
         day = tested[0].day
         days = None if day is None or enrolment.day is None else day - enrolment.day
         step = session - enrolment.session
         for policy, ids in references.items():
             yield Trial(Template(subject, ids, 0, policy, step, days), _ids(tested))
         references["sliding"] = (references["sliding"] + _ids(tested))[-wanted:]
-        references["growing"] += _ids(tested[-wanted:])
+        added = references["growing"][wanted:] + _ids(tested[-wanted:])
+        references["growing"] = references["fixed"] + added[-(cap - 1) * wanted :]
 
 
 def _random_forgeries(subject: str, others: list[list[Record]], seed: int) -> tuple[int, ...]:

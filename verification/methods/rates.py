@@ -1,5 +1,6 @@
 """Error rates, as fractions. A signature is accepted when its score is at or above the threshold."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -98,8 +99,9 @@ def eer_interval(
         np.column_stack([np.sort(s).searchsorted(edges).astype(np.int32) for s in side])
         for side in (genuine, forged)
     )
-    draws = _resamples(len(genuine), seed)
-    draws = draws[(draws @ rejected[-1] > 0) & (draws @ caught[-1] > 0)]
+    draws, repeats = _resamples(len(genuine), seed)
+    usable = (draws @ rejected[-1] > 0) & (draws @ caught[-1] > 0)
+    draws, repeats = draws[usable], repeats[usable]
     n_genuine, n_forged = draws @ rejected[-1], draws @ caught[-1]
 
     def rates_at(places: np.ndarray) -> tuple[Floats, Floats]:
@@ -110,15 +112,21 @@ def eer_interval(
     after = _first_place(lambda places: np.less_equal(*rates_at(places)), len(draws), len(thresholds))
     fmr, fnmr = np.stack([rates_at(np.maximum(after - 1, 0)), rates_at(after)], axis=-1)
     eers = ((fmr + fnmr) / 2)[np.arange(len(draws)), _crossing(fmr, fnmr)]
-    low, high = np.percentile(eers, [2.5, 97.5])
+    low, high = np.percentile(eers.repeat(repeats), [2.5, 97.5])
     return float(low), float(high)
 
 
 @lru_cache(maxsize=1)
-def _resamples(subjects: int, seed: int) -> Floats:
-    """(RESAMPLES, subjects): how often each subject is drawn. An evaluation asks for the same many times."""
+def _resamples(subjects: int, seed: int) -> tuple[Floats, np.ndarray]:
+    """(draws, subjects): how often each subject is drawn; and how many of the RESAMPLES are each draw.
+
+    Few subjects allow few different draws, and an evaluation asks for the same ones at every session.
+    """
     chances = np.full(subjects, 1 / subjects)
-    return np.random.default_rng(seed).multinomial(subjects, chances, RESAMPLES).astype(float)
+    drawn = np.random.default_rng(seed).multinomial(subjects, chances, RESAMPLES)
+    repeats = Counter(map(bytes, drawn))
+    draws = np.frombuffer(b"".join(repeats), drawn.dtype).reshape(-1, subjects)
+    return draws.astype(float), np.array(list(repeats.values()))
 
 
 def _crossing(fmr: Floats, fnmr: Floats) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import io
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -52,6 +53,19 @@ class Scores:
     def select(self, policy: str = "", step: int | None = None) -> "Scores":
         """The protocol's own trials or, given a policy, those of template ageing."""
         return self._keep([t.policy == policy and step in (None, t.step) for t in self.templates])
+
+    def by_step(self) -> Iterator["Scores"]:
+        """What `select` gives for each policy and step in turn, from one pass over the rows."""
+        groups = defaultdict(list)
+        for place, template in enumerate(self.templates):
+            groups[template.policy, template.step].append(place)
+        order = self.rows["template"].argsort(kind="stable")
+        ends = np.bincount(self.rows["template"], minlength=len(self.templates)).cumsum()
+        of_template = np.split(order, ends)
+        for _, places in sorted(groups.items()):
+            rows = self.rows[np.concatenate([of_template[place] for place in places])]
+            rows["template"] = np.searchsorted(places, rows["template"])
+            yield Scores([self.templates[place] for place in places], rows)
 
     @cached_property
     def by_subject(self) -> dict[str, "Scores"]:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
@@ -63,12 +64,13 @@ def template_ageing(scores: Scores, fallback_threshold: float, seed: int = 0) ->
     steps = sorted(tested)
     if not any(steps):
         return None
-    first = next(step for step in steps if 2 * tested[step] >= max(tested.values()))
+    fullest = max(tested.values())
+    first = next(step for step in steps if 2 * tested[step] >= fullest)
     kind, earliest = fixed.hardest_forgeries, fixed.select("fixed", first)
     threshold = fallback_threshold
     if kind and len(earliest.of(kind)) and len(earliest.of(Kind.GENUINE)):
         threshold = curve(earliest.of(Kind.GENUINE), earliest.of(kind)).equal_error.threshold
-    parts = (scores.select(policy, step) for policy in POLICIES for step in steps)
+    parts = (part for policy in POLICIES for part in scores.select(policy).by_step())
     results = [_step(part, kind, threshold, seed) for part in parts if len(part.of(Kind.GENUINE))]
     return TemplateAgeing(kind, threshold, first, results, _subjects(fixed))
 
@@ -88,7 +90,7 @@ def _step(scores: Scores, kind: Kind | None, threshold: float, seed: int) -> Ste
     return Step(
         policy=scores.templates[0].policy,
         step=scores.templates[0].step,
-        days=float(np.median(days)) if days else None,
+        days=median(days) if days else None,
         n_subjects=len(subjects),
         n_genuine=len(genuine),
         mean_score=float(np.mean([own.mean() for own in own_genuine])),

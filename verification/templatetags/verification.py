@@ -2,12 +2,14 @@ from django import template
 
 from sigstudy.pen.schedule import DAYS_PER_YEAR
 from verification.methods.catalogue import MATCHERS, POLICIES, SCORE_DIRECTION, Described, counted
-from verification.methods.template_ages import Step
+from verification.methods.template_ages import Step, TemplateAgeing
 from verification.wording import MISSING, percent, signed
 
 register = template.Library()
 register.filter(percent)
 register.filter(signed)
+
+_SESSIONS_IN_TABLE = 20
 
 
 @register.filter
@@ -35,6 +37,15 @@ def since_enrolment(step: Step) -> str:
     if (days := step.days) is None:
         return later
     return f"{later} ({days:.0f} days)" if days < 45 else f"{later} ({days * 12 / DAYS_PER_YEAR:.0f} months)"
+
+
+@register.filter
+def tabled_steps(ageing: TemplateAgeing) -> list[Step]:
+    """By session. Of a long series only some sessions, evenly spread and with both ends."""
+    sessions = sorted({step.step for step in ageing.steps})
+    gaps = _SESSIONS_IN_TABLE - 1
+    shown = {sessions[round(place * (len(sessions) - 1) / gaps)] for place in range(_SESSIONS_IN_TABLE)}
+    return sorted((step for step in ageing.steps if step.step in shown), key=lambda step: step.step)
 
 
 @register.simple_tag

@@ -30,6 +30,8 @@ from verification.methods.catalogue import MATCHERS
 from verification.results import Evaluation
 from verification.views.common import explanation_context
 
+_SIGNATURES_PER_PAGE = 150
+
 
 @study_view(Right.ANALYSE)
 def enrolments(request: HttpRequest, access: Access) -> HttpResponse:
@@ -52,12 +54,16 @@ def enrol_subject(request: HttpRequest, access: Access, subject_id: int) -> Http
         return redirect(enrol(subject, form.cleaned_data["references"], access.user))
     signatures = in_signing_order(subject, usable_signatures(subject))
     usual = usual_reference_count(subject)
+    chosen = references_of(subject) or signatures[:usual]
+    page = paginate(request, signatures, _SIGNATURES_PER_PAGE)
+    shown = {*page, *chosen}  # so that references from other pages can be kept
     context = {
         "subject": subject,
         "form": form,
         "usual": usual,
-        "signatures": with_drawings(signatures, access.sees_ink),
-        "chosen": references_of(subject) or signatures[:usual],
+        "signatures": with_drawings([each for each in signatures if each in shown], access.sees_ink),
+        "chosen": chosen,
+        "page": page,
     }
     return render(request, "verification/enrol.html", context)
 

@@ -34,6 +34,11 @@ def test_one_reference_gives_the_plain_distance():
     assert errors(np.array([[1.0, 1.0]]), np.array([[4.0, 5.0]])).tolist() == [[0, 25]]
 
 
+def test_references_on_one_line_span_one_direction():
+    references = np.outer([-1.0, 0, 1], [600.0, 800, 0]) + 0.1
+    assert errors(references, np.array([[600.1, 800.1, 2.1]]))[0] == pytest.approx([1, 4])
+
+
 def test_the_ten_global_features():
     signature = Signature(
         t=np.array([0, 0.01, 0.02, 0.2, 0.5, 0.51]),

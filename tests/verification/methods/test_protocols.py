@@ -98,6 +98,16 @@ def test_templates_are_updated_only_from_earlier_sessions():
     assert found["sliding", 4, 40] == ((5, 6), (7,))
 
 
+@pytest.mark.parametrize(("sessions", "most"), [(8, 40), (20, 40), (21, 15), (300, 15)])
+def test_a_full_growing_template_keeps_its_enrolment_and_the_latest_additions(sessions, most):
+    (task,) = plan(study({"A": [15] * sessions}), Design(ageing=True)).tasks
+    grown = [template.references for template, _ in task.trials if template.policy == "growing"]
+    added = [id for id in range(15 * (sessions - 1)) if id % 15 >= 10]
+    assert len(grown) == sessions
+    assert grown[-1] == (0, 1, 2, 3, 4, *added[5 - most :])
+    assert max(map(len, grown)) == most
+
+
 @pytest.mark.parametrize("bad", [{"protocol": "x"}, {"references": 0}, {"trials": 101}, {"seed": -1}])
 def test_a_bad_design_is_refused(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
