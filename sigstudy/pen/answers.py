@@ -1,9 +1,10 @@
 """What a preview would ask, answered beforehand: the options of `load` and of the commands."""
 
 import os
-from argparse import ArgumentParser
+from argparse import Action, ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, fields
+from glob import glob
 from pathlib import Path
 from typing import Any
 
@@ -67,9 +68,18 @@ class Answers:
         return ReadOptions(layout=self.layout, rate_hz=self.rate)
 
 
+class _Expand(Action):
+    """The shells of Windows leave ~ and wildcards to the program."""
+
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, typed: Any, option: Any = None) -> None:
+        paths = [Path(os.path.expanduser(each)) for each in typed]  # noqa: PTH111 (which raises for ~$lock.xlsx)
+        matches = ([path] if path.exists() else sorted(glob(str(path))) or [path] for path in paths)  # noqa: PTH207
+        setattr(namespace, self.dest, [Path(match) for found in matches for match in found])
+
+
 def add_reading_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", type=Path, nargs="+", metavar="PATH", help="files, folders, zips and their tables")
+    add("paths", action=_Expand, nargs="+", metavar="PATH", help="files, folders, zips and their tables")
     add("--pattern", help="how to read names, such as '{subject}_{session}_{kind}_{number}'")
     add("--subject", metavar="CODE", help="with --session, puts every file there")
     add("--session", metavar="LABEL")
