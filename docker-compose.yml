@@ -9,6 +9,7 @@ x-sigstudy: &sigstudy
   environment:
     DATABASE_URL: postgres://sigstudy:${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD in .env}@postgres:5432/sigstudy
     REDIS_URL: redis://redis:6379/0
+    SIGSTUDY_BACKUP_DAYS: ${SIGSTUDY_BACKUP_DAYS:-5}
     SIGSTUDY_SECRET_KEY: ${SIGSTUDY_SECRET_KEY:?set SIGSTUDY_SECRET_KEY in .env}
     SIGSTUDY_URL: ${SIGSTUDY_URL:?set SIGSTUDY_URL in .env}
   volumes:

@@ -51,8 +51,8 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "sigstudy.middleware.StorageErrors",
     "sigstudy.runs.middleware.FollowSuccessor",
+    "sigstudy.middleware.StorageErrors",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "sigstudy.urls"

@@ -1,12 +1,15 @@
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.deprecation import MiddlewareMixin
 
-from sigstudy.runs.storage import JustStripped
+from sigstudy.studies.models import Study
 
 
 class FollowSuccessor(MiddlewareMixin):
-    """A page whose run gave up its results while it was being drawn is asked for again."""
+    """A page that failed while a run gave up its results may have been reading them, and is reloaded."""
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
-        again = isinstance(exception, JustStripped) and request.method == "GET"
-        return HttpResponseRedirect(request.get_full_path()) if again else None
+        if request.method == "GET" and (access := getattr(request, "access", None)):
+            study = access.study
+            if Study.objects.filter(pk=study.pk, strippings__gt=study.strippings).exists():
+                return HttpResponseRedirect(request.get_full_path())
+        return None

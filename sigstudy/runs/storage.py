@@ -10,7 +10,7 @@ import json
 from collections.abc import Collection, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from django.http import Http404
+from django.shortcuts import get_object_or_404
 
 from sigstudy.runs.models import Run
 
@@ -19,10 +19,6 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 INPUTS = "inputs"  # the table of an analysis's recordings, and why any was left out
-
-
-class JustStripped(Http404):
-    """The run has given up its tables since it was looked up."""
 
 
 def save_table(run: Run, name: str, table: "pd.DataFrame") -> None:
@@ -40,10 +36,8 @@ def save_table(run: Run, name: str, table: "pd.DataFrame") -> None:
 
 
 def load_columns(run: Run, name: str, wanted: Collection[str] = ()) -> Iterator[tuple[str, list[Any]]]:
-    """Each column's name and values, without pandas. Raises Http404 if the table is gone."""
-    stored = run.tables.filter(name=name, format=FORMAT).values_list("data", flat=True).first()
-    if stored is None:
-        raise Http404 if Run.objects.filter(pk=run.pk, stripped=run.stripped).exists() else JustStripped
+    """Each column's name and values, without pandas. Raises Http404 if the run has just been stripped."""
+    stored = get_object_or_404(run.tables, name=name, format=FORMAT).data
     lines = gzip.GzipFile(fileobj=io.BytesIO(stored))
     for heading, values in zip(lines, lines, strict=False):
         if (column := json.loads(heading.strip(b"{,:\n"))) in wanted or not wanted:

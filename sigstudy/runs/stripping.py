@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from django.db.models import F
 from django.dispatch import Signal
 
 from sigstudy.runs.lifecycle import end_run
@@ -19,4 +20,5 @@ def strip(study: Study, runs: Sequence[Run], why: str) -> None:
     for model in (ResultTable, CachedPage, Job, Run.subjects.through):
         model.objects.filter(run__in=runs).delete()
     Run.objects.filter(pk__in=[run.pk for run in runs]).update(stripped=why, error="")
+    Study.objects.filter(pk=study.pk).update(strippings=F("strippings") + 1)
     runs_stripped.send(study)

@@ -6,20 +6,18 @@ import socket
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import close_old_connections
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from sigstudy.runs.broker import send_wake_ups
+from sigstudy.runs.duties import scrub_between_changes, start_duty
 from sigstudy.runs.jobs import release, run_next_job
-from sigstudy.runs.kinds import kinds_that_change_data
-from sigstudy.runs.models import Job, Run, Worker
-from sigstudy.studies.scrubbing import scrub_if_pending
+from sigstudy.runs.models import Job, Worker
 
 JOB_TIME_LIMIT = timedelta(minutes=30)
 
@@ -45,12 +43,6 @@ def recover_abandoned_jobs() -> None:
     Worker.objects.filter(seen_at__lt=Now() - timedelta(days=1)).delete()
 
 
-def _scrub_between_changes() -> None:
-    """An undo removes in many steps, and one scrub after them serves all."""
-    if not Run.objects.filter(kind__in=kinds_that_change_data(), state=Run.State.ACTIVE).exists():
-        scrub_if_pending()
-
-
 class LocalWorker:
     def __init__(self) -> None:
         self.name = uuid.uuid4().hex
@@ -61,8 +53,8 @@ class LocalWorker:
     @contextmanager
     def on_duty(self) -> Iterator[None]:
         self._report_alive()
-        for duty in (self._keep_watch, _scrub_between_changes):  # a long scrub must not stop the heartbeat
-            threading.Thread(target=self._repeat, args=[duty], daemon=True).start()
+        start_duty(self._keep_watch, self.stopping)
+        start_duty(scrub_between_changes, self.stopping)
         try:
             yield
         finally:
@@ -81,21 +73,11 @@ class LocalWorker:
         with self._busy:
             while not self.stopping.is_set() and run_next_job(self.name):
                 self._job_began = time.monotonic()
-            _scrub_between_changes()
+            scrub_between_changes()
 
     def _report_alive(self) -> None:
         if not Worker.objects.filter(name=self.name).update(seen_at=Now()):
             Worker.objects.create(name=self.name, host=socket.gethostname(), seen_at=Now())
-
-    def _repeat(self, duty: Callable[[], None]) -> None:
-        while True:
-            try:
-                close_old_connections()
-                duty()
-            except Exception as error:  # the duty must go on once the cause has passed
-                logger.warning("The disk is full or the database is out of reach: %r", error)
-            if self.stopping.wait(settings.WORKER_TIMEOUT.total_seconds() / 7):
-                return
 
     def _keep_watch(self) -> None:
         self._report_alive()

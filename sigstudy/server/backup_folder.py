@@ -1,6 +1,8 @@
 """The automatic backups on disk: which there are, and which of them must go."""
 
 import shutil
+from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -51,8 +53,7 @@ def delete_purged() -> bool:
     """Deletes the backups that hold what has been removed since. Says whether there were any."""
     purges = list(Purge.objects.all())
     purged = [backup for backup in automatic_backups() if purges and _holds_removed(backup.path, purges)]
-    for backup in purged:
-        backup.path.unlink(missing_ok=True)
+    _delete(purged)
     for folder in _folders():
         delete_drafts(folder)
     return bool(purged)
@@ -72,8 +73,14 @@ def _rotate() -> None:
     backups = automatic_backups()
     last_of_day = {timezone.localdate(backup.begun): backup for backup in reversed(backups)}
     kept = {*backups[:2], *list(last_of_day.values())[-settings.BACKUP_DAYS :]}
-    for backup in set(backups) - kept:
-        backup.path.unlink(missing_ok=True)
+    _delete(set(backups) - kept)
+
+
+def _delete(backups: Iterable[Backup]) -> None:
+    """Each is tried, also after a failure: Windows refuses to delete one that is being downloaded."""
+    with ExitStack() as deletions:
+        for backup in backups:
+            deletions.callback(backup.path.unlink, missing_ok=True)
 
 
 def _folders() -> set[Path]:

@@ -23,6 +23,7 @@ class Study(models.Model):
     settings = models.JSONField(default=dict)  # by topic, such as "fit"
     revision = models.PositiveIntegerField(default=0)  # rises whenever the input of analyses changes
     removals = models.PositiveIntegerField(default=0)  # work begun before the latest one may not be saved
+    strippings = models.PositiveIntegerField(default=0)  # rises whenever runs give up their results
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

@@ -37,7 +37,7 @@ def note_undoing(subject_ids: Collection[int]) -> None:
 
 
 def scrub() -> None:
-    """Whatever is pending, however long it takes. What has to wait for a backup, a worker finishes."""
+    """Whatever is pending, however long it takes. `scrub_if_pending` finishes what has to wait."""
     with _lock():
         if _marker(_ERASED).exists() or _marker(_UNDONE).exists():
             _scrub()
@@ -81,20 +81,20 @@ def _delete_upgrade_copies_with(subject_ids: Collection[int]) -> None:
 
 
 def _scrub() -> None:
-    if _marker(_ERASED).exists():
-        for copy in settings.UPGRADE_COPIES_DIR.glob(f"{_UPGRADE_COPIES}*"):  # with their logs
-            copy.unlink(missing_ok=True)
     for upload in Path(settings.FILE_UPLOAD_TEMP_DIR).iterdir():  # left by a server that was killed
         with suppress(OSError):
             upload.unlink()
-    if connection.in_atomic_block:  # neither database can vacuum there
-        return
     try:
+        if _marker(_ERASED).exists():
+            for copy in settings.UPGRADE_COPIES_DIR.glob(f"{_UPGRADE_COPIES}*"):  # with their logs
+                copy.unlink(missing_ok=True)
+        if connection.in_atomic_block:  # neither database can vacuum there
+            return
         _rewrite()
     except Busy:
         return
     except (OperationalError, OSError) as error:
-        logger.warning("Erased data is not yet cleared from the database's files: %s", error)
+        logger.warning("Erased data is not yet cleared from the disk: %s", error)
         with suppress(OSError):
             _marker(_FAILED).touch()
     else:

@@ -44,6 +44,7 @@
   }
 
   async function download(chart, plot, format) {
+    document.querySelector("button.keep-run")?.click(); // the figure may go into a paper
     if (format === "csv") {
       const url = URL.createObjectURL(new Blob([chart.csv], { type: "text/csv" }));
       return save(url, `${chart.name}.csv`);
