@@ -9,8 +9,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.needs import need
+from tests.visitor import PASSWORD
 
-PASSWORD = "correct horse battery"
 PATIENCE_MS = 240_000  # for workers, which may have kernels to compile
 LOOPBACK = ("localhost", "127.0.0.1")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -21,10 +21,14 @@ def find_chromium():
     return next(filter(None, map(shutil.which, names)), None)
 
 
-@pytest.fixture
-def page(monkeypatch):
-    """A browser tab. Its test fails on a script error, a breach of the CSP, or a request to another host."""
+def need_chromium():
     need(find_chromium(), "a browser: install Chromium or set SIGSTUDY_TEST_CHROMIUM")
+
+
+@pytest.fixture
+def page(request, monkeypatch):
+    """A browser tab. Its test fails on a script error, a breach of the CSP, or a request to another host."""
+    need_chromium()
     monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright runs an event loop in this thread
     faults = []
 
@@ -34,7 +38,7 @@ def page(monkeypatch):
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
-        tab = browser.new_page(viewport={"width": 1366, "height": 900})
+        tab = browser.new_page(viewport={"width": 1366, "height": 900}, **getattr(request, "param", {}))
         tab.on("pageerror", lambda error: faults.append(str(error)))
         tab.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         tab.on("request", check_host)

@@ -7,12 +7,11 @@ import socket
 import sqlite3
 import subprocess
 import sys
-import tempfile
+import threading
 import time
 import uuid
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
@@ -107,14 +106,25 @@ class Installation(ExitStack):
 
     def start(self, *arguments, **environment):
         """The process's `.output()` is what it has printed so far."""
-        log = self.enter_context(tempfile.NamedTemporaryFile("a"))  # noqa: SIM115
         process = psutil.Popen(
             [sys.executable, "-m", "sigstudy", *map(str, arguments)],
             env=os.environ | self.environment | environment,
-            stdout=log,
-            stderr=log,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
         )
-        process.output = Path(log.name).read_text
+        lines = []
+        listener = threading.Thread(target=_collect, args=[process.stdout, lines], daemon=True)
+        listener.start()
+
+        def output():
+            if process.poll() is not None:
+                listener.join(5)
+            return "".join(lines)
+
+        process.output = output
         self.callback(kill_with_children, process)
         return process
 
@@ -126,7 +136,8 @@ class Installation(ExitStack):
     def serve(self, *arguments):
         """Returns the process once it listens, and sets `url` and, on a first run, `setup_link`."""
         process = self.start("serve", "--no-browser", "--port", free_port(), *arguments)
-        wait_for(lambda: "Data folder" in process.output() or process.poll() is not None)
+        wait_for(lambda: "back in" in process.output() or process.poll() is not None)
+        time.sleep(0.05)  # for the greeting's last line
         links = re.findall(r"http://\S+", process.output())
         assert links, process.output()
         self.url, self.setup_link = links[0].rstrip("/"), links[-1]
@@ -157,6 +168,21 @@ class Installation(ExitStack):
     def wait_until_idle(self):
         wait_for(lambda: not self.count("runs_run WHERE state = 'active'"))
         assert self.query("SELECT title, error FROM runs_run WHERE state != 'done'") == []
+
+
+def _collect(stream, lines):
+    with stream:
+        for line in stream:
+            lines.append(line)
+
+
+def wait_until_gone(processes):
+    def is_gone(process):
+        with suppress(psutil.NoSuchProcess):
+            return not process.is_running() or (psutil.POSIX and process.status() == "zombie")
+        return True
+
+    wait_for(lambda: all(map(is_gone, processes)), 20)
 
 
 def kill_with_children(process):

@@ -1,19 +1,27 @@
+from datetime import timedelta
+
 import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 from django.urls import reverse
+from django.utils import timezone
 
 from sigstudy.accounts.links import setup_token
 from sigstudy.studies.models import Study
 from tests.browsing import PASSWORD
+from tests.factories import make_member
 
 pytestmark = pytest.mark.django_db
 
 ACCOUNT = {"username": "first", "password1": PASSWORD, "password2": PASSWORD}
 
 
-def log_in(username, password):
-    return Client().post(reverse("accounts:login"), {"username": username, "password": password}).status_code
+def log_in(username, password, forwarded=""):
+    return (
+        Client(headers={"X-Forwarded-For": forwarded})
+        .post(reverse("accounts:login"), {"username": username, "password": password})
+        .status_code
+    )
 
 
 def test_the_setup_link_works_once(client):
@@ -58,8 +66,55 @@ def test_an_administrator_cannot_lock_themselves_out(admin_client, admin_user):
 def test_studies_log_who_becomes_a_site_administrator_or_is_removed(admin_client):
     study, user = Study.objects.create(name="Study"), User.objects.create_user("other")
     admin_client.post(
-        reverse("accounts:edit_user", args=[user.pk]), {"username": "other", "is_superuser": "on"}
+        reverse("accounts:edit_user", args=[user.pk]),
+        {"username": "other", "is_superuser": "on", "is_active": "on"},
     )
     admin_client.post(reverse("accounts:remove_user", args=[user.pk]))
     details = study.audit_entries.values_list("detail", flat=True)
     assert list(details) == ["other: a site administrator", "other: account removed"]
+
+
+def test_without_a_proxy_a_claimed_address_does_not_escape_the_lockout():
+    assert [log_in("analyst", "wrong", f"192.0.2.{n}") for n in range(5)][-1] == 429
+
+
+def test_behind_a_proxy_only_guesses_from_many_addresses_lock_out_the_owner(settings):
+    settings.SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    User.objects.create_user("analyst", password=PASSWORD)
+    guesses = [log_in("analyst", "wrong", f"198.51.100.{n}, 192.0.2.1") for n in range(30)]
+    assert guesses == [200] * 4 + [429] * 26
+    assert log_in("analyst", PASSWORD, "192.0.2.2") == 302
+    assert log_in("analyst", "wrong", "not an address") == 200
+    for n in range(10, 28):
+        log_in("analyst", "wrong", f"192.0.2.{n}")
+    assert log_in("analyst", PASSWORD, "192.0.2.2") == 429
+
+
+def test_a_members_studies_log_password_links_deactivations_and_renames(admin_client):
+    study, another = Study.objects.create(name="Study"), Study.objects.create(name="Another")
+    user = make_member(study, "analyst", username="member")
+    link = reverse("accounts:password_link", args=[user.pk])
+    admin_client.post(link)
+    visitor = Client()
+    form = visitor.get(admin_client.get(link).context["link"]).url
+    visitor.post(form, {"new_password1": PASSWORD, "new_password2": PASSWORD})
+    edit = reverse("accounts:edit_user", args=[user.pk])
+    admin_client.post(edit, {"username": "member"})
+    admin_client.post(edit, {"username": "renamed", "is_active": "on"})
+    assert list(study.audit_entries.order_by("pk").values_list("actor", "action", "detail")) == [
+        ("admin", "password link made", "member"),
+        ("admin", "password link made", "member"),
+        ("member", "password link used", "member"),
+        ("admin", "account deactivated", "member"),
+        ("admin", "account reactivated", "renamed"),
+        ("admin", "account renamed", "member: now renamed"),
+    ]
+    assert not another.audit_entries.exists()
+
+
+@pytest.mark.parametrize(("days_left", "expired"), [(0, False), (-1, True)])
+def test_an_expired_role_says_so_wherever_it_is_listed(admin_client, days_left, expired):
+    study = Study.objects.create(name="Study")
+    make_member(study, "analyst").memberships.update(last_day=timezone.localdate() + timedelta(days_left))
+    for page in (reverse("accounts:users"), reverse("studies:members", args=[study.pk])):
+        assert (">expired<" in admin_client.get(page).text) == expired

@@ -1,11 +1,19 @@
+import json
+import os
+import shutil
 import sqlite3
+import subprocess
+import sys
 import zipfile
 from contextlib import closing
 
 import pytest
 
 from ageing.methods.synthesis import Cohort, write_cohort
-from tests.installation import SETUPS, Installation, wait_for
+from tests.installation import SETUPS, Installation, free_port, kill_with_children, wait_for
+from tests.manual import ROOT, blocks
+
+RELEASED = ROOT / "tests/server/released/0.1.0.zip"
 
 # A digest of every row that a backup must carry. The audit log gains an entry after each backup.
 DIGEST = """
@@ -121,3 +129,89 @@ def test_a_new_apps_tables_enter_backups_by_themselves(tmp_path):
         old.run("backup", tmp_path / "backup.zip", *with_notes)
         new.run("restore", tmp_path / "backup.zip", *with_notes)
         assert new.query("SELECT id FROM notes_note") == [(7,)]
+
+
+# Stops for good in the middle of the tables, or between the last row and the file's name.
+STALL = """
+import shutil, time
+from pathlib import Path
+from sigstudy.server import backup
+def stall(*arguments):
+    print("stalled", flush=True)
+    time.sleep(600)
+{} = stall
+backup.write_backup(Path({!r}))
+"""
+
+
+@pytest.mark.parametrize(("where", "left"), [("backup._last_id", 0), ("shutil.copyfileobj", 1)])
+def test_a_killed_backup_spares_the_last_good_one_and_leaves_no_copy_for_long(laptop, tmp_path, where, left):
+    (good := tmp_path / "sigstudy-good.zip").write_text("the last good backup")
+    victim = laptop.start("shell", "--command", STALL.format(where, str(good)))
+    wait_for(lambda: "stalled" in victim.output(), 60)
+    kill_with_children(victim)
+    assert (len(list(tmp_path.iterdir())), good.read_text()) == (1 + left, "the last good backup")
+    assert list((laptop.data / "tmp").iterdir()) == []
+    if left:
+        laptop.run("backup", tmp_path)
+        assert [path.suffix for path in tmp_path.iterdir()] == [".zip", ".zip"]
+
+
+@pytest.mark.skipif(not shutil.which("sh"), reason="needs a POSIX shell")
+def test_the_manuals_nightly_command_writes_a_private_file_or_spares_the_last(laptop, tmp_path):
+    (nightly,) = (each for each in blocks(ROOT / "docs/lab-server.md", "sh") if "nightly.zip" in each)
+    command = nightly.replace("docker compose exec --no-TTY web", f"{sys.executable} -m")
+
+    def run(**environment):
+        shell = ["sh", "-c", f"umask 022; {command}"]
+        return subprocess.run(
+            shell, cwd=tmp_path, env=os.environ | laptop.environment | environment
+        ).returncode
+
+    assert run() == 0
+    assert run(DATABASE_URL=f"postgres://nobody@127.0.0.1:{free_port()}/nothing") != 0
+    (backup,) = tmp_path.iterdir()
+    assert (backup.name, backup.stat().st_mode & 0o077) == ("nightly.zip", 0)
+    assert backup.read_bytes().startswith(b"PK") and zipfile.ZipFile(backup).testzip() is None
+
+
+# What SQLite takes, and PostgreSQL by itself does not.
+UNUSUAL = """
+from sigstudy.studies.models import Study
+study = Study.objects.get()
+study.signatures.update(number=202701021150)
+study.runs.update(seed=2**40, title="long " * 100, error="a\\0b")
+study.runs.update(summary={"a\\0": ["\\ud800", "\\\\u0000 𝜇"]})
+"""
+UNUSUAL_AS_STORED = """
+from sigstudy.runs.models import Run
+from sigstudy.studies.models import StoredSignature
+run = Run.objects.first()
+print(ascii([StoredSignature.objects.first().number, run.seed, len(run.title), run.error, run.summary]))
+"""
+
+
+def test_postgresql_accepts_and_restores_whatever_sqlite_accepts(tmp_path):
+    expected = ascii([202701021150, 2**40, 500, "a\ufffdb", {"a\ufffd": ["\ufffd", "\\u0000 𝜇"]}])
+    with zipfile.ZipFile(RELEASED) as released, zipfile.ZipFile(tmp_path / "old.zip", "w") as old:
+        columns = json.loads(released.read("manifest.json"))["tables"]["studies.storedsignature"]["columns"]
+        for name in released.namelist():
+            lines = released.read(name).decode().splitlines()
+            if name == "studies.storedsignature.jsonl":
+                rows = (dict(zip(columns, json.loads(line), strict=True)) for line in lines)
+                lines = [json.dumps(list((row | {"number": 202701021150}).values())) for row in rows]
+            old.writestr(name, "\n".join(lines))
+    with (
+        Installation(tmp_path / "laptop") as laptop,
+        Installation(tmp_path / "lab", "postgres") as lab,
+        Installation(tmp_path / "older lab", "postgres") as older_lab,
+    ):
+        laptop.run("restore", RELEASED)
+        laptop.python(UNUSUAL)
+        laptop.run("backup", tmp_path / "laptop.zip")
+        lab.run("restore", tmp_path / "laptop.zip")
+        assert lab.python(UNUSUAL_AS_STORED).strip() == expected
+
+        older_lab.run("restore", tmp_path / "old.zip")
+        assert older_lab.query("SELECT DISTINCT number FROM studies_storedsignature") == [(202701021150,)]
+        assert older_lab.python(UNUSUAL + UNUSUAL_AS_STORED).strip() == expected

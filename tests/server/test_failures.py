@@ -11,7 +11,14 @@ from pathlib import Path
 import pytest
 
 from ageing.methods.synthesis import Cohort, write_cohort
-from tests.installation import SETUPS, Installation, kill_with_children, postgres_admin, wait_for
+from tests.installation import (
+    SETUPS,
+    Installation,
+    kill_with_children,
+    postgres_admin,
+    wait_for,
+    wait_until_gone,
+)
 from tests.needs import need
 
 COHORT = Cohort(subjects=10, sessions=2, signatures=10, forgeries=2)
@@ -78,7 +85,7 @@ def test_killing_the_workers_and_then_the_server_loses_nothing(installation, coh
 
     children = server.children(recursive=True)
     server.kill()
-    wait_for(lambda: all(not child.is_running() or child.status() == "zombie" for child in children), 20)
+    wait_until_gone(children)
 
 
 def test_a_killed_import_is_finished_by_two_people_at_once(installation, cohort):

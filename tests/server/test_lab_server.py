@@ -14,9 +14,9 @@ import yaml
 
 from ageing.methods.synthesis import Cohort, write_cohort
 from tests.installation import Installation, free_port, wait_for
+from tests.manual import ROOT
 from tests.needs import need
 
-ROOT = Path(__file__).parents[2]
 VARIABLES = {
     "SIGSTUDY_URL": "https://signatures.lab.example",
     "SIGSTUDY_SECRET_KEY": secrets.token_hex(32),
