@@ -55,6 +55,7 @@ def test_stored_scores_and_rates_are_those_of_the_methods():
 
 def test_a_new_session_aligns_only_new_pairs_and_changes_no_finished_run(monkeypatch):
     study, before = evaluated()
+    study.runs.update(kept=True)
     old_scores = all_scores(before).rows.tolist()
     old_pairs = {stored.pk: set(Pairs.from_bytes(stored.pairs)) for stored in Alignments.objects.all()}
     aligned, real = [], alignment._align
@@ -113,6 +114,7 @@ def test_erasure_removes_the_subject_as_target_and_as_impostor(client):
 
 def test_erasure_spares_runs_from_before_the_subject_joined():
     study, evaluation = evaluated()
+    study.runs.update(kept=True)
     with changing(study):
         subject = study.subjects.create(code="late")
         store_signature(subject.sessions.create(label="1"), next(iter(Cohort(seed=9))).signature)
