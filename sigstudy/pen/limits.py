@@ -11,8 +11,7 @@ SECONDS_PER_FILE = 4 * 3600
 ZIP_DEPTH = 3
 PEN_STROKES_PER_FILE = 10_000
 
-WORKBOOK_SHEETS = 1_000
-WORKBOOK_PARTS = 10_000
 WORKBOOK_BYTES = 150 * MB  # once unpacked
-WORKBOOK_EXPANSION = 30
-WORKBOOK_SPARE_ELEMENTS = 500_000  # of XML, besides those of empty rows and of cells that hold values
+WORKBOOK_PARTS = 1_000  # each sheet is one
+WORKBOOK_CELLS = 25_000_000  # from A1 to the last of each row, over all sheets
+WORKBOOK_STYLE_TAGS = 60_000

@@ -1,18 +1,20 @@
 """An xlsx workbook as lines of tab-separated text, so that one reader serves both."""
 
 import datetime
-from collections.abc import Iterator
-from functools import cache
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from sigstudy.pen import limits
 from sigstudy.pen.errors import ReadError
-from sigstudy.pen.workbook_xml import Element, Package, past_limit
 
-_Cell = tuple[int, int, dict[str, str], list[str]]  # row, column, attributes, and the pieces of its value
-
+# People format whole columns and sheets, and openpyxl would build every row down to the last formatted one.
+_EMPTY_ROW = re.compile(rb"<row r=[^<>]*+>(?:(?<=/>)|(?:<c [^<>]*+>(?<=/>))*+</row>)")
 _HEADER_ROWS = 100
-_ELEMENTS_PER_VALUE = 10  # more than a filled cell takes, with its formula and its row
-_LONGEST_FORMAT = 255  # as in Excel
+_CELLS_IN_A_GAP = 10  # a row that the file skips takes about as long to pass
 
 
 def is_workbook(data: bytes) -> bool:
@@ -21,165 +23,89 @@ def is_workbook(data: bytes) -> bool:
 
 def workbook_lines(data: bytes, top: int | None = None) -> dict[str, list[str]]:
     """By title, each sheet that is not empty, down to its last value or to row `top`."""
+    import openpyxl
+
+    sheets, room = {}, _Room()
     try:
-        book = _Workbook(Package(data))
-        return {title: lines for title, part in book.sheets if (lines := book.lines(title, part, top))}
+        with warnings.catch_warnings(action="ignore"):  # of styles and extensions, which don't matter here
+            book = openpyxl.load_workbook(_trimmed(data), read_only=True, data_only=True, keep_links=False)
+            for sheet in book.worksheets:
+                sheet.reset_dimensions()
+                if lines := room.lines(sheet.iter_rows(max_row=top), sheet.title):
+                    sheets[sheet.title] = lines
     except ReadError:
         raise
-    except Exception as error:  # the zip and XML parsers raise many kinds, and so do missing parts
+    except Exception as error:  # openpyxl lets through whatever its zip and XML parsers raise
         raise ReadError("it is a damaged workbook; save it again as xlsx or CSV") from error
+    return sheets
 
 
-class _Workbook:
-    def __init__(self, package: Package) -> None:
-        from openpyxl.utils import column_index_from_string
+class _Room:
+    """What is left of the limits, which all sheets share."""
 
-        self._package, self._column_of = package, column_index_from_string
-        self._rows_left, self._text_left = limits.POINTS_PER_FILE + _HEADER_ROWS, limits.BYTES_PER_FILE
-        main = dict(package.links("").values())["officeDocument"]
-        links = package.links(main)
-        self.sheets: list[tuple[str, str]] = []  # each one's title and part
-        self._from_1904 = False
-        for tag, attributes, _ in package.elements(main):
-            if tag == "workbookPr" and "date1904" in attributes:
-                self._from_1904 = attributes["date1904"] in ("1", "true")
-            elif tag == "sheet":
-                link = next((value for name, value in attributes.items() if name.endswith(":id")), "")
-                kind, part = links.get(link, ("", ""))
-                if kind == "worksheet":
-                    self.sheets.append((attributes["name"], part))
-                if len(self.sheets) > limits.WORKBOOK_SHEETS:
-                    raise past_limit(f"has more than {limits.WORKBOOK_SHEETS:,} sheets")
-        if len({part for _, part in self.sheets}) < len(self.sheets):
-            raise ValueError("sheets share a part")
-        parts = dict(links.values())
-        self._strings = _strings(package.elements(parts["sharedStrings"])) if "sharedStrings" in parts else []
-        self._formats = _number_formats(package.elements(parts["styles"])) if "styles" in parts else []
-        self._is_date = cache(_is_date)
+    def __init__(self) -> None:
+        self.rows, self.cells = limits.POINTS_PER_FILE + _HEADER_ROWS, limits.WORKBOOK_CELLS
+        self.text = limits.BYTES_PER_FILE
 
-    def lines(self, title: str, part: str, top: int | None) -> list[str]:
+    def lines(self, rows: Iterable[Sequence[Any]], title: str) -> list[str]:
         lines: list[str] = []
-        for row, cells in self._filled_rows(part, top):
-            if row > self._rows_left:
-                most = f"{limits.POINTS_PER_FILE:,} rows"
-                raise past_limit(f"has more than {most}, counted to row {row:,} of sheet “{title[:40]}”")
-            if row <= len(lines):
-                raise ValueError("rows out of order")
-            lines += [""] * (row - len(lines) - 1)
-            lines.append("\t".join(cells))
-        self._rows_left -= len(lines)
+        for number, row in enumerate(rows, 1):
+            self.cells -= len(row) or _CELLS_IN_A_GAP
+            if self.cells < 0:
+                raise _past_limit("spans too many cells, most of them empty")
+            if row and (line := "\t".join(map(_text, row[: limits.COLUMNS]))).strip():
+                self.text -= len(line)  # every cell can share one long text
+                if self.text < 0:
+                    raise _past_limit(f"holds more than {limits.BYTES_PER_FILE // limits.MB} MB of text")
+                if number > self.rows:
+                    place = f"row {number:,} of sheet “{title[:40]}”"
+                    raise _past_limit(f"has more than {limits.POINTS_PER_FILE:,} rows, counted to {place}")
+                lines += [""] * (number - len(lines) - 1) + [line]
+        self.rows -= len(lines)
         return lines
 
-    def _filled_rows(self, part: str, top: int | None) -> Iterator[tuple[int, list[str]]]:
-        """Each with its number, so that the gaps between them cost nothing."""
-        current, width, texts = 0, 0, dict[int, str]()
-        for row, column, attributes, pieces in self._cells(part):
-            if row != current:
-                if texts:
-                    yield current, self._laid_out(texts, width)
-                current, width, texts = row, 0, {}
-                if top and row > top:
-                    return
-            if column <= limits.COLUMNS:
-                width = column if column > width else width
-                if pieces and (text := self._text(attributes, "".join(pieces))):
-                    texts[column] = text
-        if texts:
-            yield current, self._laid_out(texts, width)
 
-    def _laid_out(self, texts: dict[int, str], width: int) -> list[str]:
-        self._package.spend(width - _ELEMENTS_PER_VALUE * len(texts))
-        return [texts.get(column, "") for column in range(1, width + 1)]
-
-    def _cells(self, part: str) -> Iterator[_Cell]:
-        row = column = 0
-        cell: _Cell | None = None
-        past_value = False
-        for tag, attributes, text in self._package.elements(part):
-            if tag == "c":
-                if cell:
-                    yield cell
-                place = attributes.get("r")
-                column = self._column_of(place.rstrip("0123456789")) if place else column + 1
-                cell, past_value = (row, column, attributes, []), False
-            elif tag in ("v", "t") and cell and not past_value:
-                cell[3].extend(text)
-            elif tag == "row":
-                row, column = int(float(attributes.get("r", row + 1))), 0
-            elif tag in ("rPh", "extLst"):
-                past_value = True
-        if cell:
-            yield cell
-
-    def _text(self, attributes: dict[str, str], value: str) -> str:
-        kind = attributes.get("t", "n")
-        if kind == "s":
-            value = self._strings[int(value)]
-        elif kind == "n":
-            value = self._number(value, int(attributes.get("s") or 0))
-        elif kind == "b":
-            value = str(bool(int(value)))
-        elif kind == "d":
-            value = value.partition("T")[0] or value
-        self._text_left -= len(value) + 1  # one long text can be shared by every cell
-        if self._text_left < 0:
-            raise past_limit(f"holds more than {limits.BYTES_PER_FILE // limits.MB} MB of text")
-        return value if kind == "n" else " ".join(value.replace('"', "'").split())
-
-    def _number(self, value: str, style: int) -> str:
-        number = float(value) if "." in value or "e" in value or "E" in value else int(value)
-        shown_as = self._formats[style] if style < len(self._formats) else ""
-        if self._is_date(shown_as):
-            return _date(number, shown_as, self._from_1904)
-        if isinstance(number, int) and not shown_as.strip("0"):  # 7 shown as 007
-            return str(number).zfill(len(shown_as))
-        return str(number)
+def _trimmed(data: bytes) -> io.BytesIO:
+    """The same workbook without its empty rows."""
+    whole, trimmed = zipfile.ZipFile(io.BytesIO(data)), io.BytesIO()
+    _check_size(whole, len(data))
+    tags_left = 100_000 + 3 * len(data)  # each takes time, and a table has under two a packed byte
+    with zipfile.ZipFile(trimmed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as copy:
+        for name in dict.fromkeys(whole.namelist()):
+            with whole.open(name) as part, copy.open(name, "w") as written:
+                while chunk := part.read(limits.MB):
+                    kept = _EMPTY_ROW.sub(b"", chunk) if "worksheets/" in name else chunk
+                    written.write(kept)
+                    tags_left -= kept.count(b"<")
+                    if tags_left < 0:
+                        raise _past_limit("repeats itself more than any table does")
+    return trimmed
 
 
-def _strings(elements: Iterator[Element]) -> list[str]:
-    """Each is the runs of one `si`, without the guide to their pronunciation that may follow."""
-    runs: list[str] = []
-    phonetic = False
-    for tag, _, text in elements:
-        if tag == "si":
-            runs.append("\0")  # which XML can't hold
-            phonetic = False
-        elif tag == "t" and not phonetic:
-            runs += text
-        elif tag == "rPh":
-            phonetic = True
-    return "".join(runs).replace("x005F_", "").split("\0")[1:]
+def _check_size(book: zipfile.ZipFile, packed: int) -> None:
+    parts = book.infolist()
+    unpacked = sum(part.file_size for part in parts)
+    bounded = all(part.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts)
+    if not bounded or unpacked > min(limits.WORKBOOK_BYTES, limits.MB + 30 * packed):
+        raise _past_limit(f"expands to {unpacked / limits.MB:,.0f} MB")
+    if len(parts) > limits.WORKBOOK_PARTS:
+        raise _past_limit(f"has more than {limits.WORKBOOK_PARTS:,} sheets and other parts")
+    # openpyxl makes a costly object of each element of these.
+    outline = b"".join(book.read(part) for part in parts if re.search(r"xl/(workbook|styles)", part.filename))
+    if outline.count(b"<") > limits.WORKBOOK_STYLE_TAGS:
+        raise _past_limit("holds too many styles or names")
+    if outline.count(b"sheetId=") > len(parts):
+        raise ValueError("sheets share a part")
 
 
-def _number_formats(elements: Iterator[Element]) -> list[str]:
-    """That of each cell style."""
-    from openpyxl.styles.numbers import BUILTIN_FORMATS
-
-    codes, used, section = dict(BUILTIN_FORMATS), [], ""
-    for tag, attributes, _ in elements:
-        if tag in ("numFmts", "cellStyleXfs", "cellXfs", "dxfs"):
-            section = tag
-        elif (section, tag) == ("numFmts", "numFmt"):
-            codes[int(attributes["numFmtId"])] = attributes["formatCode"][:_LONGEST_FORMAT]
-        elif (section, tag) == ("cellXfs", "xf"):
-            used.append(int(attributes.get("numFmtId", 0)))
-    return [codes.get(each, "General") for each in used]
+def _past_limit(cause: str) -> ReadError:
+    return ReadError(f"this workbook {cause}; copy the table to a new workbook, or save it as CSV")
 
 
-def _is_date(number_format: str) -> bool:
-    from openpyxl.styles.numbers import is_date_format
-
-    return bool(is_date_format(number_format))
-
-
-def _date(serial: float, number_format: str, from_1904: bool) -> str:
-    from openpyxl.styles.numbers import is_timedelta_format
-    from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
-
-    try:
-        moment = from_excel(
-            serial, MAC_EPOCH if from_1904 else WINDOWS_EPOCH, is_timedelta_format(number_format)
-        )
-    except (OverflowError, ValueError):
-        return "#VALUE!"
-    return str(moment.date() if isinstance(moment, datetime.datetime) else moment)
+def _text(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, datetime.datetime):
+        return value.date().isoformat()
+    if isinstance(value, int) and set(cell.number_format) == {"0"}:  # 7 shown as 007
+        return str(value).zfill(len(cell.number_format))
+    return "" if value is None else " ".join(str(value).replace('"', "'").split())

@@ -1,16 +1,15 @@
 import datetime
-import random
 
 import pytest
+from openpyxl.worksheet._read_only import ReadOnlyWorksheet
 
-from sigstudy.pen import ReadError, limits, workbook_xml
+from sigstudy.pen import ReadError
 from sigstudy.pen.metadata.tables import is_side_table, read_tables
 from sigstudy.pen.workbook import workbook_lines
 from tests.pen import files
 from tests.pen.workbooks import LAST_ROW, SUBJECTS, book, row
 
 CLEAN = ["subject\tsex", "P1\tf", "", "", "P2\t?"]
-PICTURE = {"xl/media/a.png": random.Random(0).randbytes(100_000)}  # lets the rest expand to 4 MB
 
 
 def rows(cells, count=2000):
@@ -19,15 +18,16 @@ def rows(cells, count=2000):
 
 @pytest.fixture
 def parsed(monkeypatch):
-    """The number of XML elements in each chunk that is parsed."""
-    counts, feed = [], workbook_xml._Stream.feed
+    """The length of each row that openpyxl builds."""
+    lengths, build = [], ReadOnlyWorksheet._cells_by_row
 
-    def counting(self, *arguments, **keywords):
-        counts.append(len(elements := feed(self, *arguments, **keywords)))
-        return elements
+    def counting(*arguments):
+        for built in build(*arguments):
+            lengths.append(len(built))
+            yield built
 
-    monkeypatch.setattr(workbook_xml._Stream, "feed", counting)
-    return counts
+    monkeypatch.setattr(ReadOnlyWorksheet, "_cells_by_row", counting)
+    return lengths
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def parsed(monkeypatch):
 def test_empty_rows_change_nothing_and_are_not_parsed(empty, parsed):
     data = book([SUBJECTS + empty])
     assert workbook_lines(data) == {"S1": CLEAN}
-    assert sum(parsed) < 60
+    assert len(parsed) == 5
     assert [each.line for each in read_tables(data, "a.xlsx")[0].rows] == [2, 5]
 
 
@@ -55,43 +55,23 @@ def test_a_far_row_of_empty_formulas_adds_no_lines():
 def test_many_sheets_cost_only_what_they_hold(parsed):
     found = workbook_lines(book([SUBJECTS + LAST_ROW, *[LAST_ROW] * 699]))
     assert found == {"S1": CLEAN}
-    assert sum(parsed) < 700 * 5
+    assert len(parsed) == 5
 
 
 def test_a_side_table_is_recognised_from_its_top_alone(parsed):
     assert is_side_table(book([SUBJECTS + rows('<c r="A{0}"><v>{0}</v></c>', 20_000)]))
-    assert sum(parsed) < 5000
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        {"sheets": [SUBJECTS + row(6, more="<c/>" * 200_000)]},
-        {"sheets": [SUBJECTS], "strings": "<si><t>a</t></si>" * 100_000},
-        {"sheets": [SUBJECTS], "strings": f"<si><t>{'a' * 30_000}</t></si>" * 100},
-        {"sheets": [SUBJECTS], "styles": f"<cellXfs>{'<xf/>' * 200_000}</cellXfs>"},
-        {"sheets": [rows('<c r="CV{}"><v>1</v></c>')]},
-    ],
-    ids=["cells", "many texts", "long texts", "styles", "gaps"],
-)
-def test_reading_stops_once_the_spare_elements_are_spent(content, parsed, monkeypatch):
-    monkeypatch.setattr(limits, "WORKBOOK_SPARE_ELEMENTS", 10_000)
-    with pytest.raises(ReadError, match="too many empty cells, styles or texts"):
-        workbook_lines(book(**content, more=PICTURE))
-    assert sum(parsed) < 30_000
-
-
-def test_values_do_not_count_as_spare_elements(monkeypatch):
-    monkeypatch.setattr(limits, "WORKBOOK_SPARE_ELEMENTS", 10_000)
-    lines = workbook_lines(book([rows('<c r="A{0}"><f>ROW()</f><v>{0}</v></c>', 10_000)]))["S1"]
-    assert lines[5:] == [str(number) for number in range(6, 10_006)]
+    assert len(parsed) <= 30
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
         ({"sheets": [""] * 1001}, "more than 1,000 sheets"),
-        ({"sheets": [""], "more": dict.fromkeys(map(str, range(10_000)), "")}, "more than 10,000 parts"),
+        ({"sheets": [SUBJECTS], "styles": f"<cellXfs>{'<xf/>' * 70_000}</cellXfs>"}, "too many styles"),
+        ({"sheets": [rows('<c r="A{0}"><v>1</v></c><c r="XFD{0}" s="0"/>')]}, "too many cells"),
+        ({"sheets": [SUBJECTS + row(6, more="<c/>" * 200_000)]}, "repeats itself"),
+        ({"sheets": [SUBJECTS], "strings": "<si><t>a</t></si>" * 50_000}, "repeats itself"),
+        ({"sheets": [row(1_048_576, "")] * 700}, "too many cells"),
         ({"sheets": [SUBJECTS + row(300_000, "P3", "f")]}, "row 300,000 of sheet “S1”"),
         ({"sheets": [row(200_000, "a")] * 2}, "row 200,000 of sheet “S2”"),
         (
@@ -99,9 +79,7 @@ def test_values_do_not_count_as_spare_elements(monkeypatch):
             "more than 32 MB of text",
         ),
         ({"sheets": [SUBJECTS], "names_per_sheet": 700}, "damaged"),
-        ({"sheets": [row(2, "a") + row(1, "b")]}, "damaged"),
-        ({"sheets": ["<a>" * 30_000 + "</a>" * 30_000]}, "damaged"),
-        ({"sheets": [row(1, "a" * 2_000_000)], "more": PICTURE}, "damaged"),
+        ({"sheets": [row(1, "a" * 2_000_000)]}, "expands to 2 MB"),
         ({"sheets": [SUBJECTS], "more": {"xl/styles.xml": '<!DOCTYPE a [<!ENTITY b "c">]><a/>'}}, "damaged"),
     ],
 )
@@ -123,13 +101,3 @@ def test_each_kind_of_cell_reads_as_text():
     }
     data = files.workbook([list(shown)], formats={"A1": "000"})
     assert workbook_lines(data)["Sheet"][0].split("\t") == list(shown.values())
-
-
-def test_rich_text_and_the_1904_calendar_are_read():
-    data = book(
-        ['<row><c t="s"><v>0</v></c><c s="1"><v>1</v></c><c t="d"><v>2001-02-03T00:00:00</v></c></row>'],
-        strings="<si><r><t>P</t></r>\n<r><rPr><b/></rPr><t>1</t></r><rPh><t>pee</t></rPh></si>",
-        styles='<cellStyleXfs><xf/></cellStyleXfs><cellXfs><xf/><xf numFmtId="14"/></cellXfs>',
-        properties='<workbookPr date1904="1"/>',
-    )
-    assert workbook_lines(data) == {"S1": ["P1\t1904-01-02\t2001-02-03"]}

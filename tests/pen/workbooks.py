@@ -18,7 +18,7 @@ def row(number, *texts, more=""):
 SUBJECTS = row(1, "subject", "sex") + row(2, "P1", "f") + row(5, "P2", "?")
 
 
-def book(sheets, strings="", styles="", names_per_sheet=1, properties="", more=()):
+def book(sheets, strings="", styles="", names_per_sheet=1, more=()):
     """`sheets` holds each one's rows; `strings` and `styles` are the insides of those parts."""
     links = [("worksheet", f"worksheets/{number}.xml") for number in range(len(sheets))]
     names = "".join(
@@ -30,8 +30,7 @@ def book(sheets, strings="", styles="", names_per_sheet=1, properties="", more=(
         f'<Override PartName="/xl/workbook.xml" ContentType="{_TYPE}.sheet.main+xml"/>'
         f'<Override PartName="/xl/strings.xml" ContentType="{_TYPE}.sharedStrings+xml"/></Types>',
         "_rels/.rels": _links([("officeDocument", "xl/workbook.xml")]),
-        "xl/workbook.xml": f'<workbook {_MAIN} xmlns:r="{_OFFICE}">{properties}'
-        f"<sheets>{names}</sheets></workbook>",
+        "xl/workbook.xml": f'<workbook {_MAIN} xmlns:r="{_OFFICE}"><sheets>{names}</sheets></workbook>',
         "xl/_rels/workbook.xml.rels": _links(
             [*links, ("sharedStrings", "strings.xml"), ("styles", "styles.xml")]
         ),

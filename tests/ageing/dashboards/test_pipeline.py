@@ -13,7 +13,7 @@ from ageing.methods import fit, summarise
 from ageing.models import Fit
 from ageing.runs import ANALYSIS, CUTOFF_CHECK, default_choices
 from sigstudy.runs.jobs import run_next_job
-from sigstudy.runs.rules import request_run, retry_run
+from sigstudy.runs.rules import keep_run, request_run, retry_run
 from sigstudy.runs.storage import load_table
 from sigstudy.studies.changes import changing
 from sigstudy.studies.consent import set_withdrawn
@@ -91,7 +91,7 @@ def test_every_exclusion_is_recorded_with_its_reason():
 
 def test_a_rerun_gives_the_same_numbers_and_new_data_leaves_a_finished_run_alone():
     study = make_study(subjects=10, signatures=2, forgeries=0)
-    first = analysed(study)
+    keep_run(first := analysed(study))
 
     def stored(run):
         return {artifact.name: bytes(artifact.data) for artifact in run.tables.all()}
