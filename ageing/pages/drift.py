@@ -42,12 +42,12 @@ def drift_page(results: Results) -> DriftPage | None:
         tests = results.tests("drift", key)
         tabled = evenly(len(tests), _SAMPLE if len(tests) > MOST_SESSIONS else MOST_SESSIONS)
         sampled = len(tabled) < len(tests)
-        rows = format_tests("Session {session}" + " (sample)" * sampled, [tests[index] for index in tabled])
+        rows = format_tests("Session {session}", [tests[index] for index in tabled])
         rows += format_tests("Per year", results.tests("slopes", key)) if dated else []
         made = make_panel(results, "time", key, change_boxplot(results, key), rows)
         if sampled:
             found = sum(test["finding"] for test in tests)
-            made["notes"].append(
+            made["omissions"].append(
                 f"The table is an even sample of {len(tests):,} sessions, {found:,} of them with a finding. "
                 "The export’s drift.csv has them all."
             )

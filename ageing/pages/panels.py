@@ -26,7 +26,8 @@ class Panel(TypedDict):
     description: str
     chart: Chart
     rows: list[WordedTest]
-    notes: list[str]
+    notes: list[str]  # of the rows
+    omissions: list[str]  # what the rows leave out
     practice: bool  # it changes over time, and within a session too
 
 
@@ -36,9 +37,9 @@ class Section(TypedDict):
 
 
 def make_panel(results: Results, question: str, key: str, chart: Chart, rows: list[WordedTest]) -> Panel:
-    notes = list(dict.fromkeys(row["note"] for row in rows if row["note"]))
+    omissions = []
     if key == "size" and (others := results.sizes_in_other_units):
-        notes.append(f"Sizes are in {results.unit(key)}; {others:,} in another unit are left out.")
+        omissions.append(f"Sizes are in {results.unit(key)}; {others:,} in another unit are left out.")
     return {
         "key": key,
         "label": PARAMETERS[key].label,
@@ -46,7 +47,8 @@ def make_panel(results: Results, question: str, key: str, chart: Chart, rows: li
         "description": f"{PARAMETERS[key].description} {_CAUTIONS.get(key, '')}",
         "chart": chart,
         "rows": rows,
-        "notes": notes,
+        "notes": list(dict.fromkeys(row["note"] for row in rows if row["note"])),
+        "omissions": omissions,
         "practice": question == "time" and all(results.direction(each, key) for each in ("time", "practice")),
     }
 

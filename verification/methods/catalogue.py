@@ -63,17 +63,14 @@ PROTOCOLS = {
 }
 
 # A growing template's most references, in multiples of the number enrolled. Every signature is aligned with
-# each of them, so without a cap the work would grow with the square of the sessions. Eight sessions never
-# exceed the first cap. A long series would spend nearly all its time there, so it has a lower one.
-GROWTH_CAP, LONG_SERIES_CAP = 8, 3
-LONG_SERIES = 20  # a subject with more sessions than this
+# each of them, so without a cap the work would grow with the square of the sessions.
+GROWTH_CAP = 3
 POLICIES = {
     "fixed": Described("Fixed", "The references from enrolment are never changed."),
     "growing": Described(
         "Growing",
         f"After each session its latest signatures are added to the references, up to {GROWTH_CAP} times "
-        f"the number enrolled ({LONG_SERIES_CAP} times for a subject with over {LONG_SERIES} sessions). "
-        "From then on they replace the oldest additions.",
+        "the number enrolled. From then on they replace the oldest additions.",
     ),
     "sliding": Described("Sliding", "After each session the latest signatures replace the references."),
 }

@@ -12,16 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verification.methods.catalogue import (
-    GROWTH_CAP,
-    LONG_SERIES,
-    LONG_SERIES_CAP,
-    POLICIES,
-    PROTOCOLS,
-    VERSION,
-    Kind,
-    counted,
-)
+from verification.methods.catalogue import GROWTH_CAP, POLICIES, PROTOCOLS, VERSION, Kind, counted
 
 RANDOM_FORGERIES = 20
 MAX_REFERENCES = 50
@@ -191,7 +182,6 @@ def _protocol_trials(subject: str, own: Sequence[Record], design: Design) -> Ite
 def _ageing_trials(subject: str, own: Sequence[Record], wanted: int) -> Iterator[Trial]:
     """Enrol on the first signatures, then test session by session. Updates come from earlier sessions."""
     enrolment = own[wanted - 1]
-    cap = LONG_SERIES_CAP if len({record.session for record in own}) > LONG_SERIES else GROWTH_CAP
     references = dict.fromkeys(POLICIES, _ids(own[:wanted]))
     for session, records in groupby(own[wanted:], attrgetter("session")):
         tested = list(records)
@@ -202,7 +192,7 @@ def _ageing_trials(subject: str, own: Sequence[Record], wanted: int) -> Iterator
             yield Trial(Template(subject, ids, 0, policy, step, days), _ids(tested))
         references["sliding"] = (references["sliding"] + _ids(tested))[-wanted:]
         added = references["growing"][wanted:] + _ids(tested[-wanted:])
-        references["growing"] = references["fixed"] + added[-(cap - 1) * wanted :]
+        references["growing"] = references["fixed"] + added[-(GROWTH_CAP - 1) * wanted :]
 
 
 def _random_forgeries(subject: str, others: list[list[Record]], seed: int) -> tuple[int, ...]:

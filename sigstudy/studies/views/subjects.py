@@ -55,14 +55,14 @@ def subject_list(request: HttpRequest, access: Access) -> HttpResponse:
 @study_view(Right.UPLOAD)
 def detail(request: HttpRequest, access: Access, subject_id: int) -> HttpResponse:
     subject = get_object_or_404(access.study.subjects, pk=subject_id)
-    sessions = []
-    for visit in timeline(subject, subject.sessions.annotate(total=Count("signatures"))):
+    visits = timeline(subject, subject.sessions.annotate(total=Count("signatures")))
+    page, sessions = paginate(request, visits, 20), []
+    for visit in page:
         first = visit.session.signatures.order_by("-genuine", "number", "file")[:THUMBNAILS_PER_SESSION]
         sessions.append((visit, with_drawings(first, access.sees_ink)))
     panels = call_each(SUBJECT_PANELS, request, access, subject)
-    return render(
-        request, "studies/subject.html", {"subject": subject, "sessions": sessions, "panels": panels}
-    )
+    context = {"subject": subject, "page": page, "sessions": sessions, "panels": panels}
+    return render(request, "studies/subject.html", context)
 
 
 @study_view(Right.MANAGE)

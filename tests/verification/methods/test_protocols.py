@@ -98,7 +98,7 @@ def test_templates_are_updated_only_from_earlier_sessions():
     assert found["sliding", 4, 40] == ((5, 6), (7,))
 
 
-@pytest.mark.parametrize(("sessions", "most"), [(8, 40), (20, 40), (21, 15), (300, 15)])
+@pytest.mark.parametrize(("sessions", "most"), [(2, 10), (3, 15), (4, 15), (300, 15)])
 def test_a_full_growing_template_keeps_its_enrolment_and_the_latest_additions(sessions, most):
     (task,) = plan(study({"A": [15] * sessions}), Design(ageing=True)).tasks
     grown = [template.references for template, _ in task.trials if template.policy == "growing"]
