@@ -13,7 +13,8 @@ import numpy as np
 import psutil
 from playwright.sync_api import Page, sync_playwright
 
-from tests.browsing import QUIET, find_chromium, wait_for_charts
+from tests.browsing import QUIET, find_chromium, need_chromium, wait_for_charts
+from tests.installation import Installation
 
 _NEXT_FRAME = "new Promise(done => requestAnimationFrame(() => done(performance.now())))"
 
@@ -31,7 +32,7 @@ def timed(what: str) -> Iterator[None]:
         while not done.wait(0.2):
             for process in psutil.Process().children(recursive=True):
                 with suppress(psutil.Error):
-                    if "sigstudy" in process.cmdline():
+                    if {"sigstudy", "--multiprocessing-fork"} & set(process.cmdline()):
                         peak[0] = max(peak[0], process.memory_info().rss)
 
     threading.Thread(target=watch, daemon=True).start()
@@ -42,8 +43,16 @@ def timed(what: str) -> Iterator[None]:
     report(what, f"{time.perf_counter() - began:.2f} s{memory}")
 
 
+def time_a_write(installation: Installation) -> float:
+    time.sleep(0.01)
+    began = time.perf_counter()
+    installation.query("UPDATE studies_study SET name = name")
+    return time.perf_counter() - began
+
+
 @contextmanager
 def browser() -> Iterator[Page]:
+    need_chromium()
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
         yield chromium.new_page(viewport={"width": 1366, "height": 900})

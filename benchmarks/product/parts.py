@@ -7,7 +7,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page
 
-from benchmarks.product.measuring import browser, report, time_charts, time_pages, timed
+from benchmarks.product.measuring import browser, report, time_a_write, time_charts, time_pages, timed
 from tests.browsing import create_administrator, create_study, open_tab, upload
 from tests.installation import Installation, wait_for
 
@@ -99,17 +99,10 @@ def _undo_a_table(installation: Installation, page: Page, folder: Path) -> None:
     waits = []
     with timed("undoing a table of 500 subjects"):
         while installation.count("uploads_upload WHERE state = 'undoing'"):
-            waits.append(_time_a_write(installation))
-    waits += [_time_a_write(installation) for _ in range(500)]  # the database may be rewritten now
+            waits.append(time_a_write(installation))
+    waits += [time_a_write(installation) for _ in range(500)]  # the database may be rewritten now
     report("the longest wait of another write, then and for 5 s after", f"{max(waits):.2f} s")
     _wait_for_dashboards(installation)
-
-
-def _time_a_write(installation: Installation) -> float:
-    time.sleep(0.01)
-    began = time.perf_counter()
-    installation.query("UPDATE studies_study SET name = name")
-    return time.perf_counter() - began
 
 
 def two_workers(folder: Path, svc2004_zip: Path) -> None:
