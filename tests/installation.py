@@ -182,7 +182,9 @@ def wait_until_gone(processes):
             return not process.is_running() or (psutil.POSIX and process.status() == "zombie")
         return True
 
-    wait_for(lambda: all(map(is_gone, processes)), 20)
+    with suppress(AssertionError):
+        wait_for(lambda: all(map(is_gone, processes)), 20)
+    assert [process.pid for process in processes if not is_gone(process)] == []
 
 
 def kill_with_children(process):
