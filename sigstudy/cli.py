@@ -1,5 +1,6 @@
 """The `sigstudy` command, which is also `manage.py`."""
 
+import gc
 import io
 import os
 import sys
@@ -50,6 +51,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a redirected Windows console has no μ
+    gc.set_threshold(10_000)  # the usual 700 makes importing and migrating a seventh slower
     os.umask(0o077)  # the database, exports and backups all hold biometric data
     for threads in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(threads, "1")  # the cores are shared out by process

@@ -108,8 +108,8 @@ WORKERS = worker_count()
 WEB_PROCESSES = env.int("SIGSTUDY_WEB_PROCESSES", default=2)
 WORKER_TIMEOUT = timedelta(seconds=env.float("SIGSTUDY_WORKER_TIMEOUT", default=15))
 
-UPGRADE_COPIES_DIR = DATA_DIR / "backups"
-BACKUP_DIR = Path(env("SIGSTUDY_BACKUP_DIR", default="") or UPGRADE_COPIES_DIR).expanduser().resolve()
+UPGRADE_COPIES_DIR = DEFAULT_BACKUP_DIR = DATA_DIR / "backups"
+BACKUP_DIR = Path(env("SIGSTUDY_BACKUP_DIR", default="") or DEFAULT_BACKUP_DIR).expanduser().resolve()
 BACKUP_DAYS = max(env.int("SIGSTUDY_BACKUP_DAYS", default=5), 0)
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "tmp"
 MAX_REQUEST_BYTES = 1100 * 2**20  # the largest upload, and the form around it

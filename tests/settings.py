@@ -1,10 +1,12 @@
 """The product's settings, kept away from any real data folder, database or broker."""
 
 import atexit
+import gc
 import os
 import shutil
 import tempfile
 
+gc.set_threshold(10_000)  # as the command does
 os.environ["SIGSTUDY_DATA_DIR"] = tempfile.mkdtemp(prefix="sigstudy-tests-")
 atexit.register(shutil.rmtree, os.environ["SIGSTUDY_DATA_DIR"], ignore_errors=True)
 for name in ("DATABASE_URL", "REDIS_URL", "SIGSTUDY_URL", "SIGSTUDY_SECRET_KEY"):

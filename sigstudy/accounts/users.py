@@ -1,6 +1,5 @@
 """Changes to accounts. Each study whose readers they change gets an audit entry."""
 
-from axes.utils import reset as lift_lockout
 from django.contrib.auth.models import User
 from django.db import transaction
 
@@ -28,8 +27,7 @@ def save_user(form: UserForm, admin: User) -> None:
 
 
 def give_password_link(user: User, admin: User) -> str:
-    """Whoever holds the link can act as `user`. It also lifts a lockout."""
-    lift_lockout(username=user.username)
+    """Whoever holds the link can act as `user`."""
     _log(user, admin, "password link made", str(user))
     return password_path(user)
 

@@ -1,3 +1,4 @@
+from axes.utils import reset as lift_lockout
 from django import forms
 from django.conf import settings
 from django.contrib import messages
@@ -78,6 +79,8 @@ def edit_user(request: HttpRequest, user_id: int | None = None) -> HttpResponse:
 @site_admin_view
 def password_link(request: HttpRequest, user_id: int) -> HttpResponse:
     user = get_object_or_404(User, pk=user_id)
+    if request.method == "POST":
+        lift_lockout(username=user.username)
     link = request.build_absolute_uri(give_password_link(user, current_user(request)))
     return render(request, "accounts/password_link.html", {"account": user, "link": link})
 

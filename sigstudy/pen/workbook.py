@@ -11,8 +11,10 @@ from typing import Any
 from sigstudy.pen import limits
 from sigstudy.pen.errors import ReadError
 
-# People format whole columns and sheets, and openpyxl would build every row down to the last formatted one.
-_EMPTY_ROW = re.compile(rb"<row r=[^<>]*+>(?:(?<=/>)|(?:<c [^<>]*+>(?<=/>))*+</row>)")
+# People format whole columns and sheets, and openpyxl would build every cell up to the last formatted one.
+_EMPTY_ROW = rb"<row r=[^<>]*+>(?:(?<=/>)|(?:<c [^<>]*+>(?<=/>))*+</row>)"
+_FAR_EMPTY_CELL = rb'<c r="[A-Z]{3}[^<>]*+>(?<=/>)'
+_EMPTINESS = re.compile(_EMPTY_ROW + b"|" + _FAR_EMPTY_CELL)
 _HEADER_ROWS = 100
 _CELLS_IN_A_GAP = 10  # a row that the file skips takes about as long to pass
 
@@ -74,7 +76,7 @@ def _trimmed(data: bytes) -> io.BytesIO:
         for name in dict.fromkeys(whole.namelist()):
             with whole.open(name) as part, copy.open(name, "w") as written:
                 while chunk := part.read(limits.MB):
-                    kept = _EMPTY_ROW.sub(b"", chunk) if "worksheets/" in name else chunk
+                    kept = _EMPTINESS.sub(b"", chunk) if "worksheets/" in name else chunk
                     written.write(kept)
                     tags_left -= kept.count(b"<")
                     if tags_left < 0:

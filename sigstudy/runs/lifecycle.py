@@ -1,6 +1,7 @@
 """Starting, staging and ending runs. Each change happens under the study's lock."""
 
 from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -35,13 +36,19 @@ def start_run(
         seed=seed,
         requested_by=user,
         automatic=automatic,
-        default_since=timezone.now() if automatic else None,
+        default_since=after_all_defaults(study) if automatic else None,
         version=__version__,
         revision=lock_study(study.pk).revision,
     )
     _add_jobs(run, RUN_KINDS[kind].first_step, "Starting", [[]], "")
     advance(run)
     return run
+
+
+def after_all_defaults(study: Study) -> datetime:
+    """Now, unless the clock has been put back: the latest `default_since` must be the latest choice."""
+    latest = study.runs.aggregate(latest=Max("default_since"))["latest"]
+    return max(timezone.now(), latest + timedelta(microseconds=1)) if latest else timezone.now()
 
 
 def add_stage(

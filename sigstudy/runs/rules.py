@@ -9,12 +9,11 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from sigstudy import __version__
 from sigstudy.runs.kinds import RUN_KINDS, kinds_that_change_data
-from sigstudy.runs.lifecycle import end_run, resume_run, start_run
+from sigstudy.runs.lifecycle import after_all_defaults, end_run, resume_run, start_run
 from sigstudy.runs.models import SUPERSEDED, Run
 from sigstudy.runs.stripping import strip
 from sigstudy.studies.locking import lock_study
@@ -113,7 +112,7 @@ def make_default(run: Run) -> None:
     """The dashboards show this finished run at once. Save its choices as the study's default first."""
     lock_study(run.study_id)
     _defaults(run.study).filter(kind=run.kind).exclude(state=Run.State.DONE).delete()
-    Run.objects.filter(pk=run.pk).update(default_since=timezone.now())
+    Run.objects.filter(pk=run.pk).update(default_since=after_all_defaults(run.study))
     keep_run(run)
     refresh_defaults(run.study)
 

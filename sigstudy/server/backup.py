@@ -23,6 +23,7 @@ from django.core.management.base import CommandError
 from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 from filelock import FileLock, Timeout
 
 from sigstudy import __version__
@@ -43,8 +44,7 @@ Table = type[models.Model]
 def write_backup(path: Path) -> dict[str, int]:
     """Returns the rows written, by table. The file gets its name only once it is whole."""
     with drafted_backup(path.parent) as (unnamed, counts), _naming():
-        _delete_drafts(path.parent)
-        draft = path.with_name(f"{path.name}.partial")
+        draft = _draft_in(path.parent)
         try:
             with draft.open("wb") as file:
                 draft.chmod(0o600)
@@ -76,15 +76,16 @@ def drafted_backup(folder: Path) -> Iterator[tuple[IO[bytes], dict[str, int]]]:
         yield file, {name: table["rows"] for name, table in tables.items()}
 
 
-def delete_drafts(folder: Path) -> None:
-    """Those of a backup that was killed in the moment between its last row and its name."""
+def delete_draft(folder: Path) -> None:
+    """That of a backup which was killed after its last row, while it was being copied to its name."""
     with suppress(Timeout), _naming(timeout=0):
-        _delete_drafts(folder)
+        _draft_in(folder).unlink(missing_ok=True)
 
 
-def _delete_drafts(folder: Path) -> None:
-    for draft in folder.glob("sigstudy-*.zip.partial"):
-        draft.unlink(missing_ok=True)
+def _draft_in(folder: Path) -> Path:
+    """Always the same for one installation, so that its next backup replaces a draft that was left."""
+    mark = salted_hmac("sigstudy.draft", bytes(settings.DATA_DIR), algorithm="sha256").hexdigest()
+    return folder / f"sigstudy-{mark[:8]}.partial"
 
 
 def _naming(timeout: float = -1) -> FileLock:

@@ -1,21 +1,24 @@
 """The automatic backups on disk: which there are, and which of them must go."""
 
+import re
 import shutil
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 
 from django.conf import settings
 from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 
-from sigstudy.server.backup import DAMAGE, delete_drafts, read_column, write_backup
+from sigstudy.server.backup import DAMAGE, delete_draft, read_column, write_backup
 from sigstudy.server.models import Installation, Purge
 from sigstudy.studies.rewriting import database_bytes
 
 _MOMENT = "%Y%m%d-%H%M%S"
+_NAME = re.compile(r"sigstudy-auto-(?P<maker>\w+)-(?P<begun>\d{8}-\d{6})\.zip")
 
 
 @dataclass(frozen=True, order=True)
@@ -23,54 +26,87 @@ class Backup:
     begun: datetime
     path: Path
     size: int
+    is_own: bool
 
 
 def automatic_backups() -> list[Backup]:
-    """The newest first. Those from before another folder was set are in the default one."""
-    prefix = _prefix()
-    found = (
-        Backup(datetime.strptime(path.stem, prefix + _MOMENT).replace(tzinfo=UTC), path, path.stat().st_size)
-        for folder in _folders()
-        for path in folder.glob(f"{prefix}{'[0-9]' * 8}-{'[0-9]' * 6}.zip")
-    )
-    return sorted(found, reverse=True)
+    """This installation's, the newest first."""
+    return sorted((backup for backup in _found() if backup.is_own), reverse=True)
+
+
+def others_backups() -> list[Backup]:
+    """Those of other installations in the same folders, which are never touched."""
+    return sorted((backup for backup in _found() if not backup.is_own), reverse=True)
+
+
+def past_backups() -> list[Backup]:
+    """Without those that a wrong clock has put in the future, which would pass for the newest."""
+    return [backup for backup in automatic_backups() if backup.begun <= timezone.now()]
+
+
+def _found() -> Iterator[Backup]:
+    """A restored installation inherits backups only in its data folder: its original may still be running."""
+    own, lineage = Installation.own_name(), set(Installation.objects.values_list("name", flat=True))
+    for folder in _folders():
+        makers = lineage if folder == settings.DEFAULT_BACKUP_DIR else {own}
+        for path in folder.glob("sigstudy-auto-*.zip"):
+            if name := _NAME.fullmatch(path.name):
+                with suppress(FileNotFoundError):  # another process has just deleted it
+                    begun = datetime.strptime(name["begun"], _MOMENT).replace(tzinfo=UTC)
+                    yield Backup(begun, path, path.stat().st_size, name["maker"] in makers)
 
 
 def add_backup() -> None:
     """Raises OSError."""
-    if not settings.BACKUP_DIR.parent.is_dir():
-        raise OSError(f"There is no folder {settings.BACKUP_DIR.parent}. Is its drive connected?")
-    settings.BACKUP_DIR.mkdir(mode=0o700, exist_ok=True)
+    _require_folder()
     # The draft, its named copy, and room for the study to go on.
     if shutil.disk_usage(settings.BACKUP_DIR).free < (needed := 3 * database_bytes()):
         raise OSError(f"It needs {filesizeformat(needed)} of free space in {settings.BACKUP_DIR}.")
-    write_backup(settings.BACKUP_DIR / f"{_prefix()}{timezone.now():{_MOMENT}}.zip")
+    name = f"sigstudy-auto-{Installation.own_name()}-{timezone.now():{_MOMENT}}.zip"
+    write_backup(settings.BACKUP_DIR / name)
     if not delete_purged():  # an erasure may have come meanwhile
         _rotate()
+
+
+def _require_folder() -> None:
+    """One that was set is created only once. Missing later, it is probably on a drive that is away."""
+    folder, last_used = settings.BACKUP_DIR, settings.DATA_DIR / "backup.folder"
+    is_known = last_used.exists() and last_used.read_bytes() == bytes(folder)
+    if not folder.is_dir() and (
+        (is_known and folder != settings.DEFAULT_BACKUP_DIR) or not folder.parent.is_dir()
+    ):
+        raise OSError(f"There is no folder {folder}. Connect its drive, or create it.")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    last_used.write_bytes(bytes(folder))
 
 
 def delete_purged() -> bool:
     """Deletes the backups that hold what has been removed since. Says whether there were any."""
     purges = list(Purge.objects.all())
-    purged = [backup for backup in automatic_backups() if purges and _holds_removed(backup.path, purges)]
+    purged = [backup for backup in automatic_backups() if purges and _holds_removed(backup, purges)]
     _delete(purged)
     for folder in _folders():
-        delete_drafts(folder)
+        delete_draft(folder)
     return bool(purged)
 
 
-def _holds_removed(path: Path, purges: list[Purge]) -> bool:
+def _holds_removed(backup: Backup, purges: list[Purge]) -> bool:
     try:
-        known, subjects = read_column(path, "server.purge", "key"), read_column(path, "studies.subject", "id")
-    except DAMAGE:
+        known, subjects = _purges_and_subjects(backup)
+    except (FileNotFoundError, *DAMAGE):
         return True
     later = (purge.subject_ids for purge in purges if str(purge.key) not in known)
     return any(ids is None or not subjects.isdisjoint(ids) for ids in later)
 
 
+@lru_cache(maxsize=64)  # so that their disk can sleep
+def _purges_and_subjects(backup: Backup) -> tuple[set[str], set[int]]:
+    return read_column(backup.path, "server.purge", "key"), read_column(backup.path, "studies.subject", "id")
+
+
 def _rotate() -> None:
     """Keeps the two newest, and the last of each of the latest days on which one was made."""
-    backups = automatic_backups()
+    backups = past_backups()
     last_of_day = {timezone.localdate(backup.begun): backup for backup in reversed(backups)}
     kept = {*backups[:2], *list(last_of_day.values())[-settings.BACKUP_DAYS :]}
     _delete(set(backups) - kept)
@@ -84,8 +120,5 @@ def _delete(backups: Iterable[Backup]) -> None:
 
 
 def _folders() -> set[Path]:
-    return {settings.BACKUP_DIR, settings.UPGRADE_COPIES_DIR}
-
-
-def _prefix() -> str:
-    return f"sigstudy-auto-{Installation.own_name()}-"
+    """Backups from before a folder was set are in the default one."""
+    return {settings.BACKUP_DIR, settings.DEFAULT_BACKUP_DIR}

@@ -12,13 +12,14 @@ from django.utils import timezone
 from filelock import FileLock
 
 from sigstudy.runs.models import Job
-from sigstudy.server.backup_folder import add_backup, automatic_backups, delete_purged
+from sigstudy.server.backup_folder import add_backup, delete_purged, past_backups
 from sigstudy.studies.models import AuditEntry, StoredSignature
+from sigstudy.studies.scrubbing import erased_within
 
 AFTER_A_CHANGE = timedelta(hours=1)
 AT_THE_LATEST = timedelta(days=1)
 _LOOK_SECONDS = 15
-_PATIENCE_SECONDS = 300  # with busy workers, and after a failure
+_PATIENCE_SECONDS = 300  # with busy workers or a scrub, and after a failure
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +43,7 @@ def last_failure() -> str:
 def is_due() -> bool:
     if not (settings.BACKUP_DAYS and StoredSignature.objects.exists()):
         return False
-    if last_failure() or not (backups := automatic_backups()):
+    if last_failure() or not (backups := past_backups()):
         return True
     last = backups[0].begun
     changed = AuditEntry.objects.filter(at__gt=last).exclude(action="backup").exists()
@@ -69,7 +70,10 @@ def keep_backing_up() -> None:
 
 
 def look_after_backups(may_begin: bool = True) -> None:
-    """A requested backup begins in any case."""
+    """A requested backup begins in any case, but none gets in the way of a fresh erasure's scrub."""
+    if erased_within(_PATIENCE_SECONDS):
+        delete_purged()
+        return
     with FileLock(settings.DATA_DIR / "backup-schedule.lock", mode=0o600):
         try:
             requested = _note("requested").exists()

@@ -5,7 +5,7 @@ from django.db import models
 
 
 class Installation(models.Model):
-    """The one row whose name marks this database's automatic backups, so that it never deletes another's."""
+    """A name for automatic backups. The last row is this installation, restored from those before it."""
 
     name = models.CharField(max_length=8)
 
@@ -14,7 +14,17 @@ class Installation(models.Model):
 
     @classmethod
     def own_name(cls) -> str:
-        return cls.objects.get_or_create(pk=1, defaults={"name": secrets.token_hex(4)})[0].name
+        """The first has a fixed id, so that two processes that ask at once get the same."""
+        last = cls.objects.order_by("pk").last()
+        return (last or cls.objects.get_or_create(pk=0, defaults={"name": _new_name()})[0]).name
+
+    @classmethod
+    def take_new_name(cls) -> None:
+        cls.objects.create(name=_new_name())
+
+
+def _new_name() -> str:
+    return secrets.token_hex(4)
 
 
 class Purge(models.Model):

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
@@ -8,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from sigstudy.accounts.access import site_admin_view
 from sigstudy.server.backup import log_backup
-from sigstudy.server.backup_folder import automatic_backups, delete_purged
+from sigstudy.server.backup_folder import automatic_backups, delete_purged, others_backups
 from sigstudy.server.backup_schedule import backup_is_coming, last_failure, request_backup
 from sigstudy.studies.access import current_user
 
@@ -29,9 +31,10 @@ def backups(request: HttpRequest) -> HttpResponse:
     context = {
         "coming": backup_is_coming(),  # asked first, so that one which ends just now is listed
         "backups": automatic_backups(),
+        "others": others_backups(),
         "failure": last_failure(),
         "folder": settings.BACKUP_DIR,
-        "beside_data": settings.BACKUP_DIR.is_relative_to(settings.DATA_DIR),
+        "beside_data": _disk_of(settings.BACKUP_DIR) == _disk_of(settings.DATA_DIR),
         "days": settings.BACKUP_DAYS,
     }
     return render(request, "server/backups.html", context)
@@ -47,3 +50,7 @@ def download_backup(request: HttpRequest) -> HttpResponseBase:
             return FileResponse(backup.path.open("rb"), as_attachment=True)
     messages.warning(request, "That backup has been replaced by a newer one.")
     return redirect("server:backups")
+
+
+def _disk_of(folder: Path) -> int:
+    return next(each for each in (folder, *folder.parents) if each.exists()).stat().st_dev

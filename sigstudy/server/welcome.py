@@ -31,7 +31,7 @@ class Welcome:
         if way_back:
             parts.append(_WAY_BACK.format(url=self.url, name=self.administrator or "NAME"))
         if not self.administrator:
-            parts.append(f"Open this one-time link to create the administrator:\n{self._setup_link}")
+            parts.append(f"Create the administrator at this one-time link:\n{self._setup_link}")
         print("\n\n".join(parts), flush=True)
 
     def open_browser(self) -> None:

@@ -17,6 +17,10 @@ _OLDER_TRANSACTIONS = """
     SELECT txid_snapshot_xmin(txid_current_snapshot()) <= %(now)s OR EXISTS (
         SELECT FROM pg_stat_activity WHERE datname = current_database()
         AND age(backend_xmin) >= age((%(now)s %% 4294967296)::text::xid))"""
+_LONG_LOCKS = """
+    SELECT 1 FROM pg_locks JOIN pg_stat_activity USING (pid)
+    WHERE relation = %s::regclass AND datname = current_database() AND backend_type = 'client backend'
+    AND xact_start < now() - interval '1 second'"""
 
 
 class Busy(Exception):
@@ -64,6 +68,8 @@ def _outlast_transactions() -> None:
 
 def _rewrite_table(table: str) -> None:
     """The planner's statistics quote values too. Those of an empty table go only if a column is retyped."""
+    if _run(_LONG_LOCKS, [table]):  # even to ask for the lock would hold others up
+        raise Busy
     _run_unless_locked(f'VACUUM (FULL, ANALYZE) "{table}"')
     if not _run(f'SELECT 1 FROM "{table}" LIMIT 1'):
         for column, kind in _run(

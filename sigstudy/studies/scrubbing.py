@@ -45,12 +45,22 @@ def scrub() -> None:
 
 def scrub_if_pending() -> None:
     """An undo is no reason to lock a large database, so there it waits for the next `scrub`."""
-    with suppress(FileNotFoundError):
-        if time.time() - _marker(_FAILED).stat().st_mtime < _SECONDS_AFTER_FAILURE:
-            return
+    if _marked_within(_FAILED, _SECONDS_AFTER_FAILURE):
+        return
     if _marker(_ERASED).exists() or (_marker(_UNDONE).exists() and _is_quick()):
         with suppress(Timeout), _lock().acquire(blocking=False):
             _scrub()
+
+
+def erased_within(seconds: float) -> bool:
+    """And not yet scrubbed."""
+    return _marked_within(_ERASED, seconds)
+
+
+def _marked_within(name: str, seconds: float) -> bool:
+    with suppress(FileNotFoundError):
+        return abs(time.time() - _marker(name).stat().st_mtime) < seconds
+    return False
 
 
 def _mark(name: str) -> None:

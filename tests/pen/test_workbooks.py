@@ -47,6 +47,13 @@ def test_empty_rows_change_nothing_and_are_not_parsed(empty, parsed):
     assert [each.line for each in read_tables(data, "a.xlsx")[0].rows] == [2, 5]
 
 
+def test_a_formatted_last_column_beside_the_values_changes_nothing():
+    value = '<c r="A{0}"><v>{0}</v></c>'
+    assert workbook_lines(book([rows(value + '<c r="XFD{0}" s="0"/>')])) == workbook_lines(
+        book([rows(value)])
+    )
+
+
 def test_a_far_row_of_empty_formulas_adds_no_lines():
     far = '<row r="1048576"><c r="A1048576" t="str"><f>""</f><v></v></c></row>'
     assert workbook_lines(book([SUBJECTS + far])) == {"S1": CLEAN}
@@ -68,7 +75,7 @@ def test_a_side_table_is_recognised_from_its_top_alone(parsed):
     [
         ({"sheets": [""] * 1001}, "more than 1,000 sheets"),
         ({"sheets": [SUBJECTS], "styles": f"<cellXfs>{'<xf/>' * 70_000}</cellXfs>"}, "too many styles"),
-        ({"sheets": [rows('<c r="A{0}"><v>1</v></c><c r="XFD{0}" s="0"/>')]}, "too many cells"),
+        ({"sheets": [rows('<c r="A{0}"><v>1</v></c><c r="XFD{0}"><v>1</v></c>')]}, "too many cells"),
         ({"sheets": [SUBJECTS + row(6, more="<c/>" * 200_000)]}, "repeats itself"),
         ({"sheets": [SUBJECTS], "strings": "<si><t>a</t></si>" * 50_000}, "repeats itself"),
         ({"sheets": [row(1_048_576, "")] * 700}, "too many cells"),

@@ -1,8 +1,11 @@
 """Superseded automatic runs give up their results, unless someone has used them."""
 
+from datetime import timedelta
+
 import pytest
 from django.test import Client
 from django.urls import reverse
+from django.utils import timezone
 
 from ageing import runs as ageing_runs
 from ageing.views import dashboards
@@ -100,3 +103,10 @@ def test_a_page_whose_run_is_superseded_while_it_is_drawn_shows_the_successor(st
     monkeypatch.setattr(dashboards, "run_context", superseded_meanwhile)
     answer = analyst.get(reverse("ageing:drift", args=[study.pk]), follow=True)
     assert answer.context["run"] == default_run(study, "ageing") and "<figure" in answer.text
+
+
+def test_the_successor_is_the_default_even_if_the_clock_was_put_back(study, monkeypatch):
+    earlier = timezone.now() - timedelta(hours=2)
+    monkeypatch.setattr(timezone, "now", lambda: earlier)
+    exclude_one(study)
+    assert with_results(study, default_runs(study)) == BOTH

@@ -12,6 +12,7 @@ from sigstudy.server.backup_folder import automatic_backups
 from sigstudy.server.backup_schedule import backup_is_coming, look_after_backups
 from sigstudy.server.models import Installation
 from sigstudy.studies.consent import erase_study, erase_subject
+from sigstudy.studies.scrubbing import note_erasure, scrub
 from tests.factories import make_member, make_study
 from tests.uploads.sending import Sender, signatures
 
@@ -31,6 +32,7 @@ class Clock:
 @pytest.fixture(autouse=True)
 def clock(settings, tmp_path, monkeypatch):
     settings.DATA_DIR, settings.BACKUP_DIR = tmp_path, tmp_path / "drive" / "backups"
+    settings.DEFAULT_BACKUP_DIR = tmp_path / "backups"
     (tmp_path / "drive").mkdir()
     clock = Clock()
     monkeypatch.setattr(timezone, "now", lambda: clock.now)
@@ -85,9 +87,11 @@ def test_an_erasure_replaces_them_all_and_touches_no_other_file(clock, study, se
 def test_an_erasure_reaches_a_drive_that_was_away(clock, study, settings, tmp_path):
     clock.pass_(days=0)
     (tmp_path / "drive").rename(tmp_path / "pocket")
+    (tmp_path / "drive").mkdir()  # its mount point
     erase_subject(study.subjects.get(code="SYN001"), None)
-    with pytest.raises(OSError, match="drive connected"):
+    with pytest.raises(OSError, match="Connect its drive"):
         clock.pass_(hours=1)
+    (tmp_path / "drive").rmdir()
     (tmp_path / "pocket").rename(tmp_path / "drive")
     assert clock.pass_(hours=1) == ["01 11"]
     assert codes(automatic_backups()[0]) == {"SYN002"}
@@ -120,6 +124,34 @@ def test_a_new_database_leaves_the_backups_of_a_lost_one_alone(clock, study, set
     erase_study(study)
     clock.pass_(days=1)
     assert precious.exists()
+
+
+@pytest.mark.parametrize("in_data_folder", [True, False])
+def test_a_restored_copy_takes_over_its_originals_backups_only_in_its_own_data_folder(
+    clock, study, settings, admin_client, in_data_folder
+):
+    if in_data_folder:
+        settings.BACKUP_DIR = settings.DEFAULT_BACKUP_DIR
+    clock.pass_(days=0)
+    (original,) = settings.BACKUP_DIR.iterdir()
+    Installation.take_new_name()
+    erase_subject(study.subjects.get(code="SYN001"), None)
+    assert clock.pass_(hours=1) == ["01 10"]
+    assert original.exists() != in_data_folder
+    assert (original.name in admin_client.get(reverse("server:backups")).text) != in_data_folder
+
+
+def test_one_that_a_wrong_clock_dated_in_the_future_stops_no_other(clock, study):
+    clock.pass_(days=20)
+    assert clock.pass_(days=-20) == ["21 09", "01 09"]
+    assert clock.pass_(days=1) == ["21 09", "02 09", "01 09"]
+
+
+def test_none_begins_until_an_erasure_has_been_scrubbed(clock, study):
+    note_erasure()
+    assert clock.pass_(days=0) == []
+    scrub()
+    assert clock.pass_(days=0) == ["01 09"]
 
 
 def test_a_site_administrator_makes_one_and_its_download_is_logged(clock, study, admin_client):

@@ -15,7 +15,7 @@ from tests.manual import ROOT, blocks
 
 RELEASED = ROOT / "tests/server/released/0.1.0.zip"
 
-# A digest of every row that a backup must carry. The audit log gains an entry after each backup.
+# A digest of every row that a backup must carry. A backup adds an audit entry, and a restore a name.
 DIGEST = """
 import hashlib, json
 from django.apps import apps
@@ -24,11 +24,13 @@ from sigstudy.server.database import is_own_app
 tables = [t for t in apps.get_models(include_auto_created=True) if is_own_app(t._meta.app_label)]
 for table in [apps.get_model("auth.User"), *(t for t in tables if t._meta.label_lower not in TRANSIENT)]:
     rows = table.objects.exclude(action="backup") if table.__name__ == "AuditEntry" else table.objects
+    rows = rows.filter(pk=0) if table.__name__ == "Installation" else rows
     text = json.dumps(list(rows.order_by("pk").values()), sort_keys=True, default=repr)
     print(table.__name__, rows.count(), hashlib.sha256(text.encode()).hexdigest())
 """
 FURNISH = """
 from django.contrib.auth.models import User
+from sigstudy.server.models import Installation
 from sigstudy.studies.models import Study
 from verification.decisions.enrolling import enrol
 study, user = Study.objects.get(), User.objects.create_user("analyst", password="a password")
@@ -36,6 +38,7 @@ study.memberships.create(user=user, role="analyst", last_day="2999-01-01")
 subject = study.subjects.first()
 enrol(subject, study.signatures.filter(session__subject=subject, genuine=True)[:5], user)
 study.signatures.order_by("pk").last().delete()
+Installation.own_name()
 """
 NEXT_ID = """
 from sigstudy.studies.models import StoredSignature
@@ -75,6 +78,7 @@ def test_a_backup_restores_every_row(laptop, tmp_path, setups):
             backup = tmp_path / f"{setup}.zip"
             other.run("backup", backup)
             assert other.python(DIGEST + NEXT_ID) == laptop.digest + "34\n"  # 33 was given out, then deleted
+            assert other.count("server_installation") == 2 + setups.index(setup)
 
 
 def test_a_restore_never_overwrites(laptop):
@@ -146,7 +150,7 @@ backup.write_backup(Path({!r}))
 
 @pytest.mark.parametrize(("where", "left"), [("backup._last_id", 0), ("shutil.copyfileobj", 1)])
 def test_a_killed_backup_spares_the_last_good_one_and_leaves_no_copy_for_long(laptop, tmp_path, where, left):
-    (good := tmp_path / "sigstudy-good.zip").write_text("the last good backup")
+    (good := tmp_path / "study-data.zip").write_text("the last good backup")
     victim = laptop.start("shell", "--command", STALL.format(where, str(good)))
     wait_for(lambda: "stalled" in victim.output(), 60)
     kill_with_children(victim)

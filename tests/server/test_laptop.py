@@ -47,4 +47,4 @@ def test_a_study_is_imported_exported_backed_up_and_restored(tmp_path):
         with (tmp_path / folder / "signatures.csv").open(encoding="utf-8-sig", newline="") as file:
             rows = list(csv.DictReader(file))
         assert len(rows) == 84
-        assert rows[0]["file"].endswith("SYN001/1/genuine-01.csv") and float(rows[0]["snr_db"]) > 20
+        assert rows[0]["file"].endswith("SYN001/1/forgery-01.csv") and float(rows[0]["snr_db"]) > 20

@@ -12,7 +12,7 @@ from django.urls import reverse
 
 from sigstudy.runs.jobs import run_next_job
 from sigstudy.runs.models import CachedPage, ResultTable
-from sigstudy.runs.rules import default_run, default_runs, request_run
+from sigstudy.runs.rules import default_run, default_runs, keep_run, request_run
 from sigstudy.runs.storage import load_table
 from sigstudy.studies.consent import erase_subject
 from sigstudy.studies.models import Ink, Study
@@ -54,6 +54,7 @@ def everything_stored():
 
 def test_withdrawal_takes_a_subject_out_of_new_analyses_and_exports_at_once(study, admin):
     earlier, subject = default_run(study, "ageing"), study.subjects.get(code=CODE)
+    keep_run(earlier)
     manual = request_run(study, "ageing", earlier.settings, None, seed=1)
     run_next_job("worker")  # it has taken its inputs
     act(admin, "withdraw", subject)
@@ -77,6 +78,7 @@ def test_withdrawal_takes_a_subject_out_of_new_analyses_and_exports_at_once(stud
 
 def test_erasure_needs_the_code_typed_and_leaves_a_receipt_without_content(study, admin):
     subject, earlier = study.subjects.get(code=CODE), default_run(study, "verification")
+    study.runs.update(kept=True)
     theirs = set(study.signatures.filter(session__subject=subject).values_list("pk", flat=True))
     enrol(subject, study.signatures.filter(pk__in=theirs, genuine=True), None)
     act(admin, "edit_subject", subject, code=CODE, hand="both")

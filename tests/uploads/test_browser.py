@@ -56,6 +56,7 @@ def test_a_folder_is_previewed_corrected_confirmed_and_undone(page, live_server,
     confirm.click()
     let_workers_finish(page)
 
+    expect(page.locator(".run-progress")).to_have_count(0, timeout=30_000)  # it reloads after each run
     page.get_by_role("link", name="Go to the study").wait_for()
     check_accessibility(page)
     assert {each[0] for each in filed(study).values()} == {"S0", "S1", "S9"}

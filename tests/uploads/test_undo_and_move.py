@@ -75,7 +75,8 @@ def test_a_subject_that_moves_empty_goes_whichever_upload_made_it(study, student
     for upload in uploads:
         student.post("move", upload, source=everything_of("typo", study), subject="A")
     assert codes(study) == ["A"]
-    assert {run.stripped for run in study.runs.filter(kind="ageing").order_by("pk")[:3]} == {"move"}
+    stripped = study.runs.filter(kind="ageing").order_by("pk").values_list("stripped", flat=True)
+    assert list(stripped) == ["superseded", "superseded", "move", ""]
 
 
 def test_an_emptied_subject_whom_a_table_names_stays_and_the_page_says_why(study, student):

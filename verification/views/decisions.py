@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from sigstudy.pages import paginate, posted, search
 from sigstudy.pen.walking import natural_order
+from sigstudy.runs.rules import keep_run
 from sigstudy.studies.access import Access, study_view
 from sigstudy.studies.changes import audit
 from sigstudy.studies.models import Subject
@@ -87,6 +88,9 @@ def question(request: HttpRequest, access: Access, subject_id: int) -> HttpRespo
         detail = (
             f"{decision.verdict} by {asked['matcher']}: score {decision.explanation.score:.3f}, {threshold}"
         )
+        if decision.yardstick:
+            keep_run(source := decision.yardstick.evaluation.run)
+            detail += f" from run {source.pk}"
         audit(access.study, access.user, "signature questioned", detail, subject)
         context |= explanation_context(decision.explanation, access) | {
             "decision": decision,

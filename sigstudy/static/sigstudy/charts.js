@@ -44,7 +44,7 @@
   }
 
   async function download(chart, plot, format) {
-    document.querySelector("button.keep-run")?.click(); // the figure may go into a paper
+    for (const keep of document.querySelectorAll("button.keep-run")) keep.click(); // it may go into a paper
     if (format === "csv") {
       const url = URL.createObjectURL(new Blob([chart.csv], { type: "text/csv" }));
       return save(url, `${chart.name}.csv`);

@@ -7,6 +7,7 @@ from django.core.management.base import CommandError
 
 from sigstudy.server.backup import describe_counts, restore_backup
 from sigstudy.server.commands import DatabaseCommand
+from sigstudy.server.models import Installation
 from sigstudy.studies.models import Study
 
 
@@ -22,4 +23,6 @@ class Command(DatabaseCommand):
                 "This installation already has users or studies, and a restore never overwrites. "
                 "Point SIGSTUDY_DATA_DIR or DATABASE_URL at an empty one."
             )
-        self.stdout.write(f"Restored {describe_counts(restore_backup(path))}.")
+        counts = restore_backup(path)
+        Installation.take_new_name()
+        self.stdout.write(f"Restored {describe_counts(counts)}.")
