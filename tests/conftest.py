@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,8 @@ import pytest
 from tests.browsing import page  # noqa: F401
 from tests.installation import SETUPS, Installation
 from tests.needs import need
+
+collect_ignore = [] if sys.platform == "win32" else ["windows"]
 
 
 @pytest.fixture(scope="session")

@@ -23,6 +23,7 @@ def rows_of(path):
         return list(csv.DictReader(stream))
 
 
+@pytest.mark.parametrize("installation", ["postgres"], indirect=True)  # test_same_tables.py takes SQLite
 def test_svc2004_goes_from_its_zip_to_the_dashboards_and_an_export(installation, page, svc2004_zip):
     installation.serve()
     create_administrator(page, installation.setup_link)

@@ -12,7 +12,7 @@ from sigstudy.pen import limits
 from sigstudy.pen.errors import ReadError
 
 # People format whole columns and sheets, and openpyxl would build every cell up to the last formatted one.
-_EMPTY_ROW = rb"<row r=[^<>]*+>(?:(?<=/>)|(?:<c [^<>]*+>(?<=/>))*+</row>)"
+_EMPTY_ROW = rb"<row r=[^<>]*+>(?:(?<=/>)|(?:<c [^<>]*+>(?<=/>))*</row>)"
 _FAR_EMPTY_CELL = rb'<c r="[A-Z]{3}[^<>]*+>(?<=/>)'
 _EMPTINESS = re.compile(_EMPTY_ROW + b"|" + _FAR_EMPTY_CELL)
 _HEADER_ROWS = 100

@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 import pytest
 from django.core.management import CommandError, call_command
 
+from sigstudy.runs.kinds import RUN_KINDS
 from sigstudy.studies.models import Session, Study
 from sigstudy.uploads.models import StagedFile
 from tests.pen import files
@@ -58,7 +59,19 @@ def test_a_zip_that_expands_without_bound_leaves_nothing(run_import):
     assert not StagedFile.objects.exists()
 
 
-def test_svc2004_with_its_session_dates(transactional_db, svc2004_zip, test_data):
+def test_wildcards_are_expanded_where_the_shell_has_not(transactional_db, tmp_path):
+    for name, data in signatures("a1.csv", "a2.csv", "b[1].csv", "b1.csv").items():
+        (tmp_path / name).write_bytes(data)
+    paths = tmp_path / "a*.csv", tmp_path / "b[1].csv"
+    call_command("import", *paths, "--study", "New", "--subject", "A", "--session", "1")
+    assert set(filed(Study.objects.get())) == {"a1.csv", "a2.csv", "b[1].csv"}
+    with pytest.raises(CommandError, match="does not exist"):
+        call_command("import", tmp_path / "c*.csv", "--study", "New")
+
+
+def test_svc2004_with_its_session_dates(transactional_db, svc2004_zip, test_data, monkeypatch):
+    for name in ("ageing", "verification"):  # other tests analyse these files
+        monkeypatch.delitem(RUN_KINDS, name)
     for path in (svc2004_zip, test_data / "SVC2004-Task2-sessions.csv"):
         call_command("import", path, "--study", "SVC")
     study = Study.objects.get()

@@ -1,4 +1,4 @@
-"""A study's life on one machine. `.ci/windows` runs this file on Windows Python too."""
+"""A study's life on one machine. `.ci/windows` runs it under Wine; other systems have fuller tests."""
 
 import csv
 import re
@@ -15,6 +15,7 @@ STUDY = "Žena μ"  # not in any one Windows code page
 
 def test_the_demo_is_served_and_backed_up_and_no_process_outlives_the_server(tmp_path):
     with Installation(tmp_path / "a folder") as laptop:
+        laptop.environment["SIGSTUDY_WORKERS"] = "1"  # a second would compile every kernel too
         server = laptop.serve("--demo", "--host", "localhost")
         admin = Visitor(laptop.url)
         admin.create_administrator(laptop.setup_link)
@@ -28,7 +29,7 @@ def test_the_demo_is_served_and_backed_up_and_no_process_outlives_the_server(tmp
         assert admin.post("/backups/download/", "/backups/", name=name).body.startswith(b"PK")
 
         everyone = server.children(recursive=True)
-        assert len(everyone) >= 4
+        assert len(everyone) >= 2
         psutil.Process(server.pid).kill()
         wait_until_gone(everyone)
         socket.create_server(("127.0.0.1", int(laptop.url.rpartition(":")[2]))).close()
