@@ -56,6 +56,13 @@ def main() -> None:
     for threads in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(threads, "1")  # the cores are shared out by process
 
+    try:
+        _run_command()
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _run_command() -> None:
     from django.conf import settings
     from django.core.management import BaseCommand, execute_from_command_line, load_command_class
 

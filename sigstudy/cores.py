@@ -7,6 +7,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from itertools import islice
 from typing import TypeVar
 
+from sigstudy import environment
 from sigstudy.parent import stop_with_parent
 
 Item = TypeVar("Item")
@@ -17,7 +18,7 @@ _TASKS_AHEAD = 16
 
 def worker_count() -> int:
     """How many processes compute side by side. Capped, because each takes a few hundred megabytes."""
-    return int(os.environ.get("SIGSTUDY_WORKERS") or min(os.cpu_count() or 1, 8))
+    return environment.count("SIGSTUDY_WORKERS", min(os.cpu_count() or 1, 8))
 
 
 def map_on_cores(

@@ -4,11 +4,12 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 import environ
 from platformdirs import user_data_path
 
-from sigstudy import data_folder
+from sigstudy import data_folder, environment
 from sigstudy.cores import worker_count
 
 env = environ.Env()
@@ -86,11 +87,13 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [PACKAGE_DIR / "static"]
 WHITENOISE_USE_FINDERS = True  # so that nobody has to run collectstatic
 LANGUAGE_CODE = "en"
-TIME_ZONE = env("SIGSTUDY_TIME_ZONE", default="UTC")
+TIME_ZONE = environment.read(
+    "SIGSTUDY_TIME_ZONE", lambda key: ZoneInfo(key).key, "UTC", "a name such as Europe/Madrid"
+)
 USE_I18N = False
 
 DATABASES: dict[str, dict[str, Any]]
-if env("DATABASE_URL", default=""):
+if environment.url("DATABASE_URL", "postgres://user:password@host:5432/name"):
     DATABASES = {"default": env.db("DATABASE_URL")}
 else:
     DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "sigstudy.sqlite3"}}
@@ -103,14 +106,14 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-REDIS_URL = env("REDIS_URL", default="")
+REDIS_URL = environment.url("REDIS_URL", "redis://host:6379/0")
 WORKERS = worker_count()
-WEB_PROCESSES = env.int("SIGSTUDY_WEB_PROCESSES", default=2)
-WORKER_TIMEOUT = timedelta(seconds=env.float("SIGSTUDY_WORKER_TIMEOUT", default=15))
+WEB_PROCESSES = environment.count("SIGSTUDY_WEB_PROCESSES", 2, least=1)
+WORKER_TIMEOUT = timedelta(seconds=environment.read("SIGSTUDY_WORKER_TIMEOUT", float, 15.0, "a number"))
 
 UPGRADE_COPIES_DIR = DEFAULT_BACKUP_DIR = DATA_DIR / "backups"
 BACKUP_DIR = Path(env("SIGSTUDY_BACKUP_DIR", default="") or DEFAULT_BACKUP_DIR).expanduser().resolve()
-BACKUP_DAYS = max(env.int("SIGSTUDY_BACKUP_DAYS", default=5), 0)
+BACKUP_DAYS = environment.count("SIGSTUDY_BACKUP_DAYS", 5)
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "tmp"
 MAX_REQUEST_BYTES = 1100 * 2**20  # the largest upload, and the form around it
 
@@ -145,7 +148,7 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
-PUBLIC_URL = env("SIGSTUDY_URL", default="").rstrip("/")
+PUBLIC_URL = environment.url("SIGSTUDY_URL", "https://signatures.lab.example").rstrip("/")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")

@@ -17,11 +17,14 @@ def wake_workers(jobs: int) -> None:
     transaction.on_commit(lambda: send_wake_ups(min(jobs, MAX_MESSAGES)))
 
 
-def send_wake_ups(count: int) -> None:
+def send_wake_ups(count: int) -> bool:
+    """Says whether the broker took them."""
     from sigstudy.celery import WAKE_UP, app  # Celery is slow to import, and most commands never send
 
     try:
         for _ in range(count):
             app.send_task(WAKE_UP, retry=False, ignore_result=True)
     except Exception as error:
-        logger.warning("The broker is out of reach, so work waits until it is back: %s", error)
+        logger.warning("The broker is out of reach, so work starts a few seconds late: %s", error)
+        return False
+    return True

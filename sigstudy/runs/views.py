@@ -64,7 +64,7 @@ def keep(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
     run = get_object_or_404(access.study.runs, pk=run_id, automatic=True)
     keep_run(run)
     run.refresh_from_db()
-    return render(request, "runs/keep.html", {"run": run})
+    return render(request, "runs/keep.html", {"run": run, "too_late": bool(run.stripped)})
 
 
 def _controllable_run(access: Access, run_id: int) -> Run:

@@ -7,10 +7,11 @@ import threading
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import timedelta
 
 from django.conf import settings
+from django.db import connection
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
@@ -96,8 +97,13 @@ class LocalWorker:
                 release(job, "The disk is full or the database is out of reach.", blame_items=False)
         finally:
             self._busy.release()
-        if Job.objects.filter(state=Job.State.QUEUED).exists():
-            send_wake_ups(1)  # idle beside queued work: its message was lost
+        # Idle beside queued work: its message was lost.
+        if Job.objects.filter(state=Job.State.QUEUED).exists() and not send_wake_ups(1):
+            threading.Thread(target=self._drain_unwoken, daemon=True).start()
+
+    def _drain_unwoken(self) -> None:
+        with closing(connection):
+            self.drain()
 
 
 this_worker = LocalWorker()

@@ -92,6 +92,10 @@ def _naming(timeout: float = -1) -> FileLock:
     return FileLock(settings.DATA_DIR / "backup.lock", timeout=timeout, mode=0o600)
 
 
+def is_empty() -> bool:
+    return not (User.objects.exists() or Study.objects.exists())
+
+
 def log_backup(user: User | None, detail: str = "") -> None:
     for study in Study.objects.all():
         audit(study, user, "backup", detail)

@@ -1,5 +1,6 @@
 """The automatic backups on disk: which there are, and which of them must go."""
 
+import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator
@@ -17,6 +18,7 @@ from sigstudy.server.backup import DAMAGE, delete_draft, read_column, write_back
 from sigstudy.server.models import Installation, Purge
 from sigstudy.studies.rewriting import database_bytes
 
+_USED_FOLDERS = "backup.folders"
 _MOMENT = "%Y%m%d-%H%M%S"
 _NAME = re.compile(r"sigstudy-auto-(?P<maker>\w+)-(?P<begun>\d{8}-\d{6})\.zip")
 
@@ -70,14 +72,16 @@ def add_backup() -> None:
 
 def _require_folder() -> None:
     """One that was set is created only once. Missing later, it is probably on a drive that is away."""
-    folder, last_used = settings.BACKUP_DIR, settings.DATA_DIR / "backup.folder"
-    is_known = last_used.exists() and last_used.read_bytes() == bytes(folder)
-    if not folder.is_dir() and (
-        (is_known and folder != settings.DEFAULT_BACKUP_DIR) or not folder.parent.is_dir()
-    ):
-        raise OSError(f"There is no folder {folder}. Connect its drive, or create it.")
+    folder, used = settings.BACKUP_DIR, _used_folders()
+    if not folder.is_dir() and (folder in used or folder.exists() or not folder.parent.is_dir()):
+        raise OSError(
+            f"There is no folder {folder}. Connect its drive, or create it. "
+            "Until then, no erasure reaches the backups in it."
+        )
     folder.mkdir(mode=0o700, exist_ok=True)
-    last_used.write_bytes(bytes(folder))
+    if folder not in (*used, settings.DEFAULT_BACKUP_DIR):
+        with (settings.DATA_DIR / _USED_FOLDERS).open("ab") as record:
+            record.write(bytes(folder) + b"\n")
 
 
 def delete_purged() -> bool:
@@ -120,5 +124,14 @@ def _delete(backups: Iterable[Backup]) -> None:
 
 
 def _folders() -> set[Path]:
-    """Backups from before a folder was set are in the default one."""
-    return {settings.BACKUP_DIR, settings.DEFAULT_BACKUP_DIR}
+    """Those that were set earlier too, so that no backup escapes an erasure."""
+    folders = {settings.BACKUP_DIR, settings.DEFAULT_BACKUP_DIR, *_used_folders()}
+    return {folder for folder in folders if folder.is_dir()}
+
+
+def _used_folders() -> list[Path]:
+    with suppress(FileNotFoundError):
+        return [
+            Path(os.fsdecode(line)) for line in (settings.DATA_DIR / _USED_FOLDERS).read_bytes().splitlines()
+        ]
+    return []

@@ -12,13 +12,11 @@ from django.utils import timezone
 from filelock import FileLock
 
 from sigstudy.runs.models import Job
-from sigstudy.server.backup_folder import add_backup, delete_purged, past_backups
+from sigstudy.server.backup_folder import Backup, add_backup, delete_purged, past_backups
 from sigstudy.studies.models import AuditEntry, StoredSignature
 from sigstudy.studies.scrubbing import erased_within
 
-AFTER_A_CHANGE = timedelta(hours=1)
-AT_THE_LATEST = timedelta(days=1)
-_LOOK_SECONDS = 15
+_LOOK_SECONDS = 10
 _PATIENCE_SECONDS = 300  # with busy workers or a scrub, and after a failure
 
 logger = logging.getLogger(__name__)
@@ -45,28 +43,32 @@ def is_due() -> bool:
         return False
     if last_failure() or not (backups := past_backups()):
         return True
-    last = backups[0].begun
-    changed = AuditEntry.objects.filter(at__gt=last).exclude(action="backup").exists()
-    return timezone.now() - last >= (AFTER_A_CHANGE if changed else AT_THE_LATEST)
+    last = backups[0]
+    # Soon, since a laptop is shut after the session; but a large study must not be backed up all the time.
+    after_a_change = timedelta(seconds=min(60 + last.size / 1e6, 3600))
+    return timezone.now() - last.begun >= (after_a_change if changed_since(last) else timedelta(days=1))
+
+
+def changed_since(backup: Backup) -> bool:
+    return AuditEntry.objects.filter(at__gt=backup.begun).exclude(action="backup").exists()
 
 
 def keep_backing_up() -> None:
     """Never returns."""
-    idle_at = time.monotonic()
+    idle_at = retry_at = time.monotonic()
     while True:
-        pause = _LOOK_SECONDS
         try:
+            now = time.monotonic()
             if not Job.objects.filter(state=Job.State.RUNNING).exists():
-                idle_at = time.monotonic()
-            busy_for = time.monotonic() - idle_at
-            look_after_backups(may_begin=busy_for < 1 or busy_for > _PATIENCE_SECONDS)
+                idle_at = now
+            look_after_backups(may_begin=now >= retry_at and not 0 < now - idle_at < _PATIENCE_SECONDS)
         except Exception as error:  # the schedule must go on once the cause has passed
             logger.error("The automatic backup failed: %s", error)
             with suppress(OSError):
                 _note("failed").write_text(str(error), encoding="utf-8")
-            pause = _PATIENCE_SECONDS
+            retry_at = time.monotonic() + _PATIENCE_SECONDS
         connections.close_all()
-        _wait_for_request(pause)
+        _wait_for_request(_LOOK_SECONDS)
 
 
 def look_after_backups(may_begin: bool = True) -> None:

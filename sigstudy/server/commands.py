@@ -24,7 +24,7 @@ class DatabaseCommand(BaseCommand):
             return super().execute(*args, **options)
         except OperationalError as error:
             raise CommandError(
-                f"The disk is full, or the database is busy or out of reach: {error}"
+                f"The database is out of reach or busy, or the disk is full: {error}"
             ) from error
         except OSError as error:
             raise CommandError(str(error)) from error

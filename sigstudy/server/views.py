@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from sigstudy.accounts.access import site_admin_view
 from sigstudy.server.backup import log_backup
 from sigstudy.server.backup_folder import automatic_backups, delete_purged, others_backups
-from sigstudy.server.backup_schedule import backup_is_coming, last_failure, request_backup
+from sigstudy.server.backup_schedule import backup_is_coming, changed_since, last_failure, request_backup
 from sigstudy.studies.access import current_user
 
 
@@ -28,13 +28,15 @@ def backups(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         request_backup()
         return redirect("server:backups")
+    coming, made = backup_is_coming(), automatic_backups()  # in this order, so that one ending now is listed
     context = {
-        "coming": backup_is_coming(),  # asked first, so that one which ends just now is listed
-        "backups": automatic_backups(),
+        "coming": coming,
+        "backups": made,
+        "behind": made and changed_since(made[0]),
         "others": others_backups(),
         "failure": last_failure(),
         "folder": settings.BACKUP_DIR,
-        "beside_data": _disk_of(settings.BACKUP_DIR) == _disk_of(settings.DATA_DIR),
+        "beside_data": _is_beside_data(settings.BACKUP_DIR),
         "days": settings.BACKUP_DAYS,
     }
     return render(request, "server/backups.html", context)
@@ -52,5 +54,7 @@ def download_backup(request: HttpRequest) -> HttpResponseBase:
     return redirect("server:backups")
 
 
-def _disk_of(folder: Path) -> int:
-    return next(each for each in (folder, *folder.parents) if each.exists()).stat().st_dev
+def _is_beside_data(folder: Path) -> bool:
+    if not folder.is_dir():
+        return folder == settings.DEFAULT_BACKUP_DIR
+    return folder.stat().st_dev == settings.DATA_DIR.stat().st_dev

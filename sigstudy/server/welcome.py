@@ -3,6 +3,7 @@
 import os
 import sys
 import webbrowser
+from contextlib import suppress
 
 from django.conf import settings
 from django.urls import reverse
@@ -32,7 +33,8 @@ class Welcome:
             parts.append(_WAY_BACK.format(url=self.url, name=self.administrator or "NAME"))
         if not self.administrator:
             parts.append(f"Create the administrator at this one-time link:\n{self._setup_link}")
-        print("\n\n".join(parts), flush=True)
+        with suppress(OSError):  # nobody is reading, but the browser can still open
+            print("\n\n".join(parts), flush=True)
 
     def open_browser(self) -> None:
         """Not on a lab server, nor without a screen, where a text browser would take over the terminal."""

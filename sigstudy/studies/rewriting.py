@@ -68,6 +68,11 @@ def _outlast_transactions() -> None:
 
 def _rewrite_table(table: str) -> None:
     """The planner's statistics quote values too. Those of an empty table go only if a column is retyped."""
+    if not _run("SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = %s::regclass", [table])[0][
+        0
+    ]:
+        # VACUUM would only warn.
+        raise OperationalError(f"sigstudy's PostgreSQL role must own its tables, and does not own {table}.")
     if _run(_LONG_LOCKS, [table]):  # even to ask for the lock would hold others up
         raise Busy
     _run_unless_locked(f'VACUUM (FULL, ANALYZE) "{table}"')

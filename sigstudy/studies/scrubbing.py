@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from django.conf import settings
-from django.db import OperationalError, connection, transaction
+from django.db import DatabaseError, connection, transaction
 from filelock import FileLock, Timeout
 
 from sigstudy.studies import signals
@@ -57,6 +57,15 @@ def erased_within(seconds: float) -> bool:
     return _marked_within(_ERASED, seconds)
 
 
+def unfinished_erasure() -> str:
+    """Why erased data is still in the database's files. Empty if none is."""
+    if not _marker(_ERASED).exists():
+        return ""
+    with suppress(FileNotFoundError):
+        return f"Clearing it failed, and is tried again. {_marker(_FAILED).read_text(encoding='utf-8')}"
+    return "It is cleared as soon as no backup or other long reader is in the way."
+
+
 def _marked_within(name: str, seconds: float) -> bool:
     with suppress(FileNotFoundError):
         return abs(time.time() - _marker(name).stat().st_mtime) < seconds
@@ -103,10 +112,10 @@ def _scrub() -> None:
         _rewrite()
     except Busy:
         return
-    except (OperationalError, OSError) as error:
+    except (DatabaseError, OSError) as error:
         logger.warning("Erased data is not yet cleared from the disk: %s", error)
         with suppress(OSError):
-            _marker(_FAILED).touch()
+            _marker(_FAILED).write_text(str(error), encoding="utf-8")
     else:
         _unmark(_STEPS_DONE, _FAILED, _ERASED, _UNDONE)
 

@@ -110,3 +110,9 @@ def test_the_successor_is_the_default_even_if_the_clock_was_put_back(study, monk
     monkeypatch.setattr(timezone, "now", lambda: earlier)
     exclude_one(study)
     assert with_results(study, default_runs(study)) == BOTH
+
+
+def test_keeping_from_a_stale_page_says_that_it_is_too_late(study, analyst):
+    url = reverse("runs:keep", args=[study.pk, default_run(study, "ageing").pk])
+    exclude_one(study)
+    assert "Too late" in analyst.post(url).text

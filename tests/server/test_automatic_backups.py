@@ -52,7 +52,7 @@ def codes(backup):
     return read_column(backup.path, "studies.subject", "code")
 
 
-def test_one_is_made_daily_and_hourly_after_changes_and_a_few_are_kept(clock, settings):
+def test_one_is_made_daily_and_soon_after_changes_and_a_few_are_kept(clock, settings):
     assert clock.pass_(days=0) == []
     study = make_study(subjects=2, sessions=1, signatures=1, forgeries=0)
     assert clock.pass_(days=0) == clock.pass_(hours=2) == ["01 09"]
@@ -60,7 +60,7 @@ def test_one_is_made_daily_and_hourly_after_changes_and_a_few_are_kept(clock, se
         change(study, clock)
         clock.pass_(hours=1)
     change(study, clock)
-    assert clock.pass_(minutes=59) == ["01 14", "01 13"]
+    assert clock.pass_(seconds=59) == ["01 14", "01 13"]
     assert clock.pass_(days=1) == ["02 14", "01 14"]
     for _ in range(5):
         clock.pass_(days=2)
@@ -95,6 +95,13 @@ def test_an_erasure_reaches_a_drive_that_was_away(clock, study, settings, tmp_pa
     (tmp_path / "pocket").rename(tmp_path / "drive")
     assert clock.pass_(hours=1) == ["01 11"]
     assert codes(automatic_backups()[0]) == {"SYN002"}
+
+
+def test_an_erasure_reaches_a_folder_that_is_no_longer_set(clock, study, settings):
+    clock.pass_(days=0)
+    earlier, settings.BACKUP_DIR = settings.BACKUP_DIR, settings.DEFAULT_BACKUP_DIR
+    erase_subject(study.subjects.get(code="SYN001"), None)
+    assert list(earlier.iterdir()) == []
 
 
 def test_an_erasure_reaches_a_backup_that_was_under_way(clock, study, monkeypatch):
@@ -147,10 +154,12 @@ def test_one_that_a_wrong_clock_dated_in_the_future_stops_no_other(clock, study)
     assert clock.pass_(days=1) == ["21 09", "02 09", "01 09"]
 
 
-def test_none_begins_until_an_erasure_has_been_scrubbed(clock, study):
+def test_none_begins_until_an_erasure_has_been_scrubbed(clock, study, admin_client):
     note_erasure()
     assert clock.pass_(days=0) == []
+    assert "Erased data is still" in admin_client.get("/").text
     scrub()
+    assert "Erased data is still" not in admin_client.get("/").text
     assert clock.pass_(days=0) == ["01 09"]
 
 

@@ -219,3 +219,12 @@ def test_postgresql_accepts_and_restores_whatever_sqlite_accepts(tmp_path):
         older_lab.run("restore", tmp_path / "old.zip")
         assert older_lab.query("SELECT DISTINCT number FROM studies_storedsignature") == [(202701021150,)]
         assert older_lab.python(UNUSUAL + UNUSUAL_AS_STORED).strip() == expected
+
+
+def test_a_mistyped_data_folder_or_target_replaces_no_backup(laptop, tmp_path):
+    (good := tmp_path / "nightly.zip").write_text("good")
+    assert "right data folder" in laptop.run(
+        "backup", good, status=1, SIGSTUDY_DATA_DIR=str(tmp_path / "typo")
+    )
+    assert "no folder" in laptop.run("backup", f"{tmp_path}/usb/", status=1)
+    assert good.read_text() == "good"

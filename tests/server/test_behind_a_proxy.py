@@ -12,7 +12,7 @@ from urllib.request import HTTPSHandler
 import pytest
 
 from ageing.methods.synthesis import Cohort, write_cohort
-from tests.browsing import PATIENCE_MS, create_study, log_in, open_tab
+from tests.browsing import create_study, log_in, upload
 from tests.installation import Installation, free_port, wait_for
 from tests.manual import ROOT, blocks
 from tests.needs import need
@@ -91,12 +91,8 @@ def test_an_upload_outlasts_a_killed_redis_and_an_erasure_leaves_no_byte(lab, pa
     wait_for(lambda: lab.count("runs_worker"))
 
     lab.redis.kill()
-    open_tab(page, "Upload")
-    page.get_by_label("Choose files").set_input_files(tmp_path / "cohort.zip")
-    wait_for(lambda: page.wait_for_timeout(20) or lab.count("runs_job WHERE state = 'queued'"))
+    upload(page, tmp_path / "cohort.zip")
     lab.redis.start()
-    page.get_by_role("button", name="Confirm").click(timeout=PATIENCE_MS)
-    page.get_by_role("link", name="Go to the study").click(timeout=PATIENCE_MS)
     lab.wait_until_idle()
     assert lab.count("studies_storedsignature") == lab.count("ageing_fit") == 27
 

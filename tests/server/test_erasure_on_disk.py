@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing, contextmanager
 
 import psycopg
+import pytest
 
 from ageing.methods.synthesis import Cohort, write_cohort
 from tests.installation import wait_for
@@ -65,3 +66,18 @@ def test_an_erasure_waits_for_a_backup_and_then_leaves_no_byte(installation, tmp
     wait_for(is_scrubbed)
     stored = bytes_on_disk(installation)
     assert CODE.encode() not in stored and b"genuine-01.csv" not in stored
+
+
+@pytest.mark.parametrize("installation", ["postgres"], indirect=True)
+def test_tables_that_the_role_cannot_rewrite_leave_the_erasure_unfinished(installation):
+    installation.run("migrate")
+    as_another_role = """
+from django.db import connection
+from sigstudy.studies.scrubbing import note_erasure, scrub, unfinished_erasure
+note_erasure()
+connection.cursor().execute("SET ROLE pg_write_all_data")
+while "failed" not in unfinished_erasure() != "":
+    scrub()
+print(unfinished_erasure())
+"""
+    assert "must own its tables" in installation.python(as_another_role)

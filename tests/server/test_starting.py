@@ -83,3 +83,12 @@ def test_serve_opens_a_browser_restarts_what_is_killed_and_leaves_nothing_behind
 
     laptop.start("serve", "--port", port, BROWSER=str(browser))
     wait_for(lambda: opened.read_text().splitlines()[1:] == [f"{url}/"], 60)
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    ["SIGSTUDY_BACKUP_DAYS=-1", "SIGSTUDY_WORKERS=two", "SIGSTUDY_TIME_ZONE=Mars", "REDIS_URL=127.0.0.1:1"],
+)
+def test_a_mistake_in_the_environment_is_named_in_one_line(laptop, mistake):
+    name, value = mistake.split("=")
+    assert re.fullmatch(f"{name} must be .*\n", laptop.run("backup", status=1, **{name: value}))

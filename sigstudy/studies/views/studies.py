@@ -69,7 +69,10 @@ def erase(request: HttpRequest, access: Access) -> HttpResponse:
         erase_study(access.study)
         messages.success(request, "The study was erased.")
         return redirect("studies:list")
-    text = "This erases all its subjects, signatures, results and its audit log. It cannot be undone."
+    text = (
+        "This erases all its subjects, signatures, results and its audit log, and deletes the server's "
+        "automatic backups. It cannot be undone."
+    )
     back = access.study.get_absolute_url()
     return form_page(request, form, "Erase this study", text=text, back=back, submit="Erase", danger=True)
 

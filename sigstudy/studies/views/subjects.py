@@ -107,6 +107,7 @@ def erase(request: HttpRequest, access: Access, subject_id: int) -> HttpResponse
     text = (
         "This removes the subject with their sessions, original files, staged uploads, fits, templates and "
         "every score they took part in. Analyses that included them keep only their summary, and are marked. "
+        "The server's automatic backups are deleted too. "
         "It cannot be undone. Exports and backups that you have taken elsewhere are yours to destroy."
     )
     back = subject.get_absolute_url()

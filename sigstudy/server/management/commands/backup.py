@@ -1,3 +1,4 @@
+import os
 import shutil
 import signal
 import sys
@@ -9,10 +10,10 @@ from django.conf import settings
 from django.core.management.base import CommandError
 from django.utils import timezone
 
-from sigstudy.server.backup import describe_counts, drafted_backup, log_backup, write_backup
+from sigstudy.server.backup import describe_counts, drafted_backup, is_empty, log_backup, write_backup
 from sigstudy.server.commands import DatabaseCommand
 
-_STANDARD_OUTPUT = Path("-")
+_STANDARD_OUTPUT = "-"
 
 
 class Command(DatabaseCommand):
@@ -21,9 +22,8 @@ class Command(DatabaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
             "path",
-            type=Path,
             nargs="?",
-            default=Path(),
+            default=".",
             metavar="FILE",
             help="a file, a folder for a dated file (default: this one), or - for standard output",
         )
@@ -33,21 +33,29 @@ class Command(DatabaseCommand):
             self.stdout = self.stderr  # the news of an upgrade too
         return super().execute(*args, **options)
 
-    def handle(self, path: Path, **options: Any) -> None:
+    def handle(self, path: str, **options: Any) -> None:
         signal.signal(signal.SIGTERM, lambda *_: sys.exit("The backup was stopped."))  # so that it tidies up
-        if path == _STANDARD_OUTPUT:
-            with drafted_backup(settings.FILE_UPLOAD_TEMP_DIR) as (file, counts):
-                shutil.copyfileobj(file, sys.stdout.buffer)
-                sys.stdout.flush()
-        else:
-            path = _file_for(path)
-            counts = write_backup(path)
+        file = None if path == _STANDARD_OUTPUT else _file_for(path)
+        if is_empty() and (file is None or file.exists()):
+            raise CommandError(
+                "This installation has no users or studies, and its backup must not replace a good one. "
+                f"Is {settings.DATA_DIR} the right data folder? Check SIGSTUDY_DATA_DIR and DATABASE_URL."
+            )
+        counts = write_backup(file) if file else _write_to_standard_output()
         log_backup(None)
-        self.stdout.write(f"Wrote {describe_counts(counts)} to {path}")
+        self.stdout.write(f"Wrote {describe_counts(counts)} to {file or 'standard output'}")
 
 
-def _file_for(path: Path) -> Path:
-    if path.is_dir():
+def _write_to_standard_output() -> dict[str, int]:
+    with drafted_backup(settings.FILE_UPLOAD_TEMP_DIR) as (file, counts):
+        shutil.copyfileobj(file, sys.stdout.buffer)
+        sys.stdout.flush()
+    return counts
+
+
+def _file_for(typed: str) -> Path:
+    path = Path(typed)
+    if path.is_dir() or typed.endswith(("/", os.sep)):
         path /= f"sigstudy-{timezone.now():%Y%m%d-%H%M%S}.zip"
     if not path.parent.is_dir():
         raise CommandError(f"There is no folder {path.parent}.")

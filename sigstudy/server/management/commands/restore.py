@@ -2,13 +2,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.core.management.base import CommandError
 
-from sigstudy.server.backup import describe_counts, restore_backup
+from sigstudy.server.backup import describe_counts, is_empty, restore_backup
 from sigstudy.server.commands import DatabaseCommand
 from sigstudy.server.models import Installation
-from sigstudy.studies.models import Study
 
 
 class Command(DatabaseCommand):
@@ -18,7 +16,7 @@ class Command(DatabaseCommand):
         parser.add_argument("path", type=Path, metavar="FILE", help="a file written by `sigstudy backup`")
 
     def handle(self, path: Path, **options: Any) -> None:
-        if User.objects.exists() or Study.objects.exists():
+        if not is_empty():
             raise CommandError(
                 "This installation already has users or studies, and a restore never overwrites. "
                 "Point SIGSTUDY_DATA_DIR or DATABASE_URL at an empty one."
