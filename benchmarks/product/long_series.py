@@ -52,6 +52,7 @@ def long_series(folder: Path, svc2004_zip: Path) -> None:
 
 def _one_subject(installation: Installation, sessions: int, signatures: int, forgeries: int) -> Path:
     path = installation.folder / "cohort.zip"
+    # Planted ageing, kept up for 75 years, would make the last signatures thirteen times as long.
     design = ["--subjects", 1, "--sessions", sessions, "--signatures", signatures, "--forgeries", forgeries]
-    installation.run("synthesize", "--out", path, "--seed", SEED, *design)
+    installation.run("synthesize", "--out", path, "--seed", SEED, "--no-ageing", *design)
     return path
