@@ -48,7 +48,7 @@ def drift_page(results: Results) -> DriftPage | None:
         if sampled:
             found = sum(test["finding"] for test in tests)
             made["omissions"].append(
-                f"The table is an even sample of {len(tests):,} sessions, {found:,} of them with a finding. "
+                f"The table is an even sample of the {len(tests):,} sessions; {found:,} have a finding. "
                 "The export’s drift.csv has them all."
             )
         return made

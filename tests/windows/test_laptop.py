@@ -28,7 +28,8 @@ def test_the_demo_is_served_and_backed_up_and_no_process_outlives_the_server(tmp
         name = wait_for(lambda: re.search(rb"sigstudy-auto-[\w-]+\.zip", admin.get("/backups/").body))[0]
         assert admin.post("/backups/download/", "/backups/", name=name).body.startswith(b"PK")
 
-        everyone = server.children(recursive=True)
+        # Not the system's own helpers, such as a console's host.
+        everyone = [child for child in server.children(recursive=True) if "python" in child.cmdline()[0]]
         assert len(everyone) >= 2
         psutil.Process(server.pid).kill()
         wait_until_gone(everyone)
