@@ -9,6 +9,20 @@ from tests.installation import SETUPS, Installation
 from tests.needs import need
 
 collect_ignore = [] if sys.platform == "win32" else ["windows"]
+_SLOWEST = (
+    "planted",
+    "server/test_failures",
+    "any_order",
+    "test_every_page",
+    "test_same_tables",
+    "test_whole",
+)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """The slowest files go first, so that no core waits for one of them at the end."""
+    items.sort(key=lambda item: not item.nodeid.removeprefix("tests/").startswith(_SLOWEST))
 
 
 @pytest.fixture(scope="session")
