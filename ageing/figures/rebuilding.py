@@ -24,7 +24,7 @@ class Rebuilt:
 
 def rebuild(signature: Signature, strokes: Floats, cutoff_hz: float, start: float, stop: float) -> Rebuilt:
     """From `start` to `stop` seconds, within which there must be ink."""
-    (signal,) = low_pass(resample(signature), cutoff_hz)
+    signal = low_pass(resample(signature), cutoff_hz)
     peaks = model.peak_times(strokes)
     near = (peaks > start - _TAIL_S) & (peaks < stop + _TAIL_S)
     numbers, strokes, peaks = np.flatnonzero(near) + 1, strokes[near], peaks[near]

@@ -1,11 +1,12 @@
-"""From pen samples to the signal that is fitted: pen-down velocity at 200 Hz, low-pass filtered."""
+"""From pen samples to the signal that is measured: pen-down velocity at a steady rate, low-pass filtered."""
 
-from itertools import pairwise
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ageing.methods.kernels import helper, kernel
 from ageing.methods.settings import FitError
 from sigstudy.pen.signature import Floats, Signature
 
@@ -14,6 +15,7 @@ Indices = NDArray[np.int64]
 
 RATE_HZ = 200.0
 MAX_PEN_DOWN_S = 3600.0
+_SETTLING = 3.0  # cycles of the cut-off, after which the filter has forgotten all but 1e-4 of its start
 
 
 class Signal(NamedTuple):
@@ -22,50 +24,113 @@ class Signal(NamedTuple):
     time: Floats
     velocity: Complexes  # vx + i vy
     bounds: Indices
+    rate_hz: float
 
     def pen_stroke_at(self, moments: Floats) -> Indices:
         """The pen stroke under way at each moment, or in a gap the nearer one."""
         lifts = self.bounds[1:-1]
         return np.searchsorted((self.time[lifts - 1] + self.time[lifts]) / 2, moments)
 
+    def slowed(self, factor: float) -> "Signal":
+        """The same samples on a clock that makes everything last `factor` times as long."""
+        return Signal(self.time * factor, self.velocity / factor, self.bounds, self.rate_hz / factor)
 
-def resample(signature: Signature) -> Signal:
+
+def resample(signature: Signature, rate_hz: float = RATE_HZ) -> Signal:
     """The velocity of each pen stroke alone, so that nothing bridges a lift. A dot is one still sample."""
-    t = signature.t[signature.pen_down]
-    ink = (signature.x + 1j * signature.y)[signature.pen_down]
-    points = np.array([piece.stop - piece.start for piece in signature.pen_strokes], dtype=np.int64)
-    last = np.cumsum(points) - 1
-    first = last - points + 1
+    t, x, y = (np.ascontiguousarray(values, float) for values in (signature.t, signature.x, signature.y))
+    edges = np.flatnonzero(np.diff(signature.pen_down, prepend=False, append=False))
+    first, last = edges[::2].copy(), edges[1::2] - 1
     spans = t[last] - t[first]
     if spans.sum() > MAX_PEN_DOWN_S:
         raise FitError(f"The pen is down for {spans.sum():,.0f} s; the limit is {MAX_PEN_DOWN_S:,.0f} s.")
-
-    counts = (spans * RATE_HZ + 1e-3).astype(np.int64) + 1
-    bounds = np.concatenate([[0], np.cumsum(counts)])
-    owner, place = _enumerate(counts)
-    time = t[first][owner] + place / RATE_HZ
-
-    # Displacement over each sample's own 5 ms, so that faster devices are averaged and not aliased.
-    ends = np.clip(time + np.array([[-0.5], [0.5]]) / RATE_HZ, t[first][owner], t[last][owner])
-    before, after = _interpolate(t, ink, first, last, ends)
-    return Signal(time, (after - before) / np.maximum(ends[1] - ends[0], 1e-9), bounds)
+    bounds = np.zeros(len(first) + 1, np.int64)
+    np.cumsum((spans * rate_hz + 1e-3).astype(np.int64) + 1, out=bounds[1:])
+    return Signal(*_velocities(t, x, y, first, last, bounds, 1 / rate_hz), bounds, rate_hz)
 
 
-def low_pass(signal: Signal, *cutoffs_hz: float) -> list[Signal]:
-    """At each cut-off, a third-order Butterworth filter run forward and backward over each pen stroke.
+@kernel
+def _velocities(
+    t: Floats, x: Floats, y: Floats, first: Indices, last: Indices, bounds: Indices, period: float
+) -> tuple[Floats, Complexes]:
+    """Displacement over each sample's own period, so that faster devices are averaged and not aliased."""
+    time, velocity = np.empty(bounds[-1]), np.empty(bounds[-1], np.complex128)
+    for k in range(len(first)):
+        left, begun, before = first[k], t[first[k]], complex(x[first[k]], y[first[k]])
+        for i in range(bounds[k], bounds[k + 1]):
+            time[i] = t[first[k]] + (i - bounds[k]) * period
+            ended = min(time[i] + period / 2, t[last[k]])
+            while left + 1 < last[k] and t[left + 1] <= ended:
+                left += 1
+            near = max(left - 1, first[k]), left, min(left + 1, last[k]), min(left + 2, last[k])
+            after = complex(_cubic(t, x, near, ended), _cubic(t, y, near, ended))
+            velocity[i] = (after - before) * (1 / max(ended - begun, 1e-9))
+            begun, before = ended, after
+    return time, velocity
 
-    It is applied as its exact gain to the endlessly mirrored velocity, so it has no start-up transient
-    and works on pen strokes of any length.
+
+@helper
+def _cubic(t: Floats, values: Floats, near: tuple[int, int, int, int], at: float) -> float:
+    """Catmull-Rom, through the middle two of four points. Unlike a spline, it is tame at bursts and pauses."""
+    a, b, c, d = near
+    step, rise = t[c] - t[b], values[c] - values[b]
+    u = (at - t[b]) / max(step, 1e-9)
+    leaving = (values[c] - values[a]) * (step / max(t[c] - t[a], 1e-9))
+    arriving = (values[d] - values[b]) * (step / max(t[d] - t[b], 1e-9))
+    return values[b] + u * (rise + (1 - u) * ((1 - u) * (leaving - rise) - u * (arriving - rise)))
+
+
+def low_pass(signal: Signal, cutoff_hz: float) -> Signal:
+    """A third-order Butterworth filter, run forward and backward over each pen stroke.
+
+    It runs in over the endlessly mirrored velocity, so it has no start-up transient and works on pen strokes
+    of any length.
     """
-    filtered = np.empty((len(cutoffs_hz), len(signal.time)), dtype=complex)
-    corners = np.tan(np.pi * np.array(cutoffs_hz)[:, None] / RATE_HZ) ** -6
-    for start, stop in pairwise(signal.bounds.tolist()):
-        piece = signal.velocity[start:stop]
-        mirrored = np.concatenate([piece, piece[-2:0:-1]])
-        squared = np.tan(np.arange(len(mirrored)) * (np.pi / len(mirrored))) ** 2
-        spectra = np.fft.fft(mirrored) / (1 + corners * (squared * squared * squared))
-        filtered[:, start:stop] = np.fft.ifft(spectra)[:, : stop - start]
-    return [signal._replace(velocity=velocity) for velocity in filtered]
+    return signal._replace(velocity=_filtered(signal.velocity, signal.bounds, cutoff_hz / signal.rate_hz))
+
+
+@kernel
+def _filtered(velocity: Complexes, bounds: Indices, cycles_per_sample: float) -> Complexes:
+    run_in = int(_SETTLING / cycles_per_sample)
+    filtered, work = (
+        np.empty(len(velocity), np.complex128),
+        np.empty(len(velocity) + 2 * run_in, np.complex128),
+    )
+    for k in range(len(bounds) - 1):
+        start, count = bounds[k], bounds[k + 1] - bounds[k]
+        for i in range(count):
+            work[run_in + i] = velocity[start + i]
+        for i in range(1, run_in + 1):  # a mirror image, which then repeats
+            back = 2 * i if i < count else max(2 * count - 2, 1)
+            work[run_in - i] = work[run_in - i + back]
+            work[run_in + count - 1 + i] = work[run_in + count - 1 + i - back]
+        size = count + 2 * run_in
+        _butterworth(work, 0, size, 1, cycles_per_sample)
+        _butterworth(work, size - 1, run_in - 1, -1, cycles_per_sample)
+        for i in range(count):
+            filtered[start + i] = work[run_in + i]
+    return filtered
+
+
+@helper
+def _butterworth(values: Complexes, start: int, stop: int, direction: int, cycles_per_sample: float) -> None:
+    """In place, from rest at the first value: a first-order section, then a second-order one."""
+    k = math.tan(math.pi * cycles_per_sample)
+    b, a = k / (1 + k), (k - 1) / (1 + k)
+    norm = 1 / (1 + k + k * k)
+    b0, a1, a2 = k * k * norm, 2 * (k * k - 1) * norm, (1 - k + k * k) * norm
+    x1 = u1 = u2 = y1 = y2 = values[start]
+    for i in range(start, stop, direction):
+        x = values[i]
+        u = _times(b, x + x1) - _times(a, u1)
+        values[i] = y = _times(b0, u + u1 + u1 + u2) - _times(a2, y2) - _times(a1, y1)
+        x1, u1, u2, y1, y2 = x, u, u1, y, y1
+
+
+@helper
+def _times(factor: float, value: complex) -> complex:
+    """numba would make `factor` complex first, which doubles the work."""
+    return complex(factor * value.real, factor * value.imag)
 
 
 def thin(signal: Signal, cutoff_hz: float) -> tuple[Floats, Floats, Floats]:
@@ -74,29 +139,11 @@ def thin(signal: Signal, cutoff_hz: float) -> tuple[Floats, Floats, Floats]:
     Returns their times, the roots of the seconds that each stands for, and x and y velocities interleaved.
     """
     spans = np.diff(signal.bounds) - 1
-    steps = -(-spans // min(max(round(RATE_HZ / (5 * cutoff_hz)), 1), 4))
-    owner, place = _enumerate(steps + 1)
+    steps = -(-spans // min(max(round(signal.rate_hz / (5 * cutoff_hz)), 1), 4))
+    owner = np.repeat(np.arange(len(steps)), steps + 1)
+    place = np.arange(len(owner)) - (np.cumsum(steps + 1) - steps - 1)[owner]
     stride = (np.maximum(spans, 1) / np.maximum(steps, 1))[owner]
     # Both ends of a pen stroke are kept, or a stroke could run wild just outside the samples that are seen.
     covered = np.where((place == 0) | (place == steps[owner]), (stride + 1) / 2, stride)
     at = signal.bounds[owner] + (place * stride + 0.5).astype(np.int64)
-    return signal.time[at], np.sqrt(covered / RATE_HZ), signal.velocity[at].view(float)
-
-
-def _enumerate(counts: Indices) -> tuple[Indices, Indices]:
-    """For groups of these sizes laid end to end, each member's group and its place in the group."""
-    owner = np.repeat(np.arange(len(counts)), counts)
-    return owner, np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
-
-
-def _interpolate(t: Floats, ink: Complexes, first: Indices, last: Indices, at: Floats) -> Complexes:
-    """Catmull-Rom cubics. Unlike a spline's, their slopes stay tame at a browser's bursts and pauses."""
-    previous, following = np.arange(-1, len(t) - 1), np.arange(1, len(t) + 1)
-    previous[first], following[last] = first, last
-    slope = (ink[following] - ink[previous]) / np.maximum(t[following] - t[previous], 1e-9)
-    left = np.searchsorted(t, at, side="right") - 1
-    right = following[left]
-    step, rise = t[right] - t[left], ink[right] - ink[left]
-    u = (at - t[left]) / np.maximum(step, 1e-9)
-    bend = (1 - u) * (step * slope[left] - rise) - u * (step * slope[right] - rise)
-    return ink[left] + u * (rise + (1 - u) * bend)
+    return signal.time[at], np.sqrt(covered / signal.rate_hz), signal.velocity[at].view(float)

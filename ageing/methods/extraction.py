@@ -52,7 +52,7 @@ def fit(signature: Signature, settings: FitSettings | None = None) -> FitResult:
     settings = settings or FitSettings()
     raw, wide_hz = resample(signature), wide_cutoff(settings.cutoff_hz)
     _check_lifts(raw)
-    recorded, wide = low_pass(raw, settings.cutoff_hz, wide_hz)
+    recorded, wide = low_pass(raw, settings.cutoff_hz), low_pass(raw, wide_hz)
     rms = math.sqrt(np.vdot(recorded.velocity, recorded.velocity).real / len(raw.time))
     if not 0 < rms < math.inf:
         raise FitError("The pen does not move while it is down, so there is nothing to fit.")
@@ -108,7 +108,7 @@ class _Search:
         shapes = refine(shapes, *self.thinned, priors, steps=10, tolerance=0.02)
         energy = _energy(shapes)
         shapes = shapes[energy >= min(_MIN_ENERGY * priors.length / _PRIORS.length, energy.max())]
-        time, velocity, _ = self.signal
+        time, velocity, *_ = self.signal
         residual = linearise(shapes, time, np.ones(len(time)), velocity.view(float), 6.0, False)[0]
         misfit = max(float(residual @ residual), 1e-12) / RATE_HZ
         return _Trial(shapes, priors, self.signal._replace(velocity=residual.view(complex)), misfit)

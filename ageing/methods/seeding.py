@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ageing.methods.cleaning import RATE_HZ, Signal
+from ageing.methods.cleaning import Signal
 from sigstudy.pen.signature import Floats
 
 _FLAT = 1e-9  # speeds this close are equal, so that rounding can't cut a steady movement into humps
@@ -24,7 +24,7 @@ def humps(signal: Signal, skew: float, widening: float) -> Humps:
 
     `widening` makes up for the tails that a stroke's neighbours hide.
     """
-    time, velocity, bounds = signal
+    time, velocity, bounds, rate_hz = signal
     speed = np.abs(velocity) + _FLAT
     rise = np.diff(speed)
     cut = np.zeros(len(speed), dtype=bool)
@@ -43,9 +43,9 @@ def humps(signal: Signal, skew: float, widening: float) -> Humps:
         centre,
         np.log(np.clip(spread * widening, 0.018, 0.4)),
         np.full(len(starts), skew),
-        np.log(length / RATE_HZ),
+        np.log(length / rate_hz),
         np.angle(chord),
         swerve * _TURN_PER_SD,
     ]
-    energy = np.add.reduceat(speed * speed, starts) / RATE_HZ
+    energy = np.add.reduceat(speed * speed, starts) / rate_hz
     return Humps(np.column_stack(columns), energy, np.maximum.reduceat(speed, starts))

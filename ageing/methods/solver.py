@@ -12,13 +12,10 @@ import numpy as np
 from numba import njit
 
 from ageing.methods.cleaning import Indices
+from ageing.methods.kernels import helper, kernel
 from sigstudy.pen.signature import Floats
 
 MEDIAN, LOG_WIDTH, SKEW, LOG_LENGTH, DIRECTION, TURN = range(6)
-
-_kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-# Helpers that Python never calls need no wrappers, which would take a third of the time to compile.
-_helper = njit(fastmath=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 _REACH = 3.3  # standard deviations of log time over which a stroke counts while it is refined
 _MAX_STEP = (1.0, 0.5, 1.0, 1.0, 0.7, 1.5)  # the median's is in widths
@@ -42,7 +39,7 @@ class Priors(NamedTuple):
         return Priors._make([*(weight * factor for weight in weights), width_centre, skew_centre])
 
 
-@_kernel
+@kernel
 def linearise(
     shapes: Floats, time: Floats, weight: Floats, velocity: Floats, reach: float, derive: bool
 ) -> tuple[Floats, Floats, Indices, Indices]:
@@ -97,7 +94,7 @@ def linearise(
     return residual, jacobian, start, offset
 
 
-@_helper
+@helper
 def _progress(z: float, density: float) -> float:
     """Φ(z) - 1/2 to within 1e-7 (Abramowitz and Stegun 26.2.17), reusing the density in place of `erf`."""
     t = 1 / (1 + 0.2316419 * abs(z))
@@ -105,7 +102,7 @@ def _progress(z: float, density: float) -> float:
     return math.copysign(0.5 - density * tail, z)
 
 
-@_helper
+@helper
 def _cos_sin(angle: float) -> tuple[float, float]:
     """Within 2e-6 for an angle of at most π, and several times quicker than the library's."""
     x = angle / 4
@@ -131,7 +128,7 @@ def _dot(a: Floats, a_row: int, b: Floats, b_row: int, column: int, rows: int) -
     return s0, s1, s2, s3, s4, s5
 
 
-@_helper
+@helper
 def _normal_equations(
     residual: Floats, jacobian: Floats, start: Indices, offset: Indices
 ) -> tuple[Floats, Indices, Indices, Floats]:
@@ -165,7 +162,7 @@ def _normal_equations(
     return band, base, first, gradient
 
 
-@_helper
+@helper
 def _solve(band: Floats, base: Indices, first: Indices, a: Floats, b: Floats) -> None:
     """Solve for two right-hand sides in place, by a Cholesky factorisation that overwrites the band."""
     reciprocal = np.empty(len(a))  # of the factor's diagonal
@@ -189,7 +186,7 @@ def _solve(band: Floats, base: Indices, first: Indices, a: Floats, b: Floats) ->
             b[c] -= band[base[i] + c, p] * b[r]
 
 
-@_helper
+@helper
 def _cost(shapes: Floats, residual: Floats, priors: Priors) -> tuple[float, float]:
     """The misfit plus the penalties, and the one value that both skew penalties pull each stroke toward."""
     total = mean_skew = 0.0
@@ -206,7 +203,7 @@ def _cost(shapes: Floats, residual: Floats, priors: Priors) -> tuple[float, floa
     return total, mean_skew - priors.mean_skew / priors.skew * off_centre
 
 
-@_kernel
+@kernel
 def refine(
     shapes: Floats,
     time: Floats,
@@ -270,6 +267,6 @@ def refine(
     return shapes
 
 
-@_helper
+@helper
 def _clip(value: float, low: float, high: float) -> float:
     return min(max(value, low), high)

@@ -4,7 +4,9 @@ import math
 
 import numpy as np
 
+from ageing.methods.kinematics.movement import kinematics
 from ageing.methods.model import peak_times
+from ageing.methods.parameters import LOGNORMAL
 from ageing.methods.result import FitResult
 from sigstudy.pen.signature import Floats, Signature
 
@@ -18,37 +20,31 @@ def normalise(strokes: Floats) -> Floats:
 
 
 def summarise(signature: Signature, result: FitResult) -> dict[str, float]:
-    """The value of each of `PARAMETERS`. Intervals between strokes are NaN where there is none to average."""
-    count, normalised = len(result.strokes), normalise(result.strokes)
-    _, d_norm, _, _, mu, sigma = normalised.mean(axis=0).tolist()
-    theta_d, theta_f = np.angle(np.exp(1j * normalised[:, 2:4]).sum(axis=0)).tolist()
-    intervals = np.diff(peak_times(result.strokes))
-    intervals = intervals[intervals <= PAUSE_S]
-    in_air_time = signature.in_air_time
-    return {
-        "d_norm": d_norm,
-        "delta_t0": float(normalised[-1, 0]) / (count - 1) if count > 1 else math.nan,
-        "mu": mu,
-        "sigma": sigma,
-        "theta_d": theta_d,
-        "theta_f": theta_f,
-        "n_strokes": count,
-        "snr_db": result.snr_db,
-        "snr_per_stroke": result.snr_db / count,
-        "snr_budget_db": result.snr_budget_db,
-        "duration": signature.duration,
-        "size": _size(signature),
-        "strokes_per_s": count / (signature.duration - in_air_time),
-        "peak_interval": float(intervals.mean()) if len(intervals) else math.nan,
-        "in_air_time": in_air_time,
-    }
+    """The value of each of `PARAMETERS`; NaN where the recording has none."""
+    return lognormal_measures(signature, result) | kinematics(signature)
 
 
-def _size(signature: Signature) -> float:
-    """The ink's radius of gyration. Weighted by path length, it ignores the clock and where the pen rests."""
-    points = signature.x + 1j * signature.y
-    inked = signature.pen_down[1:] & signature.pen_down[:-1]
-    starts, steps = points[:-1][inked], np.diff(points)[inked]
-    lengths = np.abs(steps)
-    share, middles = lengths / lengths.sum(), starts + steps / 2
-    return math.sqrt(share @ (np.abs(middles - share @ middles) ** 2 + lengths**2 / 12))
+def lognormal_measures(signature: Signature, result: FitResult) -> dict[str, float]:
+    strokes = Strokes(signature, result)
+    return {name: float(parameter.value(strokes)) for name, parameter in LOGNORMAL.items()}
+
+
+class Strokes:
+    """The quantities of one fit from which its measures are taken."""
+
+    def __init__(self, signature: Signature, result: FitResult) -> None:
+        self.signature, self.result, self.count = signature, result, len(result.strokes)
+        self.t0, self.length, self.theta_s, self.theta_e, self.mu, self.sigma = result.strokes.T
+
+    @property
+    def command_interval(self) -> float:
+        return (self.t0[-1] - self.t0[0]) / (self.count - 1) if self.count > 1 else math.nan
+
+    @property
+    def peak_interval(self) -> float:
+        intervals = np.diff(peak_times(self.result.strokes))
+        intervals = intervals[intervals <= PAUSE_S]
+        return intervals.mean() if len(intervals) else math.nan
+
+    def mean_direction(self, directions: Floats) -> float:
+        return np.angle(np.exp(1j * (directions - self.theta_s[0])).sum())

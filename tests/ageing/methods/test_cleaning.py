@@ -16,16 +16,16 @@ def as_xy(signal):
 @pytest.mark.parametrize("cutoff", [4, 10, 30])
 def test_the_filter_is_a_zero_phase_third_order_butterworth(cutoff):
     raw = resample(written(STROKES, lifts=[(0.9, 1.0)], noise=3))
-    (filtered,) = low_pass(raw, cutoff)
+    filtered = low_pass(raw, cutoff)
     sections = butter(3, cutoff, fs=RATE_HZ, output="sos")
     for piece in (slice(0, raw.bounds[1]), slice(raw.bounds[1], None)):
         expected = sosfiltfilt(sections, np.pad(raw.velocity[piece], 600, "reflect"))[600:-600]
-        assert filtered.velocity[piece] == pytest.approx(expected, abs=1e-6)
+        assert filtered.velocity[piece] == pytest.approx(expected, abs=1e-4 * np.abs(expected).max())
 
 
 def test_a_steady_pen_keeps_its_speed_up_to_both_ends_of_a_short_pen_stroke():
     time = np.arange(4) / 100
-    (signal,) = low_pass(resample(path(time, time * (3 + 4j))), 10)
+    signal = low_pass(resample(path(time, time * (3 + 4j))), 10)
     assert signal.time == pytest.approx(np.arange(7) / 200)
     assert signal.velocity == pytest.approx(np.full(7, 3 + 4j))
 
@@ -42,9 +42,9 @@ def test_a_browsers_bursts_and_jitter_give_the_same_velocity():
     frames = clock(STROKES, 60)
     frames[1:] += np.random.default_rng(0).uniform(0, 0.006, len(frames) - 1)
     bursts = (frames[:, None] + [0, 1e-4, 2e-4]).ravel()
-    (signal,) = low_pass(resample(written(STROKES, bursts)), 10)
+    signal = low_pass(resample(written(STROKES, bursts)), 10)
     exact = signal._replace(velocity=model.velocity(STROKES, signal.time) @ [1, 1j])
-    assert decibels(as_xy(low_pass(exact, 10)[0]), as_xy(signal)) > 30
+    assert decibels(as_xy(low_pass(exact, 10)), as_xy(signal)) > 30
 
 
 def test_a_pen_that_rests_without_events_does_not_swing():

@@ -1,0 +1,1 @@
+"""What clinical studies measure of the pen's movement, without a model."""
