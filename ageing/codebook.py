@@ -1,12 +1,21 @@
 """What each exported file of the ageing analysis holds, and what its columns mean. Needs no Django."""
 
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
-from ageing.methods.parameters import PARAMETERS
+from ageing.methods.parameters import LOGNORMAL, PARAMETERS, Scale
+from ageing.wording import describe_doubts, unit_of
 from sigstudy.results.columns import DATASET_COLUMNS
 from sigstudy.results.tables import Column, Described
 
+if TYPE_CHECKING:
+    from ageing.methods.statistics.results import Analysis
+
 _OWN_UNIT = "the parameter's"
+_COMPARING = {
+    Scale.LENGTH: "It compares only within one unit and, unless that is mm, one device.",
+    Scale.DEVICE: "It compares only within one device.",
+}
 
 
 def _test(description: str, estimate: str, effect: str, per: str = "") -> Described:
@@ -32,6 +41,14 @@ _FILES = {
         "The fixed slope.",
         "t over the square root of n, which is Cohen's dz of the subjects' slopes in a balanced study.",
         " per year",
+    ),
+    "variability": _test(
+        "Whether variability changes with time: the least-squares slope of a spread within subjects. For a "
+        "parameter that is never negative, p is the larger of those for its values and their logarithms, "
+        "and 1 if the two slopes differ in sign.",
+        "The change of the spread in the time that per names.",
+        "t over the square root of n.",
+        " per year or session",
     ),
     "age_groups": _test(
         "Each pair of age groups, compared by subject.",
@@ -60,8 +77,18 @@ _FILES = {
         "Each session's means minus those of the subject's baseline session: the points of Figure 1.",
         (Column("years", "Time since the baseline session.", "years"),),
     ),
+    "change_quartiles": Described(
+        "The boxes of Figure 1: the subjects' changes from baseline at each session."
+    ),
     "attendance": Described("Where the subjects with two or more sessions were at each session."),
     "age_group_subjects": Described("Each subject's means within their age group: the points of Figure 2."),
+    "age_group_summaries": Described(
+        "Each age group's mean, spread and quartiles, over its subjects' means."
+    ),
+    "age_group_densities": Described(
+        "Figure 2 as published: kernel densities over single signatures, which are not tested.",
+        (Column("signatures", "Signatures of the group that have the parameter."),),
+    ),
     "age_subjects": Described(
         "Each subject's means over all sessions of known age, and their estimated age."
     ),
@@ -74,10 +101,18 @@ _FILES = {
         tuple(Column(f"ci_{end}", f"The {end} end of the ICC's 95% interval.") for end in ("low", "high")),
     ),
     "confounds": Described("Where equipment changes together with time, age group or age."),
+    "comparable": Described(
+        "Each parameter that depends on the equipment is analysed only in the commonest, which is this.",
+        (
+            Column("unit", "The unit of the recordings analysed: mm, px or device."),
+            Column("device", "Their device; empty if it has no name, or does not matter."),
+            Column("signatures", "Signatures whose value is analysed."),
+        ),
+    ),
 }
 _SHARED = [
     *DATASET_COLUMNS,
-    Column("parameter", "A column of sessions.csv, where its unit is given."),
+    Column("parameter", "A column of sessions.csv, where its unit and any cautions are given."),
     Column("subject", "The subject's code."),
     Column("baseline", "The session that changes are counted from."),
     Column("n", "Subjects in this result."),
@@ -87,7 +122,7 @@ _SHARED = [
     Column("p_adjusted", "p after Holm–Šidák correction for every test of the analysis, in all files."),
     Column("df", "Degrees of freedom."),
     Column("finding", "True where p_adjusted is below 0.05."),
-    Column("note", "Why there is no result, where there is none."),
+    Column("note", "Why there is no result or no test, where there is none."),
     Column("younger", "The younger group's ages.", "years"),
     Column("older", "The older group's ages.", "years"),
     Column("n_younger", "Subjects in the younger group."),
@@ -99,9 +134,28 @@ _SHARED = [
         "Age at the session, rounded as in signatures.csv; for a subject, the mean over sessions.",
         "years",
     ),
-    Column("unit", "The files' unit: mm, px or device. Size is given only for the study's commonest."),
+    Column("unit", "The files' unit: mm, px or device. See comparable.csv for what that leaves out."),
     Column("rate_hz", "Median sampling rate.", "Hz"),
-    Column("signatures", "Genuine signatures analysed."),
+    Column("signatures", "Genuine signatures analysed. A parameter rests on those of them that have it."),
+    Column(
+        "incomparable", "Signatures whose value counts as missing, since their unit or device is another."
+    ),
+    Column(
+        "spread",
+        "between subjects: how far a subject's change lies from the session's median change; "
+        "within sessions: the standard deviation of a session's signatures.",
+    ),
+    Column("per", "year, or session where most sessions have no date."),
+    Column("mean_spread", "The mean of that spread over the sessions used.", _OWN_UNIT),
+    Column("mean", "Mean over subjects.", _OWN_UNIT),
+    Column("sd", "Standard deviation over subjects.", _OWN_UNIT),
+    Column("q1", "25th percentile over subjects, interpolated linearly.", _OWN_UNIT),
+    Column("median", "Median over subjects.", _OWN_UNIT),
+    Column("q3", "75th percentile over subjects, interpolated linearly.", _OWN_UNIT),
+    Column("lower_whisker", "The lowest value within 1.5 interquartile ranges of q1.", _OWN_UNIT),
+    Column("upper_whisker", "The highest value within 1.5 interquartile ranges of q3.", _OWN_UNIT),
+    Column("value", "A value of the parameter.", _OWN_UNIT),
+    Column("density", "The density at that value.", f"1 / {_OWN_UNIT}"),
     Column("months", "Median time since the subject's first session.", "months"),
     Column("earliest_months", "The shortest such time.", "months"),
     Column("latest_months", "The longest such time.", "months"),
@@ -110,7 +164,7 @@ _SHARED = [
     Column("missed", "Subjects who signed before and after, but not at this session."),
     Column("dropped_out", "Subjects whose last session was earlier."),
     Column("not_yet_joined", "Subjects whose first session was later."),
-    Column("not_analysed", "Subjects who signed, but whose signatures were all left out, as for poor fits."),
+    Column("not_analysed", "Subjects who signed, but whose signatures were all left out, as by exclusion."),
     Column("fewest_signatures", "The fewest analysed signatures of any subject at this session."),
     Column("most_signatures", "The most analysed signatures of any subject at this session."),
     Column("estimated_age", "Age estimated by a model learned from other subjects.", "years"),
@@ -126,7 +180,7 @@ _SHARED = [
     Column("factor", "device, rate or unit."),
     Column("statement", "The confound in words."),
     Column("test", "The file that holds this test at the study's own cut-off."),
-    Column("contrast", "The sessions or age groups compared."),
+    Column("contrast", "The sessions or age groups compared, or the spread."),
     Column("cutoff_hz", "The low-pass filter's cut-off.", "Hz"),
     Column("verdict", "holds, weakens, reverses, only at other cut-offs, or empty if a finding at none."),
 ]
@@ -137,21 +191,31 @@ CUTOFFS = Described(
 )
 
 
-def files(size_unit: str) -> dict[str, Described]:
+def files(analysis: "Analysis") -> dict[str, Described]:
     """By the table's name."""
-    shared = [*_SHARED, *measure_columns(length_unit([size_unit]))]
+    shared = [*_SHARED, *(_analysed_column(analysis, key) for key in PARAMETERS)]
     return {name: Described(own.description, [*shared, *own.columns]) for name, own in _FILES.items()}
 
 
-def measure_columns(size_unit: str) -> list[Column]:
+def _analysed_column(analysis: "Analysis", key: str) -> Column:
+    more = ["No analysed recording has it."] * (key in analysis.absent) + describe_doubts(analysis, key)
+    return _measure_column(key, analysis.recorded_unit(key), *more)
+
+
+def measure_columns(units: Collection[str]) -> list[Column]:
+    """Of single recordings, which are in these units."""
     return [
-        Column(key, parameter.description, size_unit if key == "size" else parameter.unit)
-        for key, parameter in PARAMETERS.items()
+        _measure_column(key, recorded_unit(units), "It comes from the fit." * (key in LOGNORMAL))
+        for key in PARAMETERS
     ]
 
 
-def length_unit(units: Collection[str]) -> str:
-    """Of sizes and stroke lengths, given the recordings' units."""
-    if len(units) > 1:
-        return "each signature's own; see unit in signatures.csv"
-    return next((unit for unit in units if unit not in ("", "device")), PARAMETERS["size"].unit)
+def _measure_column(key: str, unit: str, *more: str) -> Column:
+    parameter = PARAMETERS[key]
+    comparing = _COMPARING.get(parameter.scale, "")
+    sentences = [parameter.description, parameter.caution, parameter.untested, comparing, *more]
+    return Column(key, " ".join(filter(None, sentences)), unit_of(key, unit))
+
+
+def recorded_unit(units: Collection[str]) -> str:
+    return "(the signature's unit in signatures.csv)" if len(units) > 1 else "".join(units)

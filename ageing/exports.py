@@ -56,7 +56,7 @@ def result_files(run: Run) -> Iterator[Table]:
     from ageing.results import Results
 
     results = Results.of(run)
-    for name, described in codebook.files(results.analysis.size_unit).items():
+    for name, described in codebook.files(results.analysis).items():
         if name in results.tables:
             yield stored_file(run, name, described)
     if (check := cutoff_check_of(run)) and check.has_results:

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ageing.codebook import length_unit, measure_columns
-from ageing.methods import FitSettings
+from ageing.codebook import measure_columns, recorded_unit
+from ageing.methods import PARAMETERS, FitSettings
 from ageing.methods.outcome import Outcome
 from ageing.methods.settings import EXTRACTOR_VERSION
+from ageing.wording import length_unit
 from sigstudy.results.columns import DATASET_COLUMNS
 from sigstudy.results.tables import Column, Table
 
@@ -35,9 +36,13 @@ def signatures_file(
     }
     listed = [
         *map(_DATASET.__getitem__, _NAMING),
-        Column("fit", "good, poor or failed. Statistics leave out poor fits unless they are asked for."),
+        Column(
+            "fit",
+            "good, poor or failed. Statistics leave out the measures that come from a failed fit, and "
+            "by default those from a poor one.",
+        ),
         Column("fit_note", "Why the fit is poor or failed."),
-        *measure_columns(length_unit(units)),
+        *measure_columns(units),
         Column("cutoff_hz", "Cut-off of the velocity filter.", "Hz"),
         Column("target_snr_db", "The SNR that fitting aimed for.", "dB"),
         Column("extractor_version", "Fits compare only at one version, cut-off and target."),
@@ -49,13 +54,20 @@ def signatures_file(
     rows = (
         row
         for part in parts
-        for row in part.assign(
-            **made_with,
-            n_strokes=np.array([None if math.isnan(n) else int(n) for n in part.n_strokes], object),
-        )[list(columns)].itertuples(index=False, name=None)
+        for row in part.assign(**made_with, **_counts(part))[list(columns)].itertuples(index=False, name=None)
     )
-    description = "A row for each signature, with the summary of its sigma-lognormal fit."
+    description = "A row for each signature, with its measures and the quality of its sigma-lognormal fit."
     return Table("signatures.csv", description, list(columns.values()), rows)
+
+
+def _counts(part: "pd.DataFrame") -> dict[str, np.ndarray]:
+    """The measures that are whole numbers throughout, so that they are written without a decimal point."""
+    counts = {}
+    for key in PARAMETERS:
+        values = part[key].to_numpy(float)
+        if (np.nan_to_num(values) % 1 == 0).all():
+            counts[key] = np.array([None if math.isnan(n) else int(n) for n in values.tolist()], object)
+    return counts
 
 
 def strokes_file(
@@ -70,7 +82,7 @@ def strokes_file(
         Column("fit", "good or poor."),
         Column("stroke", "The stroke's number, in order of peak time."),
         Column("t0", "Time of the stroke's command, from the first ink.", "s"),
-        Column("D", "Length.", length_unit(units)),
+        Column("D", "Length.", length_unit(recorded_unit(units))),
         Column("theta_s", "Start direction, anticlockwise from the x axis with y up.", "rad"),
         Column("theta_e", "End direction. It is not wrapped, so theta_e - theta_s is the whole turn.", "rad"),
         Column("mu", "Log time delay.", "ln s"),

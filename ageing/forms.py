@@ -26,7 +26,7 @@ class ChoicesForm(forms.Form):
         help_text="Age at first session",
     )
     max_age = forms.IntegerField(label="Oldest", required=False, min_value=0, max_value=NO_AGE_LIMIT)
-    include_poor_fits = forms.BooleanField(required=False)
+    include_poor_fits = forms.BooleanField(required=False, help_text="In the lognormal measures")
 
     def __init__(self, data: Any, options: Options, sessions: list[str], devices: list[str]) -> None:
         super().__init__(

@@ -5,8 +5,9 @@ from typing import Any
 from django.template.loader import render_to_string
 
 from ageing.methods.statistics.options import FOLDS
-from ageing.pages import page
+from ageing.pages import Pages
 from ageing.pages.context import cutoff_context, run_context
+from ageing.pages.families import FIGURE_2, badges
 from ageing.runs import fit_settings_of
 from ageing.wording import describe_extractor
 from sigstudy.results.export import Extras
@@ -14,10 +15,25 @@ from sigstudy.runs.models import Run
 
 
 def report_section(run: Run, extras: Extras) -> str:
-    pages = {name: _without_links(page(run, name)) for name in ("drift", "groups", "ages", "validity")}
+    pages = Pages(run)
+    shown = {name: pages.page(name) for name in ("drift", "groups", "ages", "validity")}
+    measures = pages.about["measures"]
+    for name, panels in (
+        ("drift", "drift"),
+        ("groups", "groups"),
+        ("ages", "ages"),
+        ("validity", "practice"),
+    ):
+        if shown[name]:
+            shown[name]["families"] = pages.families(panels)
+    if shown["groups"] and shown["groups"]["has_pooled"]:
+        shown["groups"]["pooled"] = pages.panels("pooled", [key for key in FIGURE_2 if key in measures])
     method = describe_extractor(fit_settings_of(run), run.settings["fit"]["extractor_version"])
-    context = {"study": run.study, "fit_method": method, "folds": FOLDS}
-    return render_to_string("ageing/report.html", context | pages | run_context(run) | cutoff_context(run))
+    found = {question: badges(answer) for question, answer in pages.about["questions"].items()}
+    context = {"study": run.study, "fit_method": method, "folds": FOLDS, "found": found} | _without_links(
+        shown
+    )
+    return render_to_string("ageing/report.html", context | run_context(pages) | cutoff_context(run))
 
 
 def _without_links(value: Any) -> Any:

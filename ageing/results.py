@@ -2,29 +2,32 @@
 
 from collections import defaultdict
 from functools import cached_property
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict, cast
 
+import numpy as np
 import pandas as pd
 from django.urls import reverse
 from django.utils.text import get_text_list
 
-from ageing.codebook import length_unit
 from ageing.methods.parameters import PARAMETERS
 from ageing.methods.statistics.confounds import FACTORS
-from ageing.methods.statistics.drift import returning, trajectories
+from ageing.methods.statistics.distributions import change_quartiles
+from ageing.methods.statistics.drift import mostly_dated, returning, trajectories
 from ageing.methods.statistics.results import Analysis
 from ageing.runs import options_of
-from ageing.wording import Test
+from ageing.wording import Test, describe_doubts, unit_of
 from sigstudy.runs.models import Run
 from sigstudy.runs.storage import StoredTables
 
 # Which tests answer each question.
 QUESTIONS = {
     "time": ("drift", "slopes"),
+    "spread": ("variability",),
     "group": ("age_groups",),
     "age": ("age_trends",),
     "practice": ("within_session",),
 }
+Row = dict[str, Any]
 
 
 class Finding(TypedDict):
@@ -37,10 +40,12 @@ class Answer(TypedDict):
     tested: int
     confounded_by: str
     findings: list[Finding]
+    unreliable: NotRequired[list[str]]  # the keys of those findings whose measure hardly repeats
 
 
 class Summary(TypedDict):
     tests: int
+    measures: NotRequired[list[str]]
     questions: dict[str, Answer]
 
 
@@ -49,38 +54,65 @@ class Results:
         self.analysis, self.tables = analysis, analysis.tables
         self.options = options_of(run)
         self.study_id = run.study_id
+        self._by_measure: dict[str, dict[str, list[Row]]] = {}
 
     @classmethod
     def of(cls, run: Run) -> "Results":
         return cls(run, Analysis(StoredTables(run)))
 
-    @cached_property
+    @property
     def keys(self) -> list[str]:
-        """The measures that this analysis has. One that was added to sigstudy later is not among them."""
-        return [key for key in PARAMETERS if key in self.tables["sessions"]]
+        return self.analysis.keys
+
+    @cached_property
+    def followed(self) -> pd.DataFrame:
+        """The sessions of subjects who have more than one."""
+        return returning(self.tables["sessions"])
+
+    @cached_property
+    def dated(self) -> bool:
+        return mostly_dated(self.followed)
 
     @cached_property
     def trajectories(self) -> pd.DataFrame:
-        return trajectories(returning(self.tables["sessions"]).reindex(columns=["subject", *PARAMETERS]))
+        return trajectories(self.followed[["subject", *self.keys]])
 
     @cached_property
-    def _tests(self) -> dict[tuple[str, str], list[Test]]:
-        found = defaultdict(list)
-        for name, table in self.analysis.tests.items():
-            for test in table.to_dict("records"):
-                found[name, test.get("parameter", "")].append(test)
-        return found
+    def changed_visits(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each row of `changes`: the subject, the session, and its place among those compared."""
+        changes = self.tables["changes"]
+        compared = pd.Index([wave for wave in self.analysis.waves if wave != self.analysis.baseline])
+        return changes.subject.to_numpy(), changes.session.to_numpy(), compared.get_indexer(changes.session)
 
     @cached_property
     def _confounds(self) -> list[dict[str, str]]:
         return self.tables["confounds"].to_dict("records")
 
+    def rows(self, name: str, key: str = "") -> list[Row]:
+        """One measure's rows of a table. None if the release that made the analysis had no such table."""
+        if name not in self._by_measure:
+            found = self._by_measure[name] = defaultdict(list)
+            for row in self._table(name).to_dict("records"):
+                found[row.get("parameter", "")].append(row)
+        return self._by_measure[name][key]
+
+    def _table(self, name: str) -> pd.DataFrame:
+        if name in self.tables:
+            return self.tables[name]
+        if name == "change_quartiles":
+            return change_quartiles(self.tables["changes"], self.analysis.waves)
+        return pd.DataFrame()
+
     def tests(self, name: str, key: str = "") -> list[Test]:
-        return self._tests.get((name, key), [])
+        return cast(list[Test], self.rows(name, key))
 
     def direction(self, question: str, key: str) -> str:
-        """One of rises, falls and changes (both ways); empty without a finding."""
+        """One of rises, falls and changes (both ways), or what the spread does. Empty without a finding."""
         found = [test for name in QUESTIONS[question] for test in self.tests(name, key) if test["finding"]]
+        if question == "spread":
+            return " and ".join(
+                f"varies {'more' if test['estimate'] > 0 else 'less'} {test['spread']}" for test in found
+            )
         words = {"rises" if (test["estimate"] > 0) != self._looks_back(test) else "falls" for test in found}
         return "changes" if len(words) > 1 else "".join(words)
 
@@ -101,12 +133,10 @@ class Results:
         return f"{question.capitalize()} is confounded with {factors}" if factors else ""
 
     def unit(self, key: str) -> str:
-        return length_unit([self.analysis.size_unit]) if key == "size" else PARAMETERS[key].unit
+        return unit_of(key, self.analysis.recorded_unit(key))
 
-    @cached_property
-    def sizes_in_other_units(self) -> int:
-        signatures = self.tables["inputs"]
-        return int(((signatures.left_out == "") & (signatures.unit != self.analysis.size_unit)).sum())
+    def warnings(self, key: str) -> list[str]:
+        return describe_doubts(self.analysis, key)
 
     def with_unit(self, words: str, key: str) -> str:
         return f"{words} ({unit})" if (unit := self.unit(key)) else words
@@ -129,17 +159,19 @@ class Results:
         """The headline results. They name no subject."""
         return {
             "tests": self.analysis.family_size,
+            "measures": self.keys,
             "questions": {question: self._answer(question) for question in QUESTIONS},
         }
 
     def _answer(self, question: str) -> Answer:
-        tables = [self.analysis.tests[name] for name in QUESTIONS[question]]
+        tables = [table for name, table in self.analysis.tests.items() if name in QUESTIONS[question]]
+        found = {key: direction for key in self.keys if (direction := self.direction(question, key))}
         return {
             "tested": len({key for table in tables for key in table.parameter[table.p.notna()]}),
             "confounded_by": self.confounded_by(question),
             "findings": [
-                {"key": key, "label": parameter.label, "direction": direction}
-                for key, parameter in PARAMETERS.items()
-                if (direction := self.direction(question, key))
+                {"key": key, "label": PARAMETERS[key].label, "direction": direction}
+                for key, direction in found.items()
             ],
+            "unreliable": [key for key in found if key in self.analysis.unreliable],
         }

@@ -2,15 +2,22 @@
 
 import math
 from statistics import median
-from typing import NotRequired, TypedDict
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
-from ageing.methods.parameters import PARAMETERS
+from ageing.methods.parameters import PARAMETERS, Scale
+from ageing.methods.parameters.record import LENGTH_UNIT
 from ageing.methods.settings import FitSettings
 from ageing.methods.statistics.options import ALPHA, Options
 
+if TYPE_CHECKING:
+    from ageing.methods.statistics.eligibility import Pool
+    from ageing.methods.statistics.results import Analysis
+
+SEEING_THE_OTHERS = "To analyse the others, name their sessions’ device and filter by it."
 _TESTS = {
     "drift": "session",
     "slopes": "slope per year",
+    "variability": "spread",
     "age_groups": "ages",
     "age_trends": "per decade of age",
     "within_session": "per signature within a session",
@@ -29,6 +36,8 @@ class Test(TypedDict):
     finding: bool
     note: str
     session: NotRequired[str]
+    spread: NotRequired[str]
+    per: NotRequired[str]
     error_years: NotRequired[float]
     guess_error_years: NotRequired[float]
 
@@ -42,6 +51,42 @@ class WordedTest(TypedDict):
     p: str
     finding: bool
     note: str
+
+
+def length_unit(recorded: str) -> str:
+    """In words, from a recording's `unit`."""
+    return LENGTH_UNIT if recorded in ("", "device") else recorded
+
+
+def unit_of(key: str, recorded: str) -> str:
+    """A measure's unit, given the `unit` of the recordings: mm/s for a speed of recordings in mm."""
+    return PARAMETERS[key].unit.replace(LENGTH_UNIT, length_unit(recorded))
+
+
+def describe_pool(pool: "Pool") -> str:
+    """Which recordings a measure is kept to. Empty if none is lost by that."""
+    if not pool.incomparable:
+        return ""
+    kept = f"in {length_unit(pool.unit)}" * (PARAMETERS[pool.parameter].scale == Scale.LENGTH)
+    kept = f"{kept} from {pool.device}".strip() if pool.device else kept or "that name no device"
+    others = f"{pool.incomparable:,} in another unit or from another device"
+    return (
+        f"Only recordings {kept} are compared, and {others} count{'s' * (pool.incomparable == 1)} as missing."
+    )
+
+
+def describe_doubts(analysis: "Analysis", key: str) -> list[str]:
+    """What this analysis itself shows about a measure, which belongs beside each of its results."""
+    doubts = []
+    if key in analysis.unreliable:
+        between, icc = analysis.unreliable[key]
+        doubts.append(
+            f"It hardly repeats between {between} in this study (ICC {format_number(icc, 0.1)}), "
+            "so it can’t be relied on."
+        )
+    if key in analysis.pools and (pool := describe_pool(analysis.pools[key])):
+        doubts.append(f"{pool} {SEEING_THE_OTHERS}")
+    return doubts
 
 
 def format_number(value: float, precision: float = math.nan, *, signed: bool = False) -> str:
@@ -68,7 +113,10 @@ def format_interval(low: float, high: float, precision: float) -> str:
 def format_tests(label: str, tests: list[Test]) -> list[WordedTest]:
     """Rows of a table, all rounded alike. `label` is a format string over a test's fields."""
     margins = [test["ci_high"] - test["estimate"] for test in tests if not test["note"]]
-    return [_row(label.format(**test), test, median(margins) if margins else math.nan) for test in tests]
+    # Without an interval, two digits of the largest estimate.
+    sizes = [abs(test["estimate"]) for test in tests if not math.isnan(test["estimate"])]
+    margin = median(margins) if margins else max(sizes, default=math.nan)
+    return [_row(label.format(**test), test, margin) for test in tests]
 
 
 def _row(label: str, test: Test, margin: float) -> WordedTest:

@@ -4,7 +4,8 @@
 
 The simulated studies are awkward on purpose: parameters are skewed and correlated, angles lie across the
 circle's cut, writers differ in steadiness and have slopes of their own that average to zero, and sessions are
-irregular, unequal in size, missed and abandoned.
+irregular, unequal in size, missed and abandoned. Slopes of their own make the spread between subjects truly
+grow, so that test counts only in the designs without them.
 """
 
 import argparse
@@ -16,8 +17,9 @@ import pandas as pd
 
 from ageing.methods.statistics.analysis import analyse
 from ageing.methods.statistics.angles import ANGLES, KEYS, wrap
+from ageing.methods.statistics.variability import BETWEEN
 
-SKEWED = ["delta_t0", "n_strokes", "snr_per_stroke", "duration", "size", "in_air_time"]
+SKEWED = [key for key in KEYS[1::2] if key not in ANGLES]
 # Standard deviations, with that between subjects as 1.
 SLOPE_PER_YEAR, SESSION_NOISE, SIGNATURE_NOISE = 0.2, 0.3, 0.5
 
@@ -31,6 +33,8 @@ class Design:
     signatures: tuple[int, int] = (3, 15)
     missed: float = 0.1
     dropout: float = 0.05
+    slope_spread: float = SLOPE_PER_YEAR
+    each_session: tuple[int, ...] = ()  # its number of signatures, in place of `signatures`
 
 
 DESIGNS = {
@@ -38,6 +42,10 @@ DESIGNS = {
     "two sessions, 40 subjects": Design(40, (0, 0.7)),
     "small: 8 followed, 6 young, 6 old": Design(8, (0, 6, 12), 6, 6),
     "lopsided: 15 followed, 50 young, 6 old": Design(15, (0, 3, 12, 24), 50, 6),
+    "the paper's, no own slopes, 4 then 15 signatures": Design(
+        29, (0, 2, 4, 6, 12, 15), 28, 23, slope_spread=0, each_session=(4, 4, 4, 4, 15, 15)
+    ),
+    "no own slopes, 40 followed, half drop out": Design(40, (0, 1, 3, 12, 24), dropout=0.13, slope_spread=0),
 }
 
 
@@ -58,7 +66,10 @@ def null_study(design: Design, rng: np.random.Generator) -> pd.DataFrame:
     came[design.followed :] = np.arange(len(design.months)) == 0
     subject, session = np.nonzero(came)
     day = days[subject, session]
-    visit = np.repeat(np.arange(len(day)), rng.integers(*design.signatures, len(day), endpoint=True))
+    counts = rng.integers(*design.signatures, len(day), endpoint=True)
+    visit = np.repeat(
+        np.arange(len(day)), np.take(design.each_session, session) if design.each_session else counts
+    )
 
     loading = np.linspace(0.95, 0.2, len(KEYS)) * (-1) ** np.arange(len(KEYS))
 
@@ -74,7 +85,7 @@ def null_study(design: Design, rng: np.random.Generator) -> pd.DataFrame:
     values = pd.DataFrame(correlated(len(ages))[subject[visit]] + noise, columns=KEYS)
     values[SKEWED] = np.exp(0.6 * values[SKEWED]) / 0.6
     # Added after the skew, which would otherwise turn slopes that average to zero into a true mean change.
-    values += SLOPE_PER_YEAR * correlated(len(ages))[subject[visit]] * day[visit, None] / 365.25
+    values += design.slope_spread * correlated(len(ages))[subject[visit]] * day[visit, None] / 365.25
     values[ANGLES] = wrap(np.pi + values[ANGLES])
     return values.assign(
         subject=subject[visit].astype(str),
@@ -91,8 +102,12 @@ def calibrate(design: Design, studies: int, seed: int) -> dict[str, float]:
     outcomes = defaultdict(list)
     for _ in range(studies):
         analysis = analyse(null_study(design, rng))
-        outcomes["some finding"].append(any(table.finding.any() for table in analysis.tests.values()))
-        for name, table in analysis.tests.items():
+        tests = analysis.tests
+        if design.slope_spread:
+            tests["variability"] = tests["variability"][tests["variability"].spread != BETWEEN]
+        outcomes["some finding"].append(any(table.finding.any() for table in tests.values()))
+        outcomes["in variability"].append(tests["variability"].finding.any())
+        for name, table in tests.items():
             if name != "age_estimation":  # Its truth is not zero: fitting noise does worse than a guess.
                 outcomes[name] += _covers(table, 0)
         single = analysis.tables["reliability"].query("between == 'signatures'")
@@ -113,9 +128,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     results = {name: calibrate(design, arguments.studies, arguments.seed) for name, design in DESIGNS.items()}
-    print(
-        f"Of {arguments.studies} null studies a design: % with some finding, then % of intervals that cover"
-    )
+    print(f"Of {arguments.studies} null studies a design: % with a finding, then % of intervals that cover")
     print((100 * pd.DataFrame(results).T).to_string(float_format="%.1f", na_rep="–"))
 
 

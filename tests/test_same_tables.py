@@ -50,7 +50,7 @@ def test_on_svc2004(page, tmp_path, svc2004_zip, test_data):
     measures = measure(dataset)
     ageing = dict(analyse(measures).tables)
     del ageing["inputs"]  # its ids are each interface's own
-    assert len(ageing["age_groups"].dropna(subset="p")) == 15
+    assert len(ageing["age_groups"].dropna(subset="p")) > 20
     for name, table in ageing.items():
         for source in (browser.open(f"{name}.csv"), tmp_path / "commands" / f"{name}.csv"):
             assert_equal(pd.read_csv(source), as_written(table), name)

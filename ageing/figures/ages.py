@@ -1,7 +1,10 @@
 """The paper's Figure 2, age as a number, and estimated against true age. A point is one subject."""
 
+import math
+from collections.abc import Iterable
+from operator import itemgetter
+
 import numpy as np
-import pandas as pd
 
 from ageing.figures.parts import (
     HEIGHT,
@@ -13,34 +16,36 @@ from ageing.figures.parts import (
     linked_points,
 )
 from ageing.methods.parameters import PARAMETERS
-from ageing.methods.statistics.inference import NEGLIGIBLE
-from ageing.methods.statistics.options import MIN_PER_GROUP
+from ageing.methods.statistics.distributions import density, grid_around
 from ageing.results import Results
 from sigstudy.results.charts import BLUE, GREY, INK, VERMILION, Chart, Plotly, make_chart, plain
 
+Columns = dict[str, np.ndarray]  # of a table of subjects; pandas would take longer than the rest of a chart
+
 
 def group_distributions(results: Results, key: str) -> Chart:
-    from scipy.stats import gaussian_kde  # slow to import, and fitting need not wait for it
-
-    subjects = results.tables["age_group_subjects"][["subject", "group", key]].dropna().sort_values(key)
-    groups = results.options.groups
-    grid = _grid(subjects[key].to_numpy())
+    subjects = _sorted_by(key, results, "age_group_subjects", ["subject", "group", key])
+    groups, values = results.options.groups, subjects[key]
     traces, drawn = [], []
     for index, group in enumerate(groups):
-        members = subjects[subjects.group == group.label]
-        colour, symbol, dash = group_style(index)
+        members = np.flatnonzero(subjects["group"] == group.label)
+        colour, symbol, _ = group_style(index)
         name = f"{group.label} years (n = {len(members)})"
-        has_curve = len(members) >= MIN_PER_GROUP and members[key].std() > NEGLIGIBLE
-        if has_curve:
-            curve = line(
-                grid, gaussian_kde(members[key].to_numpy())(grid), name, color=colour, dash=dash, width=2
-            )
-            traces.append(curve | {"fill": "tozeroy", "fillcolor": f"{colour}1f"})
-        shown = members.iloc[evenly(len(members), MOST_POINTS // len(groups))]
-        rug = _subject_points(results, shown, shown[key], [-index] * len(shown), color=colour, symbol=symbol)
+        curve = density(values[members], grid := grid_around(values)) if len(members) else None
+        if curve is not None:
+            traces.append(_curve(grid, curve, name, index))
+        shown = members[evenly(len(members), MOST_POINTS // len(groups))]
+        rug = _subject_points(
+            results,
+            subjects["subject"][shown],
+            values[shown],
+            [-index] * len(shown),
+            color=colour,
+            symbol=symbol,
+        )
         hover = "%{text}<br>%{x:.3g}<extra></extra>"
         traces.append(
-            rug | {"yaxis": "y2", "name": name, "showlegend": not has_curve, "hovertemplate": hover}
+            rug | {"yaxis": "y2", "name": name, "showlegend": curve is None, "hovertemplate": hover}
         )
         drawn.append(shown)
 
@@ -49,59 +54,89 @@ def group_distributions(results: Results, key: str) -> Chart:
     y = {"domain": [rug_height + 0.02, 1], "rangemode": "tozero"}
     layout = axes(results.with_unit(label, key), "Density", warning, x={"anchor": "y2"}, y=y)
     layout["yaxis2"] = {"domain": [0, rug_height], "range": [0.3 - len(groups), 0.5], "visible": False}
-    return _chart(
-        f"age-groups-{key}", f"{label} by age group", traces, layout, pd.concat(drawn), len(subjects)
+    sample = _rows(subjects, np.concatenate(drawn))
+    return _chart(f"age-groups-{key}", f"{label} by age group", traces, layout, sample, len(values))
+
+
+def pooled_distributions(results: Results, key: str) -> Chart | None:
+    """As the paper drew it: over single signatures. None where no group has a density."""
+    if not (points := results.rows("age_group_densities", key)):
+        return None
+    traces = []
+    for index, group in enumerate(results.options.groups):
+        if own := [point for point in points if point["group"] == group.label]:
+            name = f"{group.label} years ({own[0]['signatures']:,})"
+            traces.append(_curve([p["value"] for p in own], [p["density"] for p in own], name, index))
+    label, columns = PARAMETERS[key].label, ["group", "signatures", "value", "density"]
+    x_title = f"{results.with_unit(label, key)} of single signatures"
+    return make_chart(
+        f"age-groups-pooled-{key}",
+        f"{label} by age group, pooled",
+        traces,
+        axes(x_title, "Density", results.warning("group"), y={"rangemode": "tozero"}),
+        columns=columns,
+        rows=map(itemgetter(*columns), points),
+        height=HEIGHT,
     )
 
 
-def _grid(values: np.ndarray) -> np.ndarray:
-    """A little wider than the values, but not across zero if they all lie on one side of it."""
-    if not len(values):
-        return values
-    low, high = values.min(), values.max()
-    pad = 0.2 * (high - low)
-    return np.linspace(max(low - pad, 0) if low >= 0 else low - pad, high + pad, 80)
+def _curve(x: Iterable[float], y: Iterable[float], name: str, group: int) -> Plotly:
+    colour, _, dash = group_style(group)
+    return line(x, y, name, color=colour, dash=dash, width=2) | {
+        "fill": "tozeroy",
+        "fillcolor": f"{colour}1f",
+    }
 
 
 def age_scatter(results: Results, key: str) -> Chart:
-    subjects = results.tables["age_subjects"][["subject", "age", key]].dropna().sort_values("age")
-    shown = subjects.iloc[evenly(len(subjects), MOST_POINTS)]
-    traces = [_subject_points(results, shown, shown.age, shown[key], color=BLUE)]
+    subjects = _sorted_by("age", results, "age_subjects", ["subject", "age", key])
+    ages = subjects["age"]
+    shown = _rows(subjects, evenly(len(ages), MOST_POINTS))
+    traces = [_subject_points(results, shown["subject"], shown["age"], shown[key], color=BLUE)]
     (test,) = results.tests("age_trends", key)
-    if not test["note"]:
-        ends = subjects.age.to_numpy()[[0, -1]]
-        fitted = subjects[key].mean() + test["estimate"] * (ends - subjects.age.mean()) / 10
+    if not math.isnan(test["estimate"]):
+        ends = ages[[0, -1]]
+        fitted = subjects[key].mean() + test["estimate"] * (ends - ages.mean()) / 10
         style = {"color": VERMILION} if test["finding"] else {"color": INK, "dash": "dash"}
         traces.append(line(ends, fitted, **style, width=2))
     label, warning = PARAMETERS[key].label, results.warning("age")
     layout = axes(
-        f"Age (years), n = {len(subjects)}", results.with_unit(label, key), warning, y={"zeroline": False}
+        f"Age (years), n = {len(ages)}", results.with_unit(label, key), warning, y={"zeroline": False}
     )
-    return _chart(f"age-trend-{key}", f"{label} against age", traces, layout, shown, len(subjects))
+    return _chart(f"age-trend-{key}", f"{label} against age", traces, layout, shown, len(ages))
 
 
 def estimated_ages(results: Results) -> Chart:
-    subjects = results.tables["age_subjects"][["subject", "age", "estimated_age", "guessed_age"]].sort_values(
-        "age"
-    )
-    shown = subjects.iloc[evenly(len(subjects), 3 * MOST_POINTS)]
-    ends, mean = subjects.age.to_numpy()[[0, -1]], subjects.age.mean()
+    subjects = _sorted_by("age", results, "age_subjects", ["subject", "age", "estimated_age", "guessed_age"])
+    ages = subjects["age"]
+    shown = _rows(subjects, evenly(len(ages), 3 * MOST_POINTS))
+    ends, mean = ages[[0, -1]], ages.mean()
     traces = [
         line(ends, ends, "Perfect", color=GREY, width=1.5),
         line(ends, [mean, mean], "Guessing the mean", color=INK, width=1.5, dash="dash"),
-        _subject_points(results, shown, shown.age, shown.estimated_age, color=BLUE, size=7),
+        _subject_points(results, shown["subject"], shown["age"], shown["estimated_age"], color=BLUE, size=7),
     ]
     warning = results.warning("age")
-    layout = axes(f"True age (years), n = {len(subjects)}", "Estimated age (years)", warning)
+    layout = axes(f"True age (years), n = {len(ages)}", "Estimated age (years)", warning)
     title = "Age estimated from other subjects"
-    return _chart("age-estimation", title, traces, layout, shown, len(subjects), height=320)
+    return _chart("age-estimation", title, traces, layout, shown, len(ages), height=320)
+
+
+def _sorted_by(by: str, results: Results, table: str, names: list[str]) -> Columns:
+    """The subjects who have a value in the last of these columns."""
+    columns = {name: results.tables[table][name].to_numpy() for name in names}
+    order = columns[by].argsort(kind="stable")
+    return _rows(columns, order[~np.isnan(columns[names[-1]][order])])
+
+
+def _rows(columns: Columns, rows: np.ndarray) -> Columns:
+    return {name: values[rows] for name, values in columns.items()}
 
 
 def _subject_points(
-    results: Results, subjects: pd.DataFrame, x: pd.Series, y: pd.Series, **marker: object
+    results: Results, codes: np.ndarray, x: Iterable[float], y: Iterable[float], **marker: object
 ) -> Plotly:
-    links = [results.subject_links[code] for code in subjects.subject]
-    return linked_points(x, y, map(plain, subjects.subject), links, **marker)
+    return linked_points(x, y, map(plain, codes), [results.subject_links[code] for code in codes], **marker)
 
 
 def _chart(
@@ -109,12 +144,12 @@ def _chart(
     title: str,
     traces: list[Plotly],
     layout: Plotly,
-    shown: pd.DataFrame,
+    shown: Columns,
     total: int,
     height: int = HEIGHT,
 ) -> Chart:
-    caption = f"Points: {len(shown)} of {total:,} subjects; the export has all." if len(shown) < total else ""
-    rows = shown.to_numpy().tolist()
+    rows = list(zip(*(values.tolist() for values in shown.values()), strict=True))
+    caption = f"Points: {len(rows)} of {total:,} subjects; the export has all." if len(rows) < total else ""
     return make_chart(
         name, title, traces, layout, columns=list(shown), rows=rows, caption=caption, height=height
     )

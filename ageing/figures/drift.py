@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
 
 from ageing.figures.parts import (
     HEIGHT,
@@ -19,49 +19,43 @@ from ageing.figures.parts import (
     session_ticks,
 )
 from ageing.methods.parameters import PARAMETERS
-from ageing.results import Results
+from ageing.methods.statistics.distributions import BOX
+from ageing.results import Results, Row
 from ageing.wording import Test, format_number
 from sigstudy.results.charts import BLUE, GREY, INK, VERMILION, Chart, Plotly, make_chart, plain
 
-_BOX = ["lowerfence", "q1", "median", "q3", "upperfence"]
+_PLOTLY_BOX = dict(zip(["lowerfence", "q1", "median", "q3", "upperfence"], BOX, strict=True))
 _BOX_WIDTH = 0.44
 _KEY = f' mean with 95% CI   <span style="color:{VERMILION}">◆</span> finding'
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 def change_boxplot(results: Results, key: str) -> Chart:
-    tests, changes = results.tests("drift", key), results.tables["changes"]
+    tests, boxes = results.tests("drift", key), results.rows("change_quartiles", key)
     place = {test["session"]: x for x, test in enumerate(tests)}
-    points = pd.DataFrame({"subject": changes.subject, "session": changes.session, "change": changes[key]})
-    points = points.dropna().assign(x=lambda table: table.session.map(place))
-    boxes = pd.DataFrame(
-        [
-            (session, len(change), *_box(change.to_numpy()))
-            for session, change in points.groupby("session", sort=False).change
-        ],
-        columns=["session", "n", *_BOX],
-    ).set_index("session")
+    subject, session, x = results.changed_visits
+    change = results.tables["changes"][key].to_numpy(float)
+    shown = np.flatnonzero(~np.isnan(change))
 
-    caption, data = "", points[["subject", "session", "change"]]
-    if len(points) > MOST_POINTS:
-        fences = boxes.loc[points.session]
-        outliers = points[~points.change.between(fences.lowerfence.to_numpy(), fences.upperfence.to_numpy())]
-        points = outliers.sort_values("change").iloc[evenly(len(outliers), MOST_POINTS // 2)]
+    if len(shown) > MOST_POINTS:
+        fences = np.zeros((2, len(place)))
+        for box in boxes:
+            fences[:, place[box["session"]]] = box["lower_whisker"], box["upper_whisker"]
+        outliers = np.flatnonzero((change < fences[0, x]) | (change > fences[1, x]))
+        outliers = outliers[change[outliers].argsort(kind="stable")][evenly(len(outliers), MOST_POINTS // 2)]
         caption = (
-            f"Points: {len(points)} beyond the whiskers. The export’s changes.csv has all {len(data):,}."
+            f"Points: {len(outliers)} beyond the whiskers. The export’s changes.csv has all {len(shown):,}."
         )
-        data = boxes.reset_index()
+        shown, columns = outliers, ["session", "n", *BOX]
+        rows = [tuple(box[name] for name in columns) for box in boxes]
+    else:
+        caption, columns = "", ["subject", "session", "change"]
+        rows = list(zip(subject[shown], session[shown], change[shown].tolist(), strict=True))
 
-    # Multiples of the golden ratio spread the points evenly, and the same way every time.
-    jitter = (points.groupby("session").cumcount() * _GOLDEN + 0.5) % 1 - 0.5
-    texts = [
-        plain(f"{subject}, session {session}")
-        for subject, session in zip(points.subject, points.session, strict=True)
-    ]
-    links = [results.session_links[visit] for visit in zip(points.subject, points.session, strict=True)]
-    dots = linked_points(
-        points.x + 0.8 * _BOX_WIDTH * jitter, points.change, texts, links, color=BLUE, size=5
-    )
+    visits = list(zip(subject[shown], session[shown], strict=True))
+    texts = [plain(f"{code}, session {label}") for code, label in visits]
+    links = [results.session_links[visit] for visit in visits]
+    dots = linked_points(x[shown] + _jitter(x[shown]), change[shown], texts, links, color=BLUE, size=5)
     if len(tests) > MOST_SESSIONS:
         traces = [dots, *_mean_lines(tests)]
     else:
@@ -72,25 +66,24 @@ def change_boxplot(results: Results, key: str) -> Chart:
         f"{label}: change from session {results.analysis.baseline}",
         traces,
         _layout(results, key, place),
-        columns=list(data),
-        rows=data.to_numpy().tolist(),
+        columns=columns,
+        rows=rows,
         caption=caption,
         height=HEIGHT + 30 * bool(results.warning("time")),
     )
 
 
-def _box(values: np.ndarray) -> list[float]:
-    """Tukey's box: quartiles, and whiskers to the last values within 1.5 interquartile ranges."""
-    q1, median, q3 = np.quantile(values, [0.25, 0.5, 0.75])
-    inside = values[np.abs(values - (q1 + q3) / 2) <= 2 * (q3 - q1)]
-    return [inside.min(initial=q1), q1, median, q3, inside.max(initial=q3)]
+def _jitter(x: NDArray[np.intp]) -> NDArray[np.float64]:
+    """Multiples of the golden ratio spread each box's points evenly, and the same way every time."""
+    earlier = np.tril(x[:, None] == x, -1).sum(axis=1)
+    return 0.8 * _BOX_WIDTH * ((earlier * _GOLDEN + 0.5) % 1 - 0.5)
 
 
-def _box_trace(boxes: pd.DataFrame, place: dict[str, int]) -> Plotly:
+def _box_trace(boxes: list[Row], place: dict[str, int]) -> Plotly:
     return {
         "type": "box",
-        "x": [place[session] for session in boxes.index],
-        **{name: rounded(boxes[name]) for name in _BOX},
+        "x": [place[box["session"]] for box in boxes],
+        **{name: rounded(box[column] for box in boxes) for name, column in _PLOTLY_BOX.items()},
         "width": _BOX_WIDTH,
         "line": {"color": BLUE, "width": 1.2},
         "fillcolor": "rgba(0,114,178,0.1)",
@@ -130,8 +123,7 @@ def _mean_lines(tests: list[Test]) -> list[Plotly]:
 
 
 def _layout(results: Results, key: str, place: dict[str, int]) -> Plotly:
-    attendance = results.tables["attendance"]
-    months = dict(zip(attendance.session, attendance.months, strict=True))
+    months = {row["session"]: row["months"] for row in results.rows("attendance")}
     tests, ticks = results.tests("drift", key), []
     same_n = len({test["n"] for test in tests}) == 1
     for test in tests:
@@ -144,12 +136,13 @@ def _layout(results: Results, key: str, place: dict[str, int]) -> Plotly:
     x = session_ticks(list(place.values()), ticks) | {"showgrid": False, "tickfont": {"size": 11}}
     x["range"] = [-margin, len(place) - 0.95 + margin]
     warning = results.warning("time")
-    x_title = "Session and months since the first" if attendance.months.notna().any() else "Session"
+    x_title = "Session and months since the first" if np.isfinite([*months.values()]).any() else "Session"
     x_title += f", n = {tests[0]['n']}" if same_n else ""
     layout = axes(x_title, results.with_unit("Change", key), warning, x=x)
     layout["margin"] |= {"r": 12, "t": 45 if warning else 20, "b": 67 if same_n else 81}
     mark = "—" if len(tests) > MOST_SESSIONS else "○"
-    layout["annotations"].append(above_plot(mark + _KEY) | {"yshift": 24 if warning else 0})
+    legend = mark + (" mean" if all(test["note"] for test in tests) else _KEY)
+    layout["annotations"].append(above_plot(legend) | {"yshift": 24 if warning else 0})
     shading = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "layer": "below", "line": {"width": 0}}
     confounded = sorted({place[c["session"]] for c in results.confounds("time") if c["session"] in place})
     layout["shapes"] = [shading | {"x0": x - 0.5, "x1": x + 0.5, "fillcolor": "#fdf6e6"} for x in confounded]

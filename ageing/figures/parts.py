@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sigstudy.results.charts import PALETTE, Plotly
 
 HEIGHT = 270  # three rows to a printed page
-# More marks than this in each of a page's fifteen charts would make the browser slow.
+# More marks than this in each of a page's charts would make the browser slow.
 MOST_POINTS = 300
 # Past this many sessions, boxes and labels for each would run together.
 MOST_SESSIONS = 24

@@ -1,8 +1,12 @@
 """What every page says about an analysis."""
 
+from collections import defaultdict
 from typing import TypedDict
 
+from ageing.methods.parameters import PARAMETERS
+from ageing.methods.statistics.eligibility import bad_fits, unfitted
 from ageing.results import Answer, Results
+from ageing.wording import SEEING_THE_OTHERS, describe_pool
 from sigstudy.results.charts import jsonable
 
 
@@ -11,21 +15,23 @@ class About(TypedDict):
     sessions: list[str]
     devices: list[str]
     measures: list[str]
+    absent: list[str]  # labels
+    untested: list[str]  # labels
     subjects: int
     youngest: float | None
     oldest: float | None
-    other_sizes: int
+    incomparable: list[str]  # sentences
+    flagged: int | None  # None where the analysis did not record it
     poor_fits: int
     failed_fits: int
+    partly_used: int  # those of the fits left out whose signature gives other measures
     bad_fits_by: list[str]
     questions: dict[str, Answer]
 
 
 def about_page(results: Results) -> About:
     analysis, inputs, sessions = results.analysis, results.tables["inputs"], results.tables["sessions"]
-    bad = inputs[(inputs.fit != "good") & inputs.left_out.isin(["", "poor fit", "failed fit"])].sort_values(
-        "wave"
-    )
+    bad = bad_fits(inputs).sort_values("wave")
     # Fits that go wrong more often late or in the old would bias a result by being left out.
     bad_fits_by = [
         f"session {wave} ({n})" for wave, n in bad.groupby("compared_as", sort=False).size().items()
@@ -39,12 +45,31 @@ def about_page(results: Results) -> About:
         sessions=analysis.waves,
         devices=sorted(set(inputs.device[inputs.genuine.astype(bool)]) - {""}),
         measures=results.keys,
+        absent=[PARAMETERS[key].label for key in analysis.absent if results.keys],
+        untested=[PARAMETERS[key].label for key in results.keys if _is_untested(results, key)],
         subjects=sessions.subject.nunique(),
         youngest=jsonable(sessions.age.min() // 1),
         oldest=jsonable(sessions.age.max() // 1),
-        other_sizes=results.sizes_in_other_units,
+        incomparable=_incomparable(results),
+        flagged=int(inputs.flagged[inputs.left_out == ""].sum()) if "flagged" in inputs else None,
         poor_fits=int((bad.fit == "poor").sum()),
         failed_fits=int((bad.fit == "failed").sum()),
+        partly_used=int((unfitted(bad, results.options) & (bad.left_out == "")).sum()),
         bad_fits_by=bad_fits_by,
         questions=results.summary()["questions"],
     )
+
+
+def _is_untested(results: Results, key: str) -> bool:
+    """By the tables, since an earlier release may have tested what this one does not."""
+    notes = {test["note"] for name in results.analysis.tests for test in results.tests(name, key)}
+    return bool(PARAMETERS[key].untested) and notes == {PARAMETERS[key].untested}
+
+
+def _incomparable(results: Results) -> list[str]:
+    labels = defaultdict(list)
+    for key, pool in results.analysis.pools.items():
+        if sentence := describe_pool(pool):
+            labels[sentence].append(PARAMETERS[key].label)
+    sentences = [f"{', '.join(measures)}: {sentence}" for sentence, measures in labels.items()]
+    return [*sentences, SEEING_THE_OTHERS] if sentences else []

@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from ageing.figures import ages
-from ageing.pages.panels import FIGURE_2, Panel, Section, confound_statements, make_panel, make_sections
+from ageing.pages.panels import Panel, confound_statements, make_panel
 from ageing.results import Results
 from ageing.wording import WordedTest, format_tests
 from sigstudy.results.charts import Chart, jsonable
@@ -17,10 +17,10 @@ class GroupSize(TypedDict):
 
 
 class GroupsPage(TypedDict):
-    sections: list[Section]
     sizes: list[GroupSize]
     outside: int
     no_age: int
+    has_pooled: bool
     confounds: list[str]
 
 
@@ -31,7 +31,6 @@ class Estimation(WordedTest):
 
 
 class AgesPage(TypedDict):
-    sections: list[Section]
     estimation: Estimation
     confounds: list[str]
 
@@ -41,31 +40,35 @@ def groups_page(results: Results) -> GroupsPage | None:
     if subjects.empty:
         return None
 
-    def panel(key: str) -> Panel:
-        rows = format_tests("{older} vs {younger}", results.tests("age_groups", key))
-        return make_panel(results, "group", key, ages.group_distributions(results, key), rows)
-
     members = {group.label: subjects[subjects.group == group.label] for group in results.options.groups}
     sizes = [
         {"label": label, "subjects": len(own), "signatures": own.signatures.sum(), "age": own.age.mean()}
         for label, own in members.items()
     ]
     return {
-        "sections": make_sections(results, FIGURE_2, panel),
         "sizes": jsonable(sizes),
         "outside": len(results.tables["age_subjects"]) - len(subjects),
         "no_age": results.tables["sessions"].subject.nunique() - len(results.tables["age_subjects"]),
+        "has_pooled": len(results.tables.get("age_group_densities", ())) > 0,
         "confounds": confound_statements(results, "group"),
     }
+
+
+def group_panel(results: Results, key: str) -> Panel:
+    rows = format_tests("{older} vs {younger}", results.tests("age_groups", key))
+    return make_panel(results, key, ages.group_distributions(results, key), rows)
+
+
+def pooled_panel(results: Results, key: str) -> Panel:
+    panel = make_panel(results, key, ages.pooled_distributions(results, key), [])
+    if not panel["chart"]:
+        panel["notes"].append("No group has enough different values for a density.")
+    return panel
 
 
 def ages_page(results: Results) -> AgesPage | None:
     if results.tables["age_subjects"].empty:
         return None
-
-    def panel(key: str) -> Panel:
-        rows = format_tests("Per decade", results.tests("age_trends", key))
-        return make_panel(results, "age", key, ages.age_scatter(results, key), rows)
 
     (test,) = results.tests("age_estimation")
     estimation: Estimation = {
@@ -75,7 +78,11 @@ def ages_page(results: Results) -> AgesPage | None:
         "chart": None if test["note"] else ages.estimated_ages(results),
     }
     return {
-        "sections": make_sections(results, FIGURE_2, panel),
         "estimation": estimation,
         "confounds": confound_statements(results, "age"),
     }
+
+
+def age_panel(results: Results, key: str) -> Panel:
+    rows = format_tests("Per decade", results.tests("age_trends", key))
+    return make_panel(results, key, ages.age_scatter(results, key), rows)

@@ -1,14 +1,14 @@
 """What the dashboards and the report both give their templates."""
 
 from ageing import runs
-from ageing.pages import cutoffs_page, page
+from ageing.pages import Pages, cutoffs_page
 from ageing.wording import describe_filters
 from sigstudy.runs.models import Run
 
 
-def run_context(run: Run) -> dict[str, object]:
-    options = runs.options_of(run)
-    return {"run": run, "about": page(run, "about"), "options": options, "filters": describe_filters(options)}
+def run_context(pages: Pages) -> dict[str, object]:
+    options = runs.options_of(pages.run)
+    return {"run": pages.run, "about": pages.about, "options": options, "filters": describe_filters(options)}
 
 
 def cutoff_context(run: Run) -> dict[str, object]:

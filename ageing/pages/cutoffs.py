@@ -19,13 +19,14 @@ class Cell(TypedDict):
 
 class Row(TypedDict):
     label: str
+    caution: str
     verdict: str
     cells: list[Cell]
 
 
 class CutoffsPage(TypedDict):
     rows: list[Row]
-    left_out: list[tuple[float, int]]  # poor and failed fits at each cut-off
+    left_out: list[tuple[float, int]]  # fits at each cut-off
     robust: list[str]
     fragile: list[str]
 
@@ -54,5 +55,8 @@ def _row(at_cutoffs: pd.DataFrame) -> Row:
         for cell in at_cutoffs.itertuples()
     ]
     return Row(
-        label=describe_test(first.test, first.parameter, first.contrast), verdict=first.verdict, cells=cells
+        label=describe_test(first.test, first.parameter, first.contrast),
+        caution=PARAMETERS[first.parameter].caution if first.parameter else "",
+        verdict=first.verdict,
+        cells=cells,
     )

@@ -4,7 +4,8 @@ from typing import TypedDict
 
 from ageing.figures import validity
 from ageing.methods.parameters import PARAMETERS
-from ageing.pages.panels import Panel, Section, make_panel
+from ageing.pages.families import by_family
+from ageing.pages.panels import Panel, make_panel
 from ageing.results import Results
 from ageing.wording import format_interval, format_number, format_tests
 from sigstudy.results.charts import Chart
@@ -14,6 +15,7 @@ class Reliability(TypedDict):
     label: str
     unit: str
     repeats: list[dict[str, str]]  # icc, interval and sdc
+    unreliable: bool
 
 
 class ValidityPage(TypedDict):
@@ -21,10 +23,11 @@ class ValidityPage(TypedDict):
     devices: list[str]
     no_device: int
     rates: list[int]
-    reliability: list[Reliability]
+    reliability: list[tuple[str, list[Reliability]]]  # by family
     reliability_chart: Chart | None
     reliability_notes: list[str]
-    sections: list[Section]
+    any_unreliable: bool
+    has_practice: bool
 
 
 def validity_page(results: Results) -> ValidityPage | None:
@@ -32,33 +35,44 @@ def validity_page(results: Results) -> ValidityPage | None:
     if sessions.empty:
         return None
 
-    def panel(key: str) -> Panel:
-        rows = format_tests("Per signature", results.tests("within_session", key))
-        return make_panel(results, "practice", key, validity.practice_chart(results, key), rows)
-
-    rates = sessions.rate_hz
+    rates, families = sessions.rate_hz.dropna(), by_family(results.keys)
     return {
         "confounds": results.tables["confounds"].statement.tolist(),
         "devices": sorted(set(sessions.device) - {""}),
         "no_device": int((sessions.device == "").sum()),
-        "rates": sorted({round(rates.min()), round(rates.max())}),
-        "reliability": [_reliability_row(results, key) for key in results.keys if reliability["sem"].any()],
-        "reliability_chart": validity.reliability_chart(results) if reliability.icc.notna().any() else None,
-        "reliability_notes": sorted(set(reliability.note) - {""}),
-        "sections": [{"title": "", "panels": [panel(key) for key in results.keys]}]
-        if len(results.tables["within_session_curve"])
-        else [],
+        "rates": sorted({round(rates.min()), round(rates.max())}) if len(rates) else [],
+        "reliability": [
+            (family.label, [_reliability_row(results, key) for key in family.keys])
+            for family in families
+            if reliability["sem"].any()
+        ],
+        "reliability_chart": validity.reliability_chart(results, families)
+        if reliability.icc.notna().any()
+        else None,
+        "reliability_notes": sorted(set(reliability.note[reliability.parameter.isin(results.keys)]) - {""}),
+        "any_unreliable": bool(results.analysis.unreliable),
+        "has_practice": len(results.tables["within_session_curve"]) > 0,
     }
 
 
+def practice_panel(results: Results, key: str) -> Panel:
+    rows = format_tests("Per signature", results.tests("within_session", key))
+    return make_panel(results, key, validity.practice_chart(results, key) if rows else None, rows)
+
+
 def _reliability_row(results: Results, key: str) -> Reliability:
-    table = results.tables["reliability"]
     repeats = [
         {
-            "icc": format_number(repeat.icc, 0.1),
-            "interval": format_interval(repeat.ci_low, repeat.ci_high, 0.1),
-            "sdc": format_number(repeat.sdc, repeat.sdc),
+            "icc": format_number(repeat["icc"], 0.1),
+            "interval": format_interval(repeat["ci_low"], repeat["ci_high"], 0.1),
+            "sdc": format_number(repeat["sdc"], repeat["sdc"]),
         }
-        for repeat in table[table.parameter == key].itertuples()
+        for repeat in results.rows("reliability", key)
     ]
-    return {"label": PARAMETERS[key].label, "unit": results.unit(key), "repeats": repeats}
+    unreliable = key in results.analysis.unreliable
+    return {
+        "label": PARAMETERS[key].label,
+        "unit": results.unit(key),
+        "repeats": repeats,
+        "unreliable": unreliable,
+    }

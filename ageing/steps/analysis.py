@@ -21,6 +21,8 @@ from sigstudy.studies.dataset import study_dataset
 
 def start_analysis(job: Job) -> None:
     table = study_dataset(job.run.study).table
+    flagged = job.run.study.signatures.exclude(flags="").values_list("pk", flat=True)
+    table["flagged"] = table.id.isin(list(flagged))
     with saving(job):
         record_inputs(job.run, table)
         # Forgeries and excluded signatures too, for the inspector and the export.

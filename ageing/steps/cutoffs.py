@@ -5,9 +5,10 @@ from dataclasses import replace
 import pandas as pd
 
 from ageing.methods import FitSettings
+from ageing.methods.statistics import eligibility
 from ageing.methods.statistics.robustness import compare_cutoffs
 from ageing.pages import cutoffs_page
-from ageing.runs import fit_settings_of
+from ageing.runs import fit_settings_of, options_of
 from ageing.steps.analysis import analyse_stored
 from ageing.steps.fitting import add_fit_stage
 from sigstudy.runs.inputs import record_inputs, recorded_dataset
@@ -36,7 +37,9 @@ def compute_tables(job: Job) -> None:
     for settings in _fit_settings(run):
         analysis = analyse_stored(run, dataset, settings)
         tests[settings.cutoff_hz] = analysis.tests
-        left_out = analysis.tables["inputs"].left_out.isin(["poor fit", "failed fit"]).sum()
+        left_out = eligibility.unfitted(
+            eligibility.bad_fits(analysis.tables["inputs"]), options_of(run)
+        ).sum()
         bad_fits.append((settings.cutoff_hz, left_out))
         del analysis  # makes room for the next
     table = compare_cutoffs(tests, fit_settings_of(run).cutoff_hz)

@@ -1,6 +1,7 @@
-"""The ageing pages. `?run=` picks an analysis other than the default."""
+"""The ageing pages. `?run=` picks an analysis other than the default, and `?family=` the measures shown."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
@@ -14,7 +15,7 @@ from ageing.figures.trajectories import trajectory_chart
 from ageing.forms import ChoicesForm
 from ageing.methods.parameters import PARAMETERS
 from ageing.methods.statistics.options import Options
-from ageing.pages import cutoffs_page, page
+from ageing.pages import Pages, cutoffs_page, families
 from ageing.pages.context import cutoff_context, run_context
 from ageing.wording import describe_filters
 from sigstudy.pages import posted
@@ -32,18 +33,26 @@ _PAGES = {
     "ages": "Age trend and estimation",
     "validity": "Is it really ageing?",
 }
+# The pages that show a family at a time: the paper's figure that each starts with, and its questions.
+_BY_FAMILY = {
+    "drift": (families.FIGURE_1, ["time", "spread"]),
+    "groups": (families.FIGURE_2, ["group"]),
+    "ages": (families.FIGURE_2, ["age"]),
+}
 
 
 @study_view(Right.ANALYSE)
 def dashboard(request: HttpRequest, access: Access, name: str) -> HttpResponse:
     """`name` is that of the page and of its template."""
-    run, key = _chosen_run(request, access), request.GET.get("parameter", "n_strokes")
-    if key not in PARAMETERS:
+    run, key = _chosen_run(request, access), request.GET.get("parameter", families.FIGURE_1[-1])
+    if key not in PARAMETERS or request.GET.get("family") not in (None, families.PAPER, *families.FAMILIES):
         raise Http404
-    context: dict[str, Any] = {"run": run, "query": f"?run={run.pk}" if run and "run" in request.GET else ""}
-    context |= {"tabs": _PAGES, "title": _PAGES[name], "chosen": key}
+    query = {"run": str(run.pk)} if run and "run" in request.GET else {}
+    context: dict[str, Any] = {"run": run, "query": f"?{urlencode(query)}" if query else ""}
+    context |= {"tabs": _PAGES, "title": _PAGES[name]}
     if run and run.has_results:
-        context |= run_context(run) | (cutoff_context(run) if name == "validity" else {})
+        pages = Pages(run)
+        context |= run_context(pages) | (cutoff_context(run) if name == "validity" else {})
         about, options = context["about"], context["options"]
         form = ChoicesForm(posted(request), options, about["sessions"], about["devices"])
         if form.is_valid():
@@ -51,22 +60,61 @@ def dashboard(request: HttpRequest, access: Access, name: str) -> HttpResponse:
             return redirect(
                 _with_run(request, request_run(access.study, runs.ANALYSIS, choices, access.user))
             )
-        key = context["chosen"] = key if key in about["measures"] else about["measures"][0]
         context |= {"form": form, "is_default": options == runs.default_options(access.study)}
-        context["page"] = _trajectories(request, run, key) if name == "trajectories" else page(run, name)
+        if about["measures"] and (page := pages.page(name)):
+            if name in _BY_FAMILY:
+                page |= _one_family(request, pages, name, query, page.get("has_pooled", False))
+            else:
+                chosen = key if key in about["measures"] else about["measures"][0]
+                if name == "trajectories":
+                    page = _trajectories(request, pages, page, chosen)
+                else:
+                    page["families"] = pages.families("practice")
+                lacking = chosen != key and "parameter" in request.GET
+                page |= {"chosen": chosen, "lacking": PARAMETERS[key].label if lacking else ""}
+            context["page"] = page
     return render(request, f"ageing/{name}.html", context)
 
 
-def _trajectories(request: HttpRequest, run: Run, key: str) -> dict[str, Any] | None:
-    if not (drift := page(run, "drift")):
-        return None
-    visits, subject = page(run, "trajectories"), request.GET.get("subject", "")
-    panels = {panel["key"]: panel for section in drift["sections"] for panel in section["panels"]}
+def _one_family(
+    request: HttpRequest, pages: Pages, name: str, query: dict[str, str], has_pooled: bool
+) -> dict[str, Any]:
+    """The family asked for, or else the first that has the parameter asked for, or else the first."""
+    (figure, questions), answers = _BY_FAMILY[name], pages.about["questions"]
+    offered, asked = families.selections(figure, pages.about["measures"]), request.GET.get("family")
+    shown = min(offered, key=lambda each: (each.name != asked, request.GET.get("parameter") not in each.keys))
+    pooled = has_pooled and "pooled" in request.GET
+    found = [finding["key"] for question in questions for finding in answers[question]["findings"]]
+    links = [
+        {
+            "selection": each,
+            "url": families.link(request.path, query | ({"pooled": "1"} if pooled else {}), each.name),
+            "findings": 0 if pooled else sum(key in each.keys for key in found),
+        }
+        for each in offered
+    ]
     return {
-        "panel": panels[key],
-        "chart": trajectory_chart(visits, page(run, "series", key), subject),
+        "families": links,
+        "family": shown,
+        "lacking": families.FAMILIES[asked].value
+        if asked in families.FAMILIES and asked != shown.name
+        else "",
+        "pooled": pooled,
+        "panels": pages.panels("pooled" if pooled else name, shown.keys),
+        "found": {
+            question: families.badges(answers[question], request.path, query) for question in questions
+        },
+    }
+
+
+def _trajectories(request: HttpRequest, pages: Pages, visits: Any, key: str) -> dict[str, Any]:
+    subject, drift = request.GET.get("subject", ""), pages.page("drift")
+    return {
+        "panel": pages.panels("drift", [key])[0],
+        "chart": trajectory_chart(visits, pages.panels("series", [key])[0], subject),
         "confounds": drift["confounds"],
-        "parameters": panels,
+        "spread_per": drift["spread_per"],
+        "families": families.labels(pages.about["measures"]),
         "subjects": sorted(set(visits["subject"]), key=natural_order),
         "subject": subject,
     }

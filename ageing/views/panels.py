@@ -2,8 +2,10 @@
 
 from django.http import HttpRequest
 from django.template.loader import render_to_string
+from django.urls import reverse
 
 from ageing.methods.parameters import PARAMETERS
+from ageing.pages import families
 from ageing.runs import ANALYSIS, options_of
 from ageing.wording import describe_filters
 from sigstudy.runs.rules import default_run
@@ -16,13 +18,19 @@ def overview_panel(request: HttpRequest, access: Access) -> str:
     run = default_run(access.study, ANALYSIS) if Right.ANALYSE in access.rights else None
     if run is None:
         return ""
-    context = {"run": run, "filters": describe_filters(options_of(run))}
+    answers = run.summary.get("questions", {})
+    found = {
+        question: families.badges(answers.get(question), reverse(f"ageing:{page}", args=[run.study_id]))
+        for question, page in (("time", "drift"), ("spread", "drift"), ("group", "groups"))
+    }
+    context = {"run": run, "filters": describe_filters(options_of(run)), "found": found}
     return render_to_string("ageing/overview_panel.html", context, request)
 
 
 def subject_panel(request: HttpRequest, access: Access, subject: Subject) -> str:
     if Right.ANALYSE not in access.rights or subject.withdrawn_at or subject.sessions.count() < 2:
         return ""
-    return render_to_string(
-        "ageing/subject_panel.html", {"subject": subject, "parameters": PARAMETERS}, request
-    )
+    run = default_run(access.study, ANALYSIS)
+    measures = run.summary.get("measures", PARAMETERS) if run else PARAMETERS
+    context = {"subject": subject, "families": families.labels(measures)}
+    return render_to_string("ageing/subject_panel.html", context, request)

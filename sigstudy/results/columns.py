@@ -32,7 +32,12 @@ INPUTS_FILE = Described(
     "Every signature that the analysis was given, and why any was left out.",
     [
         *DATASET_COLUMNS,
-        Column("fit", "good, poor or failed."),
+        Column(
+            "fit",
+            "good, poor or failed. A signature whose fit is left out still gives the measures that need "
+            "none, unless left_out says otherwise.",
+        ),
+        Column("flagged", "True where quality control had flagged it. That excludes nothing."),
         Column("subject_id", "The subject's number in the study."),
         Column("session_id", "The session's number in the study."),
     ],

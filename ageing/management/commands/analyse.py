@@ -22,7 +22,7 @@ class Command(FilesCommand):
         settings = fit_settings_from(options)
         measures = measure(self.load(options), settings, processes=self.processes)
         analysis = analyse(measures)
-        described = codebook.files(analysis.size_unit) | {"inputs": INPUTS_FILE}
+        described = codebook.files(analysis) | {"inputs": INPUTS_FILE}
         files = [described[name].from_frame(name, table) for name, table in analysis.tables.items()]
         files.append(fit_tables.signatures_file([measures], settings, set(measures.unit)))
         names = write_folder(files, Path(out), synthetic=measures.synthetic.any())

@@ -2,24 +2,27 @@
 
 import math
 
+import numpy as np
 import pandas as pd
 
-from ageing.methods.statistics import drift, groups
-from ageing.methods.statistics.angles import KEYS
+from ageing.methods.parameters import PARAMETERS
+from ageing.methods.statistics import distributions, drift, eligibility, groups
+from ageing.methods.statistics.angles import keys_in
 from ageing.methods.statistics.confounds import find_confounds
 from ageing.methods.statistics.estimation import estimate_ages
-from ageing.methods.statistics.inference import correct
+from ageing.methods.statistics.inference import Floats, correct
 from ageing.methods.statistics.options import Options
 from ageing.methods.statistics.practice import within_session
 from ageing.methods.statistics.reliability import reliability
-from ageing.methods.statistics.results import Analysis, commonest_unit
+from ageing.methods.statistics.results import Analysis
+from ageing.methods.statistics.variability import variability_tests
 from ageing.methods.statistics.visits import matches_filters, place_in_time, summarise_visits
 from sigstudy.pen.dataset import with_schedule
 from sigstudy.pen.schedule import UNORDERED
 
 _OTHER_NAMES = {"day": "elapsed_days", "order": "number", "signature": "id"}
 _UNKNOWN = {
-    **dict.fromkeys(["elapsed_days", "age", "rate_hz", *KEYS], math.nan),
+    **dict.fromkeys(["elapsed_days", "age", "rate_hz"], math.nan),
     **dict.fromkeys(["sex", "hand", "device", "unit", "left_out"], ""),
     **{"number": 0, "genuine": True, "fit": "good"},
 }
@@ -37,14 +40,14 @@ def analyse(measures: pd.DataFrame, options: Options | None = None) -> Analysis:
     """
     if not isinstance(measures, pd.DataFrame):
         raise TypeError(f"This takes the table that measure returns, not a {type(measures).__name__}.")
-    options, inputs = options or Options(), _completed(measures)
+    options = options or Options()
+    inputs, values = _completed(measures)
     signed = place_in_time(inputs[inputs.genuine & (inputs.left_out != UNORDERED)])
     wanted = matches_filters(signed, options)
-    inputs["left_out"] = _reasons_to_leave_out(inputs, wanted, options)
-    analysed = signed.index[inputs.left_out[signed.index] == ""]
-    used = signed.loc[analysed, ["subject", "visit", "position", "rate_hz", "unit"]].join(inputs[KEYS])
-    inputs = inputs.drop(columns=[*KEYS, "fit_note"], errors="ignore")
-    used["size"] = used["size"].where(used.unit == commonest_unit(inputs))
+    inputs["left_out"] = _reasons_to_leave_out(
+        inputs, wanted, eligibility.drop_unfitted(values, inputs, options)
+    )
+    used, comparable = _analysed(signed, inputs.left_out[signed.index] == "", values)
 
     visits = summarise_visits(signed, used)
     followed = drift.returning(visits)
@@ -59,6 +62,7 @@ def analyse(measures: pd.DataFrame, options: Options | None = None) -> Analysis:
     tests = {
         "drift": drift.paired_tests(changes, waves, baseline),
         "slopes": drift.slope_tests(followed),
+        "variability": variability_tests(used, followed, baseline),
         "age_groups": groups.group_tests(grouped_subjects, options.groups),
         "age_trends": groups.age_tests(aged_subjects),
         "within_session": practice_tests,
@@ -66,40 +70,71 @@ def analyse(measures: pd.DataFrame, options: Options | None = None) -> Analysis:
     }
     correct(list(tests.values()))
     attended = signed[signed.subject.isin(signed.subject[wanted].unique())].drop_duplicates("visit")
-    tables = tests | {
-        "sessions": visits.astype({"wave": str}).rename(columns={"wave": "compared_as"}),
-        "changes": changes.astype({"wave": str})
+    listed_changes = (
+        changes.astype({"wave": str})
         .drop(columns=["session", "baseline_visit"])
-        .rename(columns={"wave": "session"}),
+        .rename(columns={"wave": "session"})
+    )
+    aged_subjects = _with_every_measure(aged_subjects).merge(estimated_ages.drop(columns="age"), how="left")
+    tables = tests | {
+        "sessions": _with_every_measure(visits.astype({"wave": str}).rename(columns={"wave": "compared_as"})),
+        "changes": _with_every_measure(listed_changes),
+        "change_quartiles": distributions.change_quartiles(listed_changes, waves),
         "attendance": drift.attendance(attended.set_index("visit"), visits, changes),
-        "age_group_subjects": grouped_subjects,
-        "age_subjects": aged_subjects.merge(estimated_ages.drop(columns="age"), how="left"),
+        "age_group_subjects": _with_every_measure(grouped_subjects),
+        "age_group_summaries": distributions.group_summaries(grouped_subjects, options.groups),
+        "age_group_densities": distributions.pooled_densities(used, grouped),
+        "age_subjects": aged_subjects,
         "within_session_curve": practice_curve,
         "reliability": reliability(used, visits),
         "confounds": find_confounds(visits, changes, grouped),
+        "comparable": comparable,
         "inputs": inputs,
     }
     return Analysis({name: table.reset_index(drop=True) for name, table in tables.items()})
 
 
-def _completed(measures: pd.DataFrame) -> pd.DataFrame:
-    """With every column that `measure` gives, and in a dataset's order."""
-    table = measures.rename(columns={old: new for old, new in _OTHER_NAMES.items() if new not in measures})
+def _completed(measures: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Floats]]:
+    """In a dataset's order: every other column that `measure` gives, and a copy of each measure's values."""
+    keys = keys_in(measures)
+    table = measures.drop(columns=[*keys, "fit_note"], errors="ignore")
+    table = table.rename(columns={old: new for old, new in _OTHER_NAMES.items() if new not in measures})
     defaults = _UNKNOWN | {"id": range(len(table))}
     table = table.assign(**{name: value for name, value in defaults.items() if name not in table})
-    table = table.astype({"genuine": bool, "elapsed_days": float, "age": float}).fillna({"left_out": ""})
+    table = table.astype({"genuine": bool, "elapsed_days": float, "age": float, "rate_hz": float})
+    for name in ("left_out", "device", "unit"):
+        table[name] = table[name].astype(str).fillna("")
     if "wave" not in table:
         table = with_schedule(table.astype({"subject": str, "session": str}))
     ties = ["file", "id"] if "file" in table else ["id"]
-    return table.sort_values(["subject", "session_order", "number", *ties], ignore_index=True)
+    table = table.reset_index(drop=True).sort_values(["subject", "session_order", "number", *ties])
+    values = {key: measures[key].to_numpy(float, na_value=np.nan)[table.index] for key in keys}
+    return table.reset_index(drop=True), values
 
 
-def _reasons_to_leave_out(inputs: pd.DataFrame, wanted: pd.Series, options: Options) -> pd.Series:
+def _reasons_to_leave_out(inputs: pd.DataFrame, wanted: pd.Series, of_fits: pd.Series) -> pd.Series:
     """Later reasons win, and one that the dataset gave wins over all."""
-    reasons = pd.Series("", index=inputs.index)
-    if not options.include_poor_fits:
-        reasons[inputs.fit == "poor"] = "poor fit"
-    reasons[inputs.fit == "failed"] = "failed fit"
+    reasons = of_fits.copy()
     reasons[wanted.index[~wanted]] = "filter"
     reasons[~inputs.genuine] = "forgeries"
     return inputs.left_out.where(inputs.left_out != "", reasons)
+
+
+def _analysed(
+    signed: pd.DataFrame, kept: pd.Series, values: dict[str, Floats]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The kept rows with the measures that any of them has, and the table `comparable`.
+
+    It takes the columns out of `values` one by one, so that a large study's are never in memory twice.
+    """
+    rows = signed.loc[kept, ["subject", "visit", "position", "rate_hz"]]
+    taken = ((key, values.pop(key)[rows.index]) for key in list(values))
+    present = {key: column for key, column in taken if not np.isnan(column).all()}
+    devices = eligibility.named_devices(signed.device)
+    comparable = eligibility.drop_incomparable(present, signed.unit[kept], devices[kept])
+    return pd.DataFrame(dict(rows.items()) | present, rows.index, copy=False), comparable
+
+
+def _with_every_measure(table: pd.DataFrame) -> pd.DataFrame:
+    """So that a file has the same columns in every study."""
+    return table.reindex(columns=[*table.columns.drop(keys_in(table)), *PARAMETERS])

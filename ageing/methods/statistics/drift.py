@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ageing.methods.statistics.angles import KEYS, differences, means, unrolled
+from ageing.methods.statistics.angles import differences, keys_in, means, unrolled
 from ageing.methods.statistics.inference import (
     NEGLIGIBLE,
     NO_VARIATION,
@@ -29,6 +29,11 @@ def returning(visits: pd.DataFrame) -> pd.DataFrame:
     return visits[visits.subject.duplicated(keep=False)]
 
 
+def mostly_dated(visits: pd.DataFrame) -> bool:
+    """Whether time is counted in years. Otherwise the sessions' order stands in for it."""
+    return bool((visits.years > 0).groupby(visits.subject).any().mean() > 0.5)
+
+
 def usual_baseline(visits: pd.DataFrame) -> str:
     """The first session with at least half the attendance of the fullest, which passes over a pilot."""
     counts = visits.wave.value_counts(sort=False)
@@ -49,10 +54,12 @@ def changes_from(baseline: str, visits: pd.DataFrame) -> pd.DataFrame:
 
 def paired_tests(changes: pd.DataFrame, waves: list[str], baseline: str) -> pd.DataFrame:
     """For each parameter and session, a paired t-test over the subjects who also signed at baseline."""
-    values = {wave: changes.loc[changes.wave == wave, KEYS].to_numpy() for wave in waves if wave != baseline}
+    keys = keys_in(changes)
+    everything = changes[keys].to_numpy()
+    values = {wave: everything[changes.wave == wave] for wave in waves if wave != baseline}
     rows = [
         {"parameter": key, "session": wave, "baseline": baseline, **mean_test(at_wave[:, column])}
-        for column, key in enumerate(KEYS)
+        for column, key in enumerate(keys)
         for wave, at_wave in values.items()
     ]
     return result_table(rows, ["parameter", "session"], ["baseline"])
@@ -67,13 +74,13 @@ def trajectories(visits: pd.DataFrame) -> pd.DataFrame:
 
 def slope_tests(visits: pd.DataFrame) -> pd.DataFrame:
     """For each parameter, the change per year from a mixed model of every dated visit."""
-    dated = visits[visits.years.notna()]
+    dated, keys = visits[visits.years.notna()], keys_in(visits)
     if dated.empty:
-        rows = [{"parameter": key, **untested(0, NO_DATES)} for key in KEYS if len(visits)]
+        rows = [{"parameter": key, **untested(0, NO_DATES)} for key in keys if len(visits)]
         return result_table(rows, ["parameter"])
     subject = pd.factorize(dated.subject)[0]
     values, years = trajectories(dated), dated.years.to_numpy()
-    rows = [{"parameter": key, **_slope_test(subject, years, values[key].to_numpy())} for key in KEYS]
+    rows = [{"parameter": key, **_slope_test(subject, years, values[key].to_numpy())} for key in keys]
     return result_table(rows, ["parameter"])
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from ageing.methods.statistics.angles import ANGLES, KEYS
+from ageing.methods.parameters import PARAMETERS
+from ageing.methods.statistics.angles import ANGLES, keys_in
 from ageing.methods.statistics.groups import SAME_AGE
 from ageing.methods.statistics.inference import NEGLIGIBLE, Floats, mean_test, result_table, too_few, untested
 from ageing.methods.statistics.options import FOLDS, MIN_FOR_ESTIMATION
@@ -22,9 +23,9 @@ def estimate_ages(subjects: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, pd.D
         note = too_few(n, MIN_FOR_ESTIMATION, " of known age") if n < MIN_FOR_ESTIMATION else SAME_AGE
         return ages.iloc[:0], result_table([untested(n, note)] if n else [], [], errors)
 
-    features = np.hstack(
-        [subjects[KEYS].drop(columns=ANGLES), np.cos(subjects[ANGLES]), np.sin(subjects[ANGLES])]
-    )
+    tested = subjects[[key for key in keys_in(subjects) if not PARAMETERS[key].untested]]
+    values, angles = tested.to_numpy(float), tested.columns.isin(ANGLES)
+    features = np.hstack([values[:, ~angles], np.cos(values[:, angles]), np.sin(values[:, angles])])
     estimated, guessed = _cross_validate(features, subjects.age.to_numpy(), seed)
     error, guess_error = np.abs(estimated - ages.age.to_numpy()), np.abs(guessed - ages.age.to_numpy())
     test = mean_test(guess_error - error) | dict(zip(errors, [error.mean(), guess_error.mean()], strict=True))

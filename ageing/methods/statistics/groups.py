@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from ageing.methods.statistics.angles import KEYS, means, unrolled
+from ageing.methods.statistics.angles import keys_in, means, unrolled
 from ageing.methods.statistics.inference import (
     NEGLIGIBLE,
     NO_VARIATION,
@@ -43,11 +43,12 @@ def summarise_subjects(visits: pd.DataFrame) -> pd.DataFrame:
 
 def group_tests(subjects: pd.DataFrame, groups: Sequence[AgeGroup]) -> pd.DataFrame:
     """For each parameter and pair of groups, the older group's mean minus the younger's, with Hedges' g."""
-    values = {g.label: subjects.loc[subjects.group == g.label, KEYS].to_numpy() for g in sorted(groups)}
+    keys = keys_in(subjects)
+    values = {g.label: subjects.loc[subjects.group == g.label, keys].to_numpy() for g in sorted(groups)}
     rows = [
         {"parameter": key, "younger": younger, "older": older}
         | _difference(values[younger][:, column], values[older][:, column])
-        for column, key in enumerate(KEYS)
+        for column, key in enumerate(keys)
         for younger, older in combinations(values, 2)
         if len(subjects)
     ]
@@ -74,8 +75,8 @@ def _difference(younger: Floats, older: Floats) -> Row:
 
 def age_tests(subjects: pd.DataFrame) -> pd.DataFrame:
     """For each parameter, the least-squares change per decade of age, with Pearson's r."""
-    decades = subjects.age.to_numpy() / 10
-    rows = [{"parameter": key, **_trend(decades, subjects[key].to_numpy())} for key in KEYS if len(subjects)]
+    decades, keys = subjects.age.to_numpy() / 10, keys_in(subjects) if len(subjects) else []
+    rows = [{"parameter": key, **_trend(decades, subjects[key].to_numpy())} for key in keys]
     return result_table(rows, ["parameter"])
 
 

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
+from ageing.methods.parameters import PARAMETERS
 from ageing.methods.statistics.options import ALPHA, MIN_PAIRED
 
 Floats = NDArray[np.float64]
@@ -35,7 +37,7 @@ def t_test(n: int, estimate: float, standard_error: float, df: float, spread: fl
     }
 
 
-def critical_t(df: float) -> float:
+def critical_t(df: Any) -> Any:
     return stdtrit(df, 1 - ALPHA / 2)
 
 
@@ -63,8 +65,16 @@ def too_few(n: int, needed: int, where: str = "") -> str:
 
 
 def result_table(rows: list[Row], labels: Sequence[str], extra: Sequence[str] = ()) -> pd.DataFrame:
+    """Every table of tests is made here, so a measure that is never tested has only its estimate in any."""
+    rows = [_as_shown(row) for row in rows]
     table = pd.DataFrame(rows, columns=[*labels, *COLUMNS, *extra])
     return table.assign(note=[row.get("note", "") for row in rows], p=table.p.astype(float))
+
+
+def _as_shown(row: Row) -> Row:
+    if "parameter" not in row or not (why := PARAMETERS[str(row["parameter"])].untested):
+        return row
+    return row | dict.fromkeys(["ci_low", "ci_high", "p", "effect_size", "df"], math.nan) | {"note": why}
 
 
 def correct(tables: Sequence[pd.DataFrame]) -> None:

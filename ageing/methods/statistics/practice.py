@@ -1,10 +1,11 @@
 """The trend from one signature to the next inside a session: practice or boredom, but never ageing."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from ageing.methods.statistics.angles import ANGLES, KEYS, wrap
+from ageing.methods.statistics.angles import ANGLES, deviations, keys_in, means_by
 from ageing.methods.statistics.inference import Floats, critical_t, mean_test, result_table
 from ageing.methods.statistics.options import MIN_PAIRED
 
@@ -17,26 +18,31 @@ def within_session(signatures: pd.DataFrame, visits: pd.DataFrame) -> tuple[pd.D
     Each subject gives one least-squares slope per signature, pooled over their sessions.
     """
     repeated = signatures.visit.duplicated(keep=False).to_numpy()
-    visit_row, subject_of = visits.index.get_indexer(signatures.visit), pd.factorize(visits.subject)[0]
+    visit_row = visits.index.get_indexer(signatures.visit)
+    subject_of, subjects = pd.factorize(visits.subject)
+    positions = signatures.position.to_numpy()
     tests, curve = [], []
-    for key in KEYS if repeated.any() else []:  # One at a time, which keeps a large study's memory low.
-        deviation = signatures[key].to_numpy() - visits[key].to_numpy()[visit_row]
-        used = repeated & ~np.isnan(deviation)
-        deviation = wrap(deviation[used]) if key in ANGLES else deviation[used]
-        visit, position = visit_row[used], signatures.position.to_numpy()[used]
-        subject, centred = subject_of[visit], position - _means(visit, position)[visit]
+    # One at a time, which keeps a large study's memory low.
+    for key in keys_in(signatures) if repeated.any() else []:
+        values = signatures[key].to_numpy()
+        used = repeated & ~np.isnan(values)
+        visit, position = visit_row[used], positions[used]
+        subject, centred = subject_of[visit], deviations(visit, position)
+        deviation = deviations(visit, values[used], circular=key in ANGLES)
         with np.errstate(invalid="ignore"):
-            slopes = _means(subject, centred * deviation) / _means(subject, centred**2)
+            slopes = np.bincount(subject, centred * deviation) / np.bincount(subject, centred**2)
         tests.append({"parameter": key, **mean_test(slopes)})
-        for place in np.unique(position):
-            own = _means(subject[position == place], deviation[position == place])
-            if (n := len(own := own[~np.isnan(own)])) >= MIN_PAIRED:
-                mean, margin = own.mean(), critical_t(n - 1) * own.std(ddof=1) / np.sqrt(n)
-                curve.append((key, place, n, mean, mean - margin, mean + margin))
+        cells = (position.max(initial=0) + 1) * len(subjects)
+        by_position = means_by(position * len(subjects) + subject, deviation, cells)
+        curve += [(key, *point) for point in _curve(by_position.reshape(-1, len(subjects)))]
     return result_table(tests, ["parameter"]), pd.DataFrame(curve, columns=_CURVE)
 
 
-def _means(label: NDArray[np.intp], values: Floats) -> Floats:
-    """By label, from 0 to the highest; NaN for one that is absent."""
-    with np.errstate(invalid="ignore"):
-        return np.bincount(label, values) / np.bincount(label)
+def _curve(deviation: Floats) -> Iterator[tuple[float, ...]]:
+    """From each subject's mean deviation at each position, (positions, subjects)."""
+    n = (~np.isnan(deviation)).sum(axis=1)
+    places = np.flatnonzero(n >= MIN_PAIRED)
+    deviation, n = deviation[places], n[places]
+    mean = np.nansum(deviation, axis=1) / n
+    margin = critical_t(n - 1) * np.sqrt(np.nansum((deviation.T - mean) ** 2, axis=0) / (n - 1) / n)
+    return zip(places.tolist(), n, mean, mean - margin, mean + margin, strict=True)

@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ageing.methods.statistics.angles import ANGLES, KEYS, differences, means
+from ageing.methods.statistics.angles import ANGLES, deviations, keys_in
 from ageing.methods.statistics.inference import NEGLIGIBLE, Floats, Row, critical_t, jackknife_error, too_few
 from ageing.methods.statistics.options import MIN_PER_GROUP
 
 COLUMNS = ["parameter", "between", "n", "icc", "ci_low", "ci_high", "sem", "sdc", "note"]
 _SDC_PER_SEM = 1.96 * math.sqrt(2)
+# A measure hardly repeats if its ICC is poor, and enough subjects rule out a fair one.
+_POOR_ICC, _FAIR_ICC, _ENOUGH_TO_JUDGE = 0.3, 0.5, 10
 
 
 def reliability(signatures: pd.DataFrame, visits: pd.DataFrame) -> pd.DataFrame:
@@ -22,33 +24,41 @@ def reliability(signatures: pd.DataFrame, visits: pd.DataFrame) -> pd.DataFrame:
     """
     number = visits.groupby("subject").cumcount()
     repeats = {
-        "signatures": signatures[signatures.visit.isin(visits.index[number == 0])],
-        "sessions": visits[number < 2],
+        "signatures": (signatures, signatures.visit.isin(visits.index[number == 0]).to_numpy()),
+        "sessions": (visits, (number < 2).to_numpy()),
     }
     rows = []
-    for between, table in repeats.items():
-        subject = pd.factorize(table.subject)[0]
-        deviations = differences(table, means(table, subject).loc[subject])
-        for key in KEYS:
-            values = table[key].to_numpy()
-            # As points on the unit circle, angles have a variance that no choice of cut can inflate.
-            points = np.exp(1j * values) if key in ANGLES else values.astype(complex)
-            rows.append(
-                {"parameter": key, "between": between}
-                | _repeatability(subject, points, deviations[key].to_numpy())
-            )
+    for between, (table, chosen) in repeats.items():
+        subject = pd.factorize(table.subject[chosen])[0]
+        rows += [
+            {"parameter": key, "between": between}
+            | _repeatability(subject, table[key].to_numpy()[chosen], key in ANGLES)
+            for key in keys_in(table)
+        ]
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def _repeatability(subject: NDArray[np.intp], points: NDArray[np.complex128], deviations: Floats) -> Row:
-    known = ~np.isnan(points)
+def hardly_repeating(table: pd.DataFrame) -> dict[str, tuple[str, float]]:
+    """From `reliability`: the measures that can't be relied on, each with the kind of repeat and its ICC.
+
+    Single signatures decide where they can, since a true change between sessions also lowers their ICC.
+    """
+    judged = table[table.icc.notna() & (table.n >= _ENOUGH_TO_JUDGE)].drop_duplicates("parameter")
+    poor = judged[(judged.icc < _POOR_ICC) & (judged.ci_high < _FAIR_ICC)]
+    return {row.parameter: (row.between, row.icc) for row in poor.itertuples()}
+
+
+def _repeatability(subject: NDArray[np.intp], values: Floats, circular: bool) -> Row:
+    known = ~np.isnan(values)
     repeated = np.bincount(subject, known) > 1
     n, used = int(repeated.sum()), known & repeated[subject]
     if n < MIN_PER_GROUP:
         return {"n": n, "note": too_few(n, MIN_PER_GROUP, " with a repeat")}
-    sem = math.sqrt((deviations[used] ** 2).sum() / (used.sum() - n))
-    row = {"n": n, "sem": sem, "sdc": _SDC_PER_SEM * sem}
-    return row | _icc((np.cumsum(repeated) - 1)[subject[used]], points[used] - points[used].mean())
+    subject, values = (np.cumsum(repeated) - 1)[subject[used]], values[used]
+    sem = math.sqrt((deviations(subject, values, circular=circular) ** 2).sum() / (len(values) - n))
+    # As points on the unit circle, angles have a variance that no choice of cut can inflate.
+    points = np.exp(1j * values) if circular else values.astype(complex)
+    return {"n": n, "sem": sem, "sdc": _SDC_PER_SEM * sem} | _icc(subject, points - points.mean())
 
 
 def _icc(subject: NDArray[np.intp], points: NDArray[np.complex128]) -> Row:

@@ -6,9 +6,13 @@ from functools import cached_property
 
 import pandas as pd
 
+from ageing.methods.parameters import PARAMETERS, Scale
+from ageing.methods.statistics.angles import keys_in
 from ageing.methods.statistics.drift import returning
+from ageing.methods.statistics.eligibility import Pool
+from ageing.methods.statistics.reliability import hardly_repeating
 
-TESTS = ("drift", "slopes", "age_groups", "age_trends", "age_estimation", "within_session")
+TESTS = ("drift", "slopes", "variability", "age_groups", "age_trends", "age_estimation", "within_session")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +33,7 @@ class Analysis:
     def family_size(self) -> int:
         return sum(int(table.p.notna().sum()) for table in self.tests.values())
 
-    @property
+    @cached_property
     def baseline(self) -> str:
         return next(iter(self.tables["drift"].baseline), "")
 
@@ -40,10 +44,33 @@ class Analysis:
         return [label for label in self.tables["attendance"].get("session", ()) if label in analysed]
 
     @cached_property
-    def size_unit(self) -> str:
-        return commonest_unit(self.tables["inputs"])
+    def keys(self) -> list[str]:
+        """The measures that some analysed recording has."""
+        sessions = self.tables["sessions"]
+        return [key for key in keys_in(sessions) if sessions[key].notna().any()]
 
+    @cached_property
+    def absent(self) -> list[str]:
+        """The others. One that was added to sigstudy after this analysis is in neither list."""
+        return [key for key in keys_in(self.tables["sessions"]) if key not in self.keys]
 
-def commonest_unit(inputs: pd.DataFrame) -> str:
-    """Sizes in any other unit can't be compared with it, and count as missing."""
-    return next(iter(inputs.unit[inputs.left_out == ""].mode()), "")
+    @cached_property
+    def unreliable(self) -> dict[str, tuple[str, float]]:
+        return hardly_repeating(self.tables["reliability"])
+
+    @cached_property
+    def pools(self) -> dict[str, Pool]:
+        """For each measure that depends on the equipment, the recordings that it is analysed in."""
+        if "comparable" in self.tables:
+            return {row[0]: Pool(*row) for row in self.tables["comparable"].itertuples(index=False)}
+        # An analysis without that table kept the commonest unit, on any device.
+        inputs = self.tables["inputs"]
+        units = inputs.unit[inputs.left_out == ""]
+        commonest = next(iter(units.mode()), "")
+        kept = int((units == commonest).sum())
+        scaled = [key for key in self.keys if PARAMETERS[key].scale != Scale.ANY]
+        return {key: Pool(key, commonest, "", kept, len(units) - kept) for key in scaled}
+
+    def recorded_unit(self, key: str) -> str:
+        """The `unit` of the recordings that a measure is analysed in, where that matters."""
+        return self.pools[key].unit if key in self.pools else ""

@@ -44,4 +44,4 @@ def _stack(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
 def _contrast(row: dict[str, str]) -> str:
     if "session" in row:
         return f"{row['session']} against {row['baseline']}"
-    return f"{row['older']} against {row['younger']}" if "older" in row else ""
+    return f"{row['older']} against {row['younger']}" if "older" in row else row.get("spread", "")

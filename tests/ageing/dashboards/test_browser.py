@@ -20,7 +20,7 @@ def test_from_the_drift_page_to_a_figure_a_cutoff_check_and_a_points_signatures(
     tabs = page.get_by_role("navigation", name="Ageing results")
 
     page.get_by_role("link", name="Drift", exact=True).click()
-    assert wait_for_charts(page) == 15
+    assert wait_for_charts(page) == 7
     with page.expect_download() as download:
         page.get_by_role("button", name="Download μ: change from session 1 as SVG").click()
     figure = "".join(ElementTree.parse(download.value.path()).getroot().itertext())
@@ -28,8 +28,12 @@ def test_from_the_drift_page_to_a_figure_a_cutoff_check_and_a_points_signatures(
     assert "<b>2</b>" in figure
 
     tabs.get_by_role("link", name="Age groups").click()
-    assert wait_for_charts(page) == 15
+    assert wait_for_charts(page) == 9
     assert "18–21 years (n = 5)" in page.locator("#mu .legend").text_content()
+
+    page.goto(f"{page.url}#size")  # as a link from before there were families
+    page.wait_for_url("**?family=size#size")
+    wait_for_charts(page)
 
     tabs.get_by_role("link", name="Is it really ageing?").click()
     page.get_by_role("button", name="Compare 6, 10, 15, 20 Hz").click()

@@ -84,6 +84,7 @@ def test_poor_fits_are_announced_on_every_page_whether_left_out_or_let_in(client
         Fit.objects.filter(signature=study.signatures.first()).update(quality="poor")
     analysed(study)
     assert all("1 poor fit is left out" in text for text in read_pages(client, study).values())
+    assert "1 still gives the measures that need no fit" in words(report(study))
     target = client.post(url("drift", study), {"groups": "18-21", "include_poor_fits": "on"}).url
     analysed(study)
     assert "1 poor fit is included" in words(client.get(target).text)
@@ -179,8 +180,23 @@ def test_sizes_in_another_unit_are_said_to_be_left_out(client):
     study = open_study(client)
     study.signatures.filter(session__label="2", session__subject__code="SYN001").update(unit="px")
     analysed(study)
-    assert "Sizes are in mm; 2 in another unit are left out." in read_pages(client, study)["drift"]
-    assert "Size was left out for 2 signatures" in words(report(study))
+    said = (
+        "Only recordings in mm are compared, and 2 in another unit or from another device count as missing."
+    )
+    assert said in client.get(url("drift", study), {"family": "size"}).text
+    assert f"Size: {said}" in words(report(study))
+
+
+def test_a_run_keeps_its_count_of_the_flagged_signatures_that_it_includes(client):
+    study = open_study(client, forgeries=1)
+    study.signatures.update(flags="")
+    study.signatures.filter(session__subject__code="SYN001").update(flags="Gap: samples are missing.")
+    run, said = analysed(study), "4 of the 12 signatures analysed are flagged"
+    study.signatures.update(flags="")
+    run.pages.all().delete()
+    assert all(said in text for text in read_pages(client, study).values())
+    assert "?show=flagged" in client.get(url("drift", study)).text
+    assert said in words(report(study))
 
 
 def test_the_trend_within_a_session_is_drawn_for_the_chosen_parameter(client):

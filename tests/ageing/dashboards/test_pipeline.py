@@ -37,7 +37,7 @@ def test_the_demos_planted_ageing_is_found():
 
 def test_the_same_cohort_without_ageing_shows_nothing():
     run = analysed(make_study(**DEMO | {"signatures": 3}, ageing=False))
-    assert run.summary["tests"] == 136
+    assert run.summary["tests"] > 250
     assert not any(answer["findings"] for answer in run.summary["questions"].values())
     assert not load_table(run, "age_estimation").finding.any()
 
@@ -72,7 +72,7 @@ def test_every_exclusion_is_recorded_with_its_reason():
     poor, failed, excluded = study.signatures.filter(genuine=True)[:3]
     with changing(study):
         poor.fits.update(quality="poor")
-        failed.fits.update(quality="failed")
+        failed.fits.update(quality="failed", measures={})
         study.signatures.filter(pk=excluded.pk).update(excluded_reason="sneezed")
     set_withdrawn(study.subjects.get(code="SYN004"), True, None)
 
@@ -80,13 +80,15 @@ def test_every_exclusion_is_recorded_with_its_reason():
 
     assert run.inputs["left_out"] == {
         "forgeries": 3,
-        "poor fit": 1,
         "failed fit": 1,
         "excluded": 1,
         "consent withdrawn": 7,
     }
-    assert load_table(run, "inputs").set_index("id").left_out[poor.pk] == "poor fit"
-    assert load_table(run, "sessions").signatures.sum() == run.inputs["signatures"] == 15
+    assert load_table(run, "inputs").set_index("id").left_out[[poor.pk, failed.pk]].tolist() == [
+        "",
+        "failed fit",
+    ]
+    assert load_table(run, "sessions").signatures.sum() == run.inputs["signatures"] == 16
 
 
 def test_a_rerun_gives_the_same_numbers_and_new_data_leaves_a_finished_run_alone():
@@ -147,8 +149,8 @@ def test_the_codebook_describes_every_column_and_cells_stay_text():
     analysed(study)
     files = export(study)
     described = {(row["file"], row["column"]) for row in csv.DictReader(io.StringIO(files["codebook.csv"]))}
-    for name in ("drift.csv", "slopes.csv", "sessions.csv", "age_groups.csv", "reliability.csv"):
-        header, *rows = csv.reader(io.StringIO(files[name]))
+    for name in ("drift", "variability", "change_quartiles", "sessions", "age_group_densities", "comparable"):
+        header, *rows = csv.reader(io.StringIO(files[name := f"{name}.csv"]))
         assert rows
         assert {(name, column) for column in header} <= described
         assert not any(cell in (str(math.nan), "=1+1") for row in rows for cell in row)

@@ -1,6 +1,6 @@
 """Whatever a study lacks, its pages and tables can be built."""
 
-import json
+import zlib
 
 import numpy as np
 import pandas as pd
@@ -28,6 +28,7 @@ def ragged_study(rng):
 
     for column in ["day", "age", *rng.choice(KEYS, 3)]:
         table[column] = table[column].mask(some_visits())
+    table = table.drop(columns=rng.choice(KEYS, 20))  # which also halves the time
     table[rng.choice(KEYS)] = some_visits().astype(float)
     return table.assign(
         session=table.session.mask(
@@ -54,10 +55,10 @@ def test_every_result_is_a_number_or_a_sentence(db, seed):
     for name, made in analysis.tables.items():
         save_table(run, name, made)
     pages.draw_pages(run)
-    for name in ("about", "drift", "groups", "ages", "validity"):
-        assert '"nan' not in json.dumps(pages.page(run, name)).lower()
+    for page in run.pages.all():
+        assert b'"nan' not in zlib.decompress(page.data).lower(), page.name
     for tests in analysis.tests.values():
         assert (tests.p_adjusted.notna() != (tests.note != "")).all()
-    for name, described in codebook.files("mm").items():
+    for name, described in codebook.files(analysis).items():
         assert all(column.description for column in described.from_frame(name, analysis.tables[name]).columns)
     assert set(compare_cutoffs({6: analysis.tests, 10: analysis.tests}, 10).verdict) <= {"", "holds"}

@@ -8,7 +8,7 @@ import pytest
 from django.urls import reverse
 
 from ageing.methods import FitSettings
-from ageing.methods.parameters import PARAMETERS, Parameter
+from ageing.methods.parameters import PARAMETERS, Family, Parameter
 from ageing.models import Fit
 from ageing.runs import ANALYSIS, set_fit_settings
 from sigstudy.runs.models import CachedPage
@@ -68,13 +68,13 @@ def test_the_direction_of_a_change_does_not_depend_on_the_baseline(client):
     assert "changes" not in {found["direction"] for found in late}
 
 
-def test_someone_whose_fits_are_poor_has_not_dropped_out(client):
+def test_someone_whose_fits_all_fail_has_not_dropped_out(client):
     study = open_study(client, subjects=5, sessions=3)
     analysed(study)
     with changing(study):
         study.subjects.get(code="SYN001").sessions.get(label="3").delete()
         theirs = Fit.objects.filter(signature__session__subject__code="SYN002")
-        theirs.exclude(signature__session__label="1").update(quality="poor")
+        theirs.exclude(signature__session__label="1").update(quality="failed", measures={})
     analysed(study)
     attendance = pd.read_csv(io.StringIO(export(study)["attendance.csv"]))
     counts = attendance[["subjects", "not_analysed", "paired", "missed", "dropped_out"]]
@@ -107,10 +107,11 @@ def test_pages_are_drawn_again_from_the_tables_alone_even_once_a_measure_is_adde
     study = open_study(client, subjects=10)
     analysed(study)
     before = read_pages(client, study)
-    monkeypatch.setitem(PARAMETERS, "speed", Parameter("Speed", "mm/s", "A measure of a later release."))
+    added = Parameter("Grip", "N", "A measure of a later release.", Family.PRESSURE, float)
+    monkeypatch.setitem(PARAMETERS, "grip", added)
     monkeypatch.setattr("sigstudy.results.cache._code_digest", lambda: "of a later release")
     assert read_pages(client, study) == before
     assert CachedPage.objects.filter(code="of a later release").count() >= 5
-    assert client.get(url("trajectories", study), {"parameter": "speed"}).status_code == 200
-    assert re.search(r"Speed\s*–", words(client.get(study.signatures.first().get_absolute_url()).text))
+    assert "no values of Grip" in client.get(url("trajectories", study), {"parameter": "grip"}).text
+    assert re.search(r"Grip\s*–", words(client.get(study.signatures.first().get_absolute_url()).text))
     assert default_run(study, ANALYSIS).has_results

@@ -3,7 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from ageing.methods.parameters import PARAMETERS
 from ageing.methods.statistics.angles import KEYS
+
+TESTED = [key for key in KEYS if not PARAMETERS[key].untested]
 
 
 def study(subjects=12, days=(0, 180, 365), signatures=4, seed=0, noise=0.2):

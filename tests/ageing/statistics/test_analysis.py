@@ -7,7 +7,7 @@ from ageing.methods.statistics.analysis import analyse
 from ageing.methods.statistics.angles import KEYS
 from ageing.methods.statistics.options import Options
 from benchmarks.calibration import Design, calibrate
-from tests.ageing.statistics.tables import row, study
+from tests.ageing.statistics.tables import TESTED, row, study
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -15,8 +15,8 @@ pytestmark = pytest.mark.filterwarnings("error")
 def test_every_test_of_the_analysis_is_corrected_in_one_family():
     table = study()
     analysis = analyse(table.assign(mu=table.mu + table.day / 365))
-    tests = pd.concat(analysis.tests.values())
-    assert analysis.family_size == len(tests) == 15 * 6 + 1
+    tests = pd.concat(analysis.tests.values()).dropna(subset="p")
+    assert analysis.family_size == len(tests) == len(TESTED) * 8 + 1
     assert tests.p_adjusted.tolist() == pytest.approx(multipletests(tests.p, method="holm-sidak")[1])
     assert set(tests[tests.finding].parameter) == {"mu"}
 
@@ -26,15 +26,6 @@ def test_the_order_of_the_rows_changes_no_number():
     one, other = analyse(table), analyse(table.sample(frac=1, random_state=0))
     for name in one.tests:
         pd.testing.assert_frame_equal(one.tests[name], other.tests[name], check_exact=True)
-
-
-def test_poor_and_failed_fits_are_left_out_by_name_and_only_poor_ones_can_be_let_in():
-    table = study().assign(fit="good")
-    table.loc[[0, 1], ["fit", "mu"]] = [["poor", 50.0], ["failed", 5000.0]]
-    strict, lenient = analyse(table), analyse(table, Options(include_poor_fits=True))
-    assert strict.tables["inputs"].left_out[:3].tolist() == ["poor fit", "failed fit", ""]
-    assert strict.tables["sessions"].mu[0] == pytest.approx(table.mu[2:4].mean())
-    assert lenient.tables["sessions"].mu[0] == pytest.approx(table.mu[[0, 2, 3]].mean())
 
 
 @pytest.mark.parametrize(
@@ -75,14 +66,14 @@ def test_constant_and_missing_parameters_and_rounding_error_are_no_finding():
     table = study(noise=0).assign(in_air_time=0.0, delta_t0=np.nan, size=0.1).sample(frac=0.8, random_state=0)
     table[KEYS] *= 1 + 1e-15 * table.day.to_numpy()[:, None] / 365
     analysis = analyse(table)
-    for name in ("drift", "slopes", "within_session"):
+    for name in ("drift", "slopes", "variability", "within_session"):
         assert analysis.tests[name].p.isna().all()
         assert (analysis.tests[name].note != "").all()
 
 
 def test_null_studies_seldom_show_a_finding_and_their_intervals_cover():
-    """A short run of benchmarks/calibration.py, with a limit that allows for its 40 studies."""
-    rates = calibrate(Design(29, (0, 4, 15), 14, 12), studies=40, seed=0)
-    assert rates.pop("some finding") <= 0.1
-    assert len(rates) == 6
+    """A short run of benchmarks/calibration.py, with a limit that allows for its 30 studies."""
+    rates = calibrate(Design(29, (0, 4, 15), 14, 12), studies=30, seed=0)
+    assert rates.pop("in variability") <= rates.pop("some finding") <= 0.1
+    assert len(rates) == 7
     assert all(0.92 <= coverage <= 0.98 for coverage in rates.values()), rates

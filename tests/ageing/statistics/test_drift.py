@@ -10,7 +10,7 @@ from ageing.methods.statistics.analysis import analyse
 from ageing.methods.statistics.angles import wrap
 from ageing.methods.statistics.mixed import fit_slope
 from ageing.methods.statistics.options import Options
-from tests.ageing.statistics.tables import row, study
+from tests.ageing.statistics.tables import TESTED, row, study
 
 
 def test_paired_change_is_scipys_paired_t_test_on_session_means_whatever_the_counts():
@@ -38,7 +38,7 @@ def test_turning_every_angle_across_the_cut_changes_no_result():
     table["theta_d"] += 0.3 * table.day / 365.25
     plain, turned = analyse(table), analyse(table.assign(theta_d=wrap(table.theta_d + 3.1)))
 
-    for name in ("drift", "slopes", "age_groups", "age_trends", "within_session"):
+    for name in ("drift", "slopes", "variability", "age_groups", "age_trends", "within_session"):
         pd.testing.assert_frame_equal(plain.tests[name], turned.tests[name], atol=1e-5)
     pd.testing.assert_frame_equal(plain.tables["reliability"], turned.tables["reliability"])
     assert row(turned.tests["slopes"], parameter="theta_d").estimate == pytest.approx(0.3, abs=0.1)
@@ -88,8 +88,8 @@ def test_slope_is_per_year_of_each_subjects_own_elapsed_time_and_ignores_same_da
 
 def test_without_dates_there_are_paired_tests_and_a_message_for_the_slope():
     tests = analyse(study().drop(columns="day")).tests
-    assert tests["drift"].p.notna().all()
-    assert tests["slopes"].note.str.contains("dates").all()
+    assert set(tests["drift"].dropna(subset="p").parameter) == set(TESTED)
+    assert "dates" in row(tests["slopes"], parameter="mu").note
 
 
 def test_attendance_tells_a_missed_session_from_a_dropout():
@@ -129,14 +129,3 @@ def test_a_pilot_session_of_a_few_is_not_the_default_baseline():
     table = study().query("subject == 'P1' or session != 'S1'")
     assert analyse(table).baseline == "S2"
     assert analyse(table, Options(baseline="S1")).baseline == "S1"
-
-
-def test_sizes_in_another_unit_are_missing_and_never_a_change():
-    table = study().assign(unit="mm")
-    in_pixels = table.session == "S3"
-    table.loc[in_pixels, "unit"] = "px"
-    table.loc[in_pixels, "size"] += 100
-    analysis = analyse(table)
-    assert not any(tests.finding.any() for tests in analysis.tests.values())
-    assert analysis.size_unit == "mm"
-    assert [row(analysis.tests["drift"], parameter=key, session="S3").n for key in ("size", "mu")] == [0, 12]

@@ -52,7 +52,7 @@ def test_the_trend_with_age_is_statsmodels_regression_per_decade():
 
 
 def test_age_is_estimated_when_a_parameter_carries_it():
-    table = study(subjects=40)
+    table = study(subjects=80)
     test = analyse(table.assign(mu=table.mu - table.age / 10)).tests["age_estimation"].iloc[0]
     assert test.finding
     assert test.error_years < 6 < 20 < test.guess_error_years

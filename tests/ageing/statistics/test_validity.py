@@ -59,6 +59,52 @@ def test_balanced_tablets_jittery_clocks_and_unrecorded_devices_are_no_confound(
     assert analyse(table).tables["confounds"].empty
 
 
+def confounds_at(table, rates):
+    found = analyse(table[["subject", "session", "day", "age", "mu"]].assign(rate_hz=rates)).tables[
+        "confounds"
+    ]
+    return found.groupby("with").statement.agg(list).to_dict()
+
+
+@pytest.mark.parametrize("highest", [130, 70])
+def test_a_rate_that_creeps_with_time_or_age_by_small_steps_is_stated(highest):
+    rates = np.geomspace(60, highest, 10)
+    table = study(days=range(10), signatures=1)
+    said = confounds_at(table, rates[table.day.astype(int)])
+    assert list(said) == ["time"]
+    assert (
+        f"S10 the sampling rate differs from baseline for 12 of 12 subjects (60 Hz → {highest} Hz)"
+        in said["time"][-1]
+    )
+    assert "S2 " not in said["time"][0]
+
+    table = study(subjects=20, days=(0,), signatures=1)
+    place = table.index // 2
+    said = confounds_at(table.assign(age=20 + 5 * place), rates[place])
+    assert list(said) == ["age", "group"]
+    assert "60 Hz for 100% of ages 18–21 but 0% of ages 59–72" in said["group"][0]
+    assert f"with 60 Hz but {65 if highest == 130 else 60} with {highest} Hz" in said["age"][0]
+
+
+@pytest.mark.parametrize("low", [57, 99, 104, 109, 132])
+def test_close_rates_are_never_told_apart_even_beside_one_that_differs(low):
+    table = study()
+    another_tablet = table.subject.isin(["P0", "P11"])
+    rates = np.where(another_tablet, 200, low + 2 * ((table.age > 40) | (table.session == "S3")))
+    assert confounds_at(table, rates) == {}
+
+
+def test_a_measure_hardly_repeats_only_where_enough_subjects_show_it():
+    def unreliable(subjects):
+        table = study(subjects, signatures=8)
+        table["mu"] = np.random.default_rng(0).normal(size=len(table))
+        table["sigma"] += table.day  # a true change, which ruins the ICC between sessions
+        return analyse(table).unreliable
+
+    assert list(unreliable(30)) == ["mu"]
+    assert not unreliable(8)
+
+
 def test_each_finding_gets_a_verdict_across_cutoffs():
     table = study(noise=0.05)
 
