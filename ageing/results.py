@@ -92,7 +92,9 @@ class Results:
         """One measure's rows of a table. None if the release that made the analysis had no such table."""
         if name not in self._by_measure:
             found = self._by_measure[name] = defaultdict(list)
-            for row in self._table(name).to_dict("records"):
+            columns = {column: values.tolist() for column, values in self._table(name).items()}
+            for cells in zip(*columns.values(), strict=True):
+                row = dict(zip(columns, cells, strict=True))
                 found[row.get("parameter", "")].append(row)
         return self._by_measure[name][key]
 

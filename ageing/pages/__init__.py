@@ -32,6 +32,7 @@ _PANELS = {
     "ages": ("ages", "ageing.pages.ages.age_panel"),
     "practice": ("validity", "ageing.pages.validity.practice_panel"),
 }
+_ON_DEMAND = {"pooled"}  # seldom opened, and drawn from one small table
 
 
 class Pages:
@@ -81,7 +82,7 @@ def draw_pages(run: Run) -> None:
     pages = Pages(run)
     shown = {name for name in _PAGES if pages.page(name)}
     for name, (page, _) in _PANELS.items():
-        if page in shown:
+        if page in shown and name not in _ON_DEMAND:
             pages.families(name)
 
 

@@ -23,8 +23,12 @@ class Slope(NamedTuple):
 
 
 class _Sums(NamedTuple):
-    zz: Floats  # (subjects, 2, 2)
-    zy: Floats  # (subjects, 2, 1)
+    """Subjects are on the last axis, so that each step is one product for all of them."""
+
+    zz: Floats  # (2, 2, subjects)
+    zy: Floats  # (2, subjects)
+    zz_determinant: Floats
+    adjugate_zy: Floats  # adj(Z'Z) Z'y
     yy: float
     rows: int
 
@@ -38,20 +42,21 @@ def fit_slope(subject: NDArray[np.intp], time: Floats, value: Floats) -> Slope:
     from scipy.optimize import minimize  # slow to import, and fitting need not wait for it
 
     time_scale, value_scale = time.std(), value.std()
-    z = np.column_stack([np.ones_like(time), (time - time.mean()) / time_scale])
-    y = (value - value.mean()) / value_scale
-    zz, zy = np.zeros((subject.max() + 1, 2, 2)), np.zeros((subject.max() + 1, 2, 1))
-    np.add.at(zz, subject, z[:, :, None] * z[:, None, :])
-    np.add.at(zy, subject, (z * y[:, None])[:, :, None])
-    sums = _Sums(zz, zy, y @ y, len(y))
+    t, y = (time - time.mean()) / time_scale, (value - value.mean()) / value_scale
+    n, st, stt, sy, sty = (np.bincount(subject, each) for each in (np.ones_like(t), t, t * t, y, t * y))
+    adjugate_zy = np.array([stt * sy - st * sty, n * sty - st * sy])
+    sums = _Sums(
+        np.array([[n, st], [st, stt]]), np.array([sy, sty]), n * stt - st**2, adjugate_zy, y @ y, len(y)
+    )
 
     bounds = [(-_LARGEST_RATIO, _LARGEST_RATIO)] * 3
     best = minimize(_deviance, [2.0, 0.0, 0.5], args=(sums,), jac=True, method="L-BFGS-B", bounds=bounds)
-    information, score, _ = _weighted(_factor(best.x), sums)
-    slope = np.linalg.solve(information.sum(0), score.sum(0))[1, 0]
-    without_each = np.linalg.solve(information.sum(0) - information, score.sum(0) - score)[:, 1, 0]
+    factor = _factor(best.x)
+    information, score, _ = _weighted(factor @ factor.T, factor, sums)
+    slope = _slope(information.sum(-1), score.sum(-1))
+    without_each = _slope(information.sum(-1)[..., None] - information, score.sum(-1)[..., None] - score)
     units = value_scale / time_scale
-    return Slope(slope * units, jackknife_error(without_each) * units)
+    return Slope(float(slope) * units, jackknife_error(without_each) * units)
 
 
 def _factor(entries: Floats) -> Floats:
@@ -59,27 +64,40 @@ def _factor(entries: Floats) -> Floats:
     return np.array([[entries[0], 0.0], [entries[1], entries[2]]])
 
 
-def _weighted(factor: Floats, sums: _Sums) -> tuple[Floats, Floats, Floats]:
-    """For each subject Z'V⁻¹Z, Z'V⁻¹y and |V|, where V = I + ZGZ'."""
-    m = np.eye(2) + sums.zz @ (factor @ factor.T)
-    determinant = m[:, 0, 0] * m[:, 1, 1] - m[:, 0, 1] * m[:, 1, 0]
-    adjugate = m[:, ::-1, ::-1].transpose(0, 2, 1) * [[1, -1], [-1, 1]]
-    inverse = adjugate / determinant[:, None, None]
-    return inverse @ sums.zz, inverse @ sums.zy, determinant
+def _slope(information: Floats, score: Floats) -> Floats:
+    return (information[0, 0] * score[1] - information[1, 0] * score[0]) / _determinant(information)
+
+
+def _determinant(matrix: Floats) -> Floats:
+    return matrix[0, 0] * matrix[1, 1] - matrix[0, 1] * matrix[1, 0]
+
+
+def _adjugate(matrix: Floats) -> Floats:
+    return np.array([[matrix[1, 1], -matrix[0, 1]], [-matrix[1, 0], matrix[0, 0]]])
+
+
+def _weighted(g: Floats, factor: Floats, sums: _Sums) -> tuple[Floats, Floats, Floats]:
+    """For each subject Z'V⁻¹Z, Z'V⁻¹y and |V|, where V = I + ZGZ', by the inverse of I + Z'ZG."""
+    adjugate = _adjugate(g)
+    determinant = 1 + g.ravel() @ sums.zz.reshape(4, -1) + _determinant(factor) ** 2 * sums.zz_determinant
+    information = (sums.zz + adjugate[..., None] * sums.zz_determinant) / determinant
+    return information, (sums.zy + adjugate @ sums.adjugate_zy) / determinant, determinant
 
 
 def _deviance(entries: Floats, sums: _Sums) -> tuple[float, Floats]:
     """-2 log restricted likelihood, with β and the residual variance profiled out, and its gradient."""
     factor = _factor(entries)
-    information, score, determinant = _weighted(factor, sums)
-    total_information, total_score = information.sum(0), score.sum(0)
-    covariance = np.linalg.inv(total_information)
+    g = factor @ factor.T
+    information, score, determinant = _weighted(g, factor, sums)
+    total_information, total_score = information.sum(-1), score.sum(-1)
+    precision = _determinant(total_information)
+    covariance = _adjugate(total_information) / precision
     beta = covariance @ total_score
-    explained = (sums.zy * (factor @ factor.T @ score)).sum() + (beta * total_score).sum()
+    explained = np.vdot(sums.zy, g @ score) + beta @ total_score
     residual, df = max(sums.yy - explained, 1e-12), sums.rows - 2
-    deviance = np.log(determinant).sum() - np.log(np.linalg.det(covariance)) + df * np.log(residual)
+    deviance = np.log(determinant).sum() + np.log(precision) + df * np.log(residual)
 
-    deviations = (score - information @ beta)[:, :, 0]
-    by_g = total_information - (information @ covariance @ information).sum(0)
-    by_g -= df / residual * deviations.T @ deviations
+    deviations = score - beta @ information
+    by_g = total_information - (covariance @ information).reshape(2, -1) @ information.reshape(2, -1).T
+    by_g -= df / residual * deviations @ deviations.T
     return deviance, (2 * by_g @ factor)[_LOWER]

@@ -63,23 +63,27 @@ def variability_tests(signatures: pd.DataFrame, followed: pd.DataFrame, baseline
         BETWEEN: NEEDS_THREE_SESSIONS * (len(set(wave)) < 3),
         WITHIN: NEEDS_REPEATS * (not (followed.signatures > 1).any()),
     }
-    rows = []
+    rows, known = [], None
     for key in keys_in(signatures) if len(followed) else []:
         values = signatures[key].to_numpy()
-        used = timed & ~np.isnan(values)
+        if known is None or (known != ~np.isnan(values)).any():  # most measures have the same gaps
+            known = ~np.isnan(values)
+            usable = np.flatnonzero(timed & known)
+            equal = {
+                name: usable[_equal_numbers(subject, visit[usable], spread.fewest_signatures)]
+                for name, spread in _SPREADS.items()
+            }
         for name, spread in _SPREADS.items():
             test = (
                 untested(0, lacking[name])
                 if lacking[name]
-                else _test(spread, visits, visit[used], values[used], key in ANGLES)
+                else _test(spread, visits, visit[equal[name]], values[equal[name]], key in ANGLES)
             )
             rows.append({"parameter": key, "spread": name, "per": "year" if dated else "session", **test})
     return result_table(rows, ["parameter", "spread"], ["per", "mean_spread"])
 
 
 def _test(spread: _Spread, visits: _Visits, visit: Labels, values: Floats, circular: bool) -> Row:
-    equal = _equal_numbers(visits.subject, visit, spread.fewest_signatures)
-    visit, values = visit[equal], values[equal]
     test = _slope_test(visits.subject, *spread.measure(visits, visit, values, circular), spread.who)
     if "p" not in test or circular or values.min() < 0:
         return test
