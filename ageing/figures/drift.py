@@ -102,7 +102,7 @@ def _means(tests: list[Test], finding: bool) -> Plotly:
         "mode": "markers",
         "x": [x + 0.33 for x in shown],
         "y": rounded(estimates),
-        "error_y": error_bars(estimates, lows, highs, colour),
+        "error_y": error_bars(estimates, lows, highs, colour) | {"visible": bool(np.isfinite(lows).any())},
         "marker": {
             "symbol": "diamond" if finding else "circle-open",
             "size": 9 if finding else 6,

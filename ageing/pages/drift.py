@@ -69,7 +69,7 @@ def drift_panel(results: Results, key: str) -> Panel:
         rows += format_tests("Per year", results.tests("slopes", key))
     # A spread that no subject has gets no row. The page says why, where the design is the cause.
     spreads = [test for test in results.tests("variability", key) if test["n"]]
-    spread = [format_tests(test["spread"].capitalize(), [test])[0] for test in spreads]
+    spread = format_tests("{spread}", spreads)
     panel = make_panel(results, key, change_boxplot(results, key), rows, spread)
     if len(tabled) < len(tests):
         found = sum(test["finding"] for test in tests)

@@ -30,6 +30,8 @@ def make_panel(
 ) -> Panel:
     parameter, spread = PARAMETERS[key], spread or []
     notes = [row["note"] for row in rows + spread]
+    if rows and not any(row["n"] for row in rows):
+        chart, rows, notes = None, [], ["No subject has the values that this needs."]
     if parameter.untested and any(not note for note in notes):
         notes.append(f"Only the release that made this analysis tested it. {parameter.untested}")
     return {

@@ -1,5 +1,6 @@
 """The page that asks whether a change is really ageing."""
 
+from collections import defaultdict
 from typing import TypedDict
 
 from ageing.figures import validity
@@ -49,7 +50,7 @@ def validity_page(results: Results) -> ValidityPage | None:
         "reliability_chart": validity.reliability_chart(results, families)
         if reliability.icc.notna().any()
         else None,
-        "reliability_notes": sorted(set(reliability.note[reliability.parameter.isin(results.keys)]) - {""}),
+        "reliability_notes": _reliability_notes(results),
         "any_unreliable": bool(results.analysis.unreliable),
         "has_practice": len(results.tables["within_session_curve"]) > 0,
     }
@@ -58,6 +59,18 @@ def validity_page(results: Results) -> ValidityPage | None:
 def practice_panel(results: Results, key: str) -> Panel:
     rows = format_tests("Per signature", results.tests("within_session", key))
     return make_panel(results, key, validity.practice_chart(results, key) if rows else None, rows)
+
+
+def _reliability_notes(results: Results) -> list[str]:
+    """Each names its measures, unless it holds for all."""
+    labels = defaultdict[str, list[str]](list)
+    for key in results.keys:
+        for note in {repeat["note"] for repeat in results.rows("reliability", key)} - {""}:
+            labels[note].append(PARAMETERS[key].label)
+    return [
+        note if len(measures) == len(results.keys) else f"{', '.join(measures)}: {note}"
+        for note, measures in sorted(labels.items())
+    ]
 
 
 def _reliability_row(results: Results, key: str) -> Reliability:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ageing.methods.statistics.angles import differences, keys_in, means, unrolled
+from ageing.methods.statistics.angles import deviations, differences, keys_in, means, unrolled
 from ageing.methods.statistics.inference import (
     NEGLIGIBLE,
     NO_VARIATION,
@@ -93,7 +93,7 @@ def _slope_test(subject: NDArray[np.intp], years: Floats, values: Floats) -> Row
     n, used = int(spans_time.sum()), known & spans_time[subject]
     if n < MIN_PAIRED:
         return untested(n, too_few(n, MIN_PAIRED, " who signed on two different days"))
-    if values[used].std() < NEGLIGIBLE:
+    if deviations(subject[used], values[used]).std() < NEGLIGIBLE:  # a fit would test its rounding errors
         return untested(n, NO_VARIATION, 0.0)
     slope = fit_slope((np.cumsum(spans_time) - 1)[subject[used]], years[used], values[used])
     return t_test(n, slope.estimate, slope.standard_error, n - 1, slope.standard_error * math.sqrt(n))

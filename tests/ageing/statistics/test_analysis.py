@@ -5,6 +5,7 @@ from statsmodels.stats.multitest import multipletests
 
 from ageing.methods.statistics.analysis import analyse
 from ageing.methods.statistics.angles import KEYS
+from ageing.methods.statistics.inference import NO_VARIATION
 from ageing.methods.statistics.options import Options
 from benchmarks.calibration import Design, calibrate
 from tests.ageing.statistics.tables import TESTED, row, study
@@ -69,6 +70,13 @@ def test_constant_and_missing_parameters_and_rounding_error_are_no_finding():
     for name in ("drift", "slopes", "variability", "within_session"):
         assert analysis.tests[name].p.isna().all()
         assert (analysis.tests[name].note != "").all()
+
+
+def test_a_count_that_differs_only_between_subjects_has_no_slope_to_test():
+    table = study(subjects=20)
+    number = table.subject.str[1:].astype(int)
+    analysis = analyse(table.assign(pen_lifts=number % 7, day=table.day * (1 + number / 9)))
+    assert row(analysis.tests["slopes"], parameter="pen_lifts").note == NO_VARIATION
 
 
 def test_null_studies_seldom_show_a_finding_and_their_intervals_cover():
