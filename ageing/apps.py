@@ -25,7 +25,7 @@ class AgeingConfig(AppConfig):
             "ageing:run",
             basis="ageing.runs.analysis_basis",
             default_choices="ageing.runs.default_choices",
-            export="ageing.exports.study_files",
+            export="ageing.exports.run_files",
             report_section="ageing.report.report_section",
         )
         RUN_KINDS[CUTOFF_CHECK] = RunKind(

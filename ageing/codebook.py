@@ -118,10 +118,14 @@ _SHARED = [
     Column("n", "Subjects in this result."),
     Column("ci_low", "The low end of the 95% interval.", _OWN_UNIT),
     Column("ci_high", "The high end of the 95% interval.", _OWN_UNIT),
-    Column("p", "Two-sided p-value, uncorrected."),
+    Column(
+        "p", "Two-sided p-value, uncorrected. Like the interval, it allows for what a fit can't separate."
+    ),
+    Column("p_plain", "p without that allowance, as other software gives it."),
+    Column("withheld", "Why a result that a plain test would have found is no finding."),
     Column("p_adjusted", "p after Holm–Šidák correction for every test of the analysis, in all files."),
     Column("df", "Degrees of freedom."),
-    Column("finding", "True where p_adjusted is below 0.05."),
+    Column("finding", "True where p_adjusted is below 0.05, unless withheld gives a reason."),
     Column("note", "Why there is no result or no test, where there is none."),
     Column("younger", "The younger group's ages.", "years"),
     Column("older", "The older group's ages.", "years"),
@@ -181,7 +185,9 @@ _SHARED = [
     Column("statement", "The confound in words."),
     Column("test", "The file that holds this test at the study's own cut-off."),
     Column("contrast", "The sessions or age groups compared, or the spread."),
-    Column("cutoff_hz", "The low-pass filter's cut-off.", "Hz"),
+    Column(
+        "cutoff_hz", "The low-pass filter's cut-off; empty where it follows each recording's tempo.", "Hz"
+    ),
     Column("verdict", "holds, weakens, reverses, only at other cut-offs, or empty if a finding at none."),
 ]
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ageing import codebook, fit_tables
-from ageing.models import Fit
-from ageing.runs import cutoff_check_of, fit_settings_of
+from ageing.models import Fit, FitQuerySet
+from ageing.runs import cutoff_check_of, extractor_of, fit_settings_of
 from ageing.stored_fits import outcome_of, table_of
 from sigstudy.pen.metadata.ages import exact_age
 from sigstudy.results.export import Extras, stored_file
@@ -17,8 +17,6 @@ from sigstudy.studies.signatures import IDS_PER_QUERY
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from sigstudy.pen.dataset import Dataset
 
 _ID = Column("signature_id", "Joins signatures.csv and strokes.csv, since file names can repeat.")
 _OF_A_STUDY = [
@@ -34,25 +32,25 @@ _IDENTIFYING = [
 _ROWS_AT_ONCE = 10 * IDS_PER_QUERY
 
 
-def study_files(run: Run, extras: Extras) -> Iterator[Table]:
-    """`run` is current, so every input still has its fit."""
+def run_files(run: Run, extras: Extras) -> Iterator[Table]:
+    """With the fits that the run rests on, which may be those of an earlier extractor."""
     from sigstudy.runs.inputs import recorded_dataset
 
-    yield from result_files(run)
-    dataset, settings = recorded_dataset(run), fit_settings_of(run)
-    units = set(dataset.table.unit)
+    yield from _result_files(run)
+    table, settings, version = recorded_dataset(run).table, fit_settings_of(run), extractor_of(run)
+    fits, units = Fit.objects.made_with(settings, version), set(table.unit)
+    measures = _measures(table, fits, _identities(run.study) if extras.identified else None)
     more = _OF_A_STUDY + _IDENTIFYING * extras.identified
-    yield fit_tables.signatures_file(_measures(run, dataset, extras.identified), settings, units, more)
+    yield fit_tables.signatures_file(measures, settings, units, more, version)
     if extras.ink:
-        fits = Fit.objects.made_with(settings)
         outcomes = (
             {fit.signature_id: outcome_of(fit) for fit in fits.filter(signature__in=part.id.tolist())}
-            for part in _parts(dataset.table)
+            for part in _parts(table)
         )
-        yield fit_tables.strokes_file(dataset.table, outcomes, units, _ID)
+        yield fit_tables.strokes_file(table, outcomes, units, _ID)
 
 
-def result_files(run: Run) -> Iterator[Table]:
+def _result_files(run: Run) -> Iterator[Table]:
     from ageing.results import Results
 
     results = Results.of(run)
@@ -63,17 +61,12 @@ def result_files(run: Run) -> Iterator[Table]:
         yield stored_file(check, "cutoffs", codebook.CUTOFFS)
 
 
-def _measures(run: Run, dataset: "Dataset", identified: bool) -> Iterator["pd.DataFrame"]:
-    from dataclasses import replace
-
-    from ageing.methods import measure
-
-    settings = fit_settings_of(run)
-    identities = _identities(run.study) if identified else None
-    for part in _parts(dataset.table.drop(columns="fit")):
+def _measures(
+    table: "pd.DataFrame", fits: FitQuerySet, identities: "pd.DataFrame | None"
+) -> Iterator["pd.DataFrame"]:
+    for part in _parts(table.drop(columns="fit")):
         ids = part.id.tolist()
-        fitted = table_of(Fit.objects.made_with(settings).filter(signature__in=ids))
-        rows = measure(replace(dataset, table=part), settings, fitted=fitted)
+        rows = part.merge(table_of(fits.filter(signature__in=ids)), "left", "id")
         flags = dict(StoredSignature.objects.filter(pk__in=ids).values_list("pk", "flags"))
         rows = rows.assign(
             flags=[" ".join(flags.get(pk, "").splitlines()) for pk in ids],

@@ -8,7 +8,7 @@ import numpy as np
 
 from ageing.codebook import measure_columns, recorded_unit
 from ageing.methods import PARAMETERS, FitSettings
-from ageing.methods.outcome import Outcome
+from ageing.methods.outcome import CUTOFF, Outcome
 from ageing.methods.settings import EXTRACTOR_VERSION
 from ageing.wording import length_unit
 from sigstudy.results.columns import DATASET_COLUMNS
@@ -27,13 +27,11 @@ def signatures_file(
     settings: FitSettings,
     units: Collection[str],
     more: Sequence[Column] = (),
+    version: int = EXTRACTOR_VERSION,
 ) -> Table:
     """From what `measure` gives, part by part. `more` describes further columns of those parts."""
-    made_with = {
-        "cutoff_hz": settings.cutoff_hz,
-        "target_snr_db": settings.target_snr_db,
-        "extractor_version": EXTRACTOR_VERSION,
-    }
+    made_with = {"target_snr_db": settings.target_snr_db, "extractor_version": version}
+    made_with |= {CUTOFF: settings.cutoff_hz} if settings.cutoff_hz else {}
     listed = [
         *map(_DATASET.__getitem__, _NAMING),
         Column(
@@ -43,9 +41,11 @@ def signatures_file(
         ),
         Column("fit_note", "Why the fit is poor or failed."),
         *measure_columns(units),
-        Column("cutoff_hz", "Cut-off of the velocity filter.", "Hz"),
+        Column(
+            CUTOFF, "Cut-off of the velocity filter, which by default follows the recording's tempo.", "Hz"
+        ),
         Column("target_snr_db", "The SNR that fitting aimed for.", "dB"),
-        Column("extractor_version", "Fits compare only at one version, cut-off and target."),
+        Column("extractor_version", "Fits compare only at one version and one choice of settings."),
         *map(_DATASET.__getitem__, _DESCRIBING),
         *more,
         _DATASET["synthetic"],

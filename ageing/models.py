@@ -4,12 +4,15 @@ from ageing.methods.settings import EXTRACTOR_VERSION, FitSettings
 from sigstudy.studies.models import StoredSignature
 
 
+def made_as(settings: FitSettings, version: int = EXTRACTOR_VERSION) -> dict[str, float]:
+    """The fields of a `Fit` that say how it was made."""
+    return {"cutoff_hz": settings.cutoff_hz or 0, "target_snr_db": settings.target_snr_db, "version": version}
+
+
 class FitQuerySet(models.QuerySet["Fit"]):
-    def made_with(self, settings: FitSettings) -> "FitQuerySet":
-        """Every reading of fits goes through this, so that different settings or extractors never mix."""
-        return self.filter(
-            cutoff_hz=settings.cutoff_hz, target_snr_db=settings.target_snr_db, version=EXTRACTOR_VERSION
-        )
+    def made_with(self, settings: FitSettings, version: int = EXTRACTOR_VERSION) -> "FitQuerySet":
+        """Every table of fits is read through this, so that different settings or extractors never mix."""
+        return self.filter(**made_as(settings, version))
 
 
 class Fit(models.Model):
@@ -21,7 +24,7 @@ class Fit(models.Model):
         FAILED = "failed"
 
     signature = models.ForeignKey(StoredSignature, models.CASCADE, related_name="fits", db_index=False)
-    cutoff_hz = models.FloatField()
+    cutoff_hz = models.FloatField()  # 0 if by tempo; a null would escape the unique constraint
     target_snr_db = models.FloatField()
     version = models.PositiveSmallIntegerField()
 
@@ -42,3 +45,7 @@ class Fit(models.Model):
 
     def __str__(self) -> str:
         return f"fit of signature {self.signature_id}"
+
+    @property
+    def settings(self) -> FitSettings:
+        return FitSettings(self.cutoff_hz or None, self.target_snr_db)

@@ -8,7 +8,7 @@ from ageing.methods.statistics.options import FOLDS
 from ageing.pages import Pages
 from ageing.pages.context import cutoff_context, run_context
 from ageing.pages.families import FIGURE_2, badges
-from ageing.runs import fit_settings_of
+from ageing.runs import extractor_of, fit_settings_of
 from ageing.wording import describe_extractor
 from sigstudy.results.export import Extras
 from sigstudy.runs.models import Run
@@ -28,7 +28,7 @@ def report_section(run: Run, extras: Extras) -> str:
             shown[name]["families"] = pages.families(panels)
     if shown["groups"] and shown["groups"]["has_pooled"]:
         shown["groups"]["pooled"] = pages.panels("pooled", [key for key in FIGURE_2 if key in measures])
-    method = describe_extractor(fit_settings_of(run), run.settings["fit"]["extractor_version"])
+    method = describe_extractor(fit_settings_of(run), extractor_of(run))
     found = {question: badges(answer) for question, answer in pages.about["questions"].items()}
     context = {"study": run.study, "fit_method": method, "folds": FOLDS, "found": found} | _without_links(
         shown

@@ -32,15 +32,15 @@ def study_fit_settings(study: Study) -> FitSettings:
 def set_fit_settings(study: Study, settings: FitSettings, user: User | None) -> None:
     with changing(study):
         save_setting(study, _FIT, asdict(settings))
-        audit(study, user, "changed fit settings", describe_fit_settings(settings))
-
-
-def describe_fit_settings(settings: FitSettings) -> str:
-    return f"cut-off {settings.cutoff_hz:g} Hz, target {settings.target_snr_db:g} dB"
+        audit(study, user, "changed fit settings", str(settings))
 
 
 def fit_settings_of(run: Run) -> FitSettings:
-    return FitSettings(float(run.settings[_FIT]["cutoff_hz"]), float(run.settings[_FIT]["target_snr_db"]))
+    return FitSettings(run.settings[_FIT]["cutoff_hz"], run.settings[_FIT]["target_snr_db"])
+
+
+def extractor_of(run: Run) -> int:
+    return run.settings[_FIT]["extractor_version"]
 
 
 def analysis_basis(study: Study) -> dict[str, object]:
@@ -51,8 +51,8 @@ def check_basis(study: Study) -> dict[str, object]:
     return analysis_basis(study) | {"cutoffs_hz": cutoffs_beside(study_fit_settings(study))}
 
 
-def cutoffs_beside(settings: FitSettings) -> list[float]:
-    return sorted({*CUTOFFS_HZ, settings.cutoff_hz})
+def cutoffs_beside(settings: FitSettings) -> list[float | None]:
+    return sorted({*CUTOFFS_HZ, settings.cutoff_hz}, key=lambda cutoff: cutoff or 0)
 
 
 def as_choices(options: Options) -> Choices:

@@ -9,8 +9,7 @@ from django.db.models import QuerySet
 
 from ageing.methods import FitSettings
 from ageing.methods.outcome import Outcome
-from ageing.methods.settings import EXTRACTOR_VERSION
-from ageing.models import Fit
+from ageing.models import Fit, made_as
 from sigstudy.studies.models import StoredSignature
 
 if TYPE_CHECKING:
@@ -25,9 +24,7 @@ def save_outcomes(outcomes: Mapping[int, Outcome], settings: FitSettings) -> Non
     fits = [
         Fit(
             signature_id=pk,
-            cutoff_hz=settings.cutoff_hz,
-            target_snr_db=settings.target_snr_db,
-            version=EXTRACTOR_VERSION,
+            **made_as(settings),
             quality=outcomes[pk].quality,
             note=outcomes[pk].note,
             measures={name: value for name, value in outcomes[pk].measures.items() if math.isfinite(value)},

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from ageing.methods.parameters import PARAMETERS, Scale
 from ageing.methods.parameters.record import LENGTH_UNIT
-from ageing.methods.settings import FitSettings
+from ageing.methods.settings import FIRST_TO_FOLLOW_TEMPO, FitSettings
 from ageing.methods.statistics.options import ALPHA, Options
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ class Test(TypedDict):
     p_adjusted: float
     finding: bool
     note: str
+    withheld: NotRequired[str]
     session: NotRequired[str]
     spread: NotRequired[str]
     per: NotRequired[str]
@@ -51,6 +52,7 @@ class WordedTest(TypedDict):
     p: str
     finding: bool
     note: str
+    withheld: str
 
 
 def length_unit(recorded: str) -> str:
@@ -129,6 +131,7 @@ def _row(label: str, test: Test, margin: float) -> WordedTest:
         "p": format_p(test["p_adjusted"]),
         "finding": test["finding"],
         "note": test["note"],
+        "withheld": test.get("withheld", ""),
     }
 
 
@@ -152,13 +155,24 @@ def describe_filters(options: Options) -> list[str]:
 
 def describe_extractor(settings: FitSettings, version: int) -> str:
     """Sentences for a paper's methods section."""
+    scaled = version >= FIRST_TO_FOLLOW_TEMPO
+    cutoff = (
+        f"{settings.cutoff_hz:g} Hz"
+        if settings.cutoff_hz
+        else "a cut-off proportional to the recording's tempo (about 10 Hz for a usual signature)"
+    )
+    penalties = (
+        "The fit ran on a clock scaled to the recording's tempo. At a steady tempo the penalties shrink "
+        "differences in μ and σ"
+        if scaled
+        else "The penalties draw μ toward the value that the signature's tempo suggests and shrink "
+        "differences in μ and σ"
+    )
     return (
-        "The velocity of each pen stroke was resampled to 200 Hz by cubic interpolation and smoothed by a "
-        f"zero-phase third-order Butterworth filter at {settings.cutoff_hz:g} Hz; movement in the air was "
+        f"The velocity of each pen stroke was resampled{' to 200 Hz' * (not scaled)} by cubic interpolation "
+        f"and smoothed by a zero-phase third-order Butterworth filter at {cutoff}; movement in the air was "
         "left out. The sigma-lognormal model was fitted to each whole signature by penalised least squares "
         f"(sigstudy extractor {version}), starting from one stroke per speed peak and adding or removing "
-        "strokes until the signal-to-noise ratio just reached "
-        f"{settings.target_snr_db:g} dB. The penalties make the parameters repeatable. They draw μ "
-        "toward the value that the signature's tempo suggests and shrink differences in μ and σ, and part "
-        "of a change in either appears in the other."
+        f"strokes until the signal-to-noise ratio just reached {settings.target_snr_db:g} dB. {penalties}, "
+        "and part of a change in either appears in the other."
     )

@@ -5,19 +5,20 @@
 The simulated studies are awkward on purpose: parameters are skewed and correlated, angles lie across the
 circle's cut, writers differ in steadiness and have slopes of their own that average to zero, and sessions are
 irregular, unequal in size, missed and abandoned. Slopes of their own make the spread between subjects truly
-grow, so that test counts only in the designs without them.
+grow, so that test counts only in the designs without them. A second table gives how often a planted growth
+of each spread is found.
 """
 
 import argparse
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from ageing.methods.statistics.analysis import analyse
 from ageing.methods.statistics.angles import ANGLES, KEYS, wrap
-from ageing.methods.statistics.variability import BETWEEN
+from ageing.methods.statistics.variability import BETWEEN, WITHIN
 
 SKEWED = [key for key in KEYS[1::2] if key not in ANGLES]
 # Standard deviations, with that between subjects as 1.
@@ -34,6 +35,7 @@ class Design:
     missed: float = 0.1
     dropout: float = 0.05
     slope_spread: float = SLOPE_PER_YEAR
+    noise_growth: float = 0  # of that between signatures, as a share of it per year
     each_session: tuple[int, ...] = ()  # its number of signatures, in place of `signatures`
 
 
@@ -79,15 +81,17 @@ def null_study(design: Design, rng: np.random.Generator) -> pd.DataFrame:
         )
 
     steadiness = rng.lognormal(-0.09, 0.3, (len(ages), 1))[subject[visit]]
+    signature_noise = SIGNATURE_NOISE * (1 + design.noise_growth * day[visit, None] / 365.25)
     noise = steadiness * (
-        SESSION_NOISE * correlated(len(day))[visit] + SIGNATURE_NOISE * correlated(len(visit))
+        SESSION_NOISE * correlated(len(day))[visit] + signature_noise * correlated(len(visit))
     )
     values = pd.DataFrame(correlated(len(ages))[subject[visit]] + noise, columns=KEYS)
     values[SKEWED] = np.exp(0.6 * values[SKEWED]) / 0.6
     # Added after the skew, which would otherwise turn slopes that average to zero into a true mean change.
     values += design.slope_spread * correlated(len(ages))[subject[visit]] * day[visit, None] / 365.25
     values[ANGLES] = wrap(np.pi + values[ANGLES])
-    return values.assign(
+    # Without a stroke width, the tests are the plain ones; findings.py calibrates the allowance for leaks.
+    return values.drop(columns="stroke_width").assign(
         subject=subject[visit].astype(str),
         session=(session[visit] + 1).astype(str),
         day=day[visit],
@@ -115,6 +119,18 @@ def calibrate(design: Design, studies: int, seed: int) -> dict[str, float]:
     return {name: float(np.mean(values)) for name, values in outcomes.items() if values}
 
 
+def power(followed: int, studies: int, seed: int) -> dict[str, float]:
+    """In the paper's sessions, the share of measures whose planted growth of each spread is a finding."""
+    design = Design(followed, (0, 2, 4, 6, 12, 15), slope_spread=0, each_session=(4, 4, 4, 4, 15, 15))
+    # Each about doubles its spread by the last session.
+    planted = {BETWEEN: replace(design, slope_spread=0.8), WITHIN: replace(design, noise_growth=0.8)}
+    rng, found = np.random.default_rng(seed), {}
+    for spread, growing in planted.items():
+        tests = pd.concat(analyse(null_study(growing, rng)).tests["variability"] for _ in range(studies))
+        found[spread] = tests.finding[(tests.spread == spread) & tests.p.notna()].mean()
+    return found
+
+
 def _covers(table: pd.DataFrame, truth: float) -> list[bool]:
     table = table[table.ci_low.notna()]
     return list((table.ci_low <= truth) & (truth <= table.ci_high))
@@ -130,6 +146,11 @@ def main() -> None:
     results = {name: calibrate(design, arguments.studies, arguments.seed) for name, design in DESIGNS.items()}
     print(f"Of {arguments.studies} null studies a design: % with a finding, then % of intervals that cover")
     print((100 * pd.DataFrame(results).T).to_string(float_format="%.1f", na_rep="–"))
+    found = {
+        f"{n} followed": power(n, max(arguments.studies // 25, 1), arguments.seed) for n in (29, 60, 120)
+    }
+    print("% of measures in which a spread that doubles is found")
+    print((100 * pd.DataFrame(found).T).to_string(float_format="%.0f"))
 
 
 if __name__ == "__main__":

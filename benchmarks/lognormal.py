@@ -1,6 +1,6 @@
 """Measure the sigma-lognormal extractor with its default settings.
 
-    python benchmarks/lognormal.py SVC2004-Task2.zip [fits] [recovery] [invariance] [page]
+    python benchmarks/lognormal.py SVC2004-Task2.zip [PART ...] [--spirals UCI-spirals.zip]
 
 Times are CPU times on one core, with the kernels already compiled.
 """
@@ -13,24 +13,16 @@ from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
+from recordings import WRITERS, slowed, svc2004, uci_spirals
 from scipy.integrate import cumulative_trapezoid
-from scipy.interpolate import CubicSpline
 
-from ageing.methods import FitResult, fit, model, summarise
+from ageing.methods import PARAMETERS, FitError, FitResult, fit, model, summarise
 from sigstudy.pen import Signature
-from sigstudy.pen.collection import read_collection
 
 Signatures = dict[tuple[int, int], Signature]  # by writer and the number in the file's name
-WRITERS = range(1, 41)
 REPEATED = ("d_norm", "peak_interval", "mu", "sigma", "delta_t0", "n_strokes", "snr_budget_db")
-
-
-def load(path: str) -> Signatures:
-    signatures = {}
-    for entry in read_collection(path):
-        writer, number = entry.name.upper().rpartition("U")[2].removesuffix(".TXT").split("S")
-        signatures[int(writer), int(number)] = entry.signature
-    return signatures
+REPEATED += ("stroke_width", "theta_d", "theta_f")
 
 
 def timed(signature: Signature) -> tuple[FitResult, float]:
@@ -47,6 +39,11 @@ def icc(values: np.ndarray) -> float:
     repetitions = values.shape[1]
     between, within = repetitions * values.mean(axis=1).var(ddof=1), values.var(axis=1, ddof=1).mean()
     return (between - within) / (between + (repetitions - 1) * within)
+
+
+def repeatability(key: str, values: np.ndarray) -> float:
+    """Angles count as unit vectors, as in the product's own tables."""
+    return icc(np.exp(1j * values) if PARAMETERS[key].circular else values)
 
 
 def path_snrs(signature: Signature, result: FitResult) -> dict[str, float]:
@@ -118,7 +115,7 @@ def fits(signatures: Signatures) -> None:
         names += ("path_filtered", "path_raw", "path_raw_by_pen_stroke", "filter_alone_by_pen_stroke")
         print(f"{label}:", ", ".join(f"{name} {table(name, numbers).mean():.3f}" for name in names))
     for numbers in (range(1, 4), range(1, 11), range(11, 14), range(11, 21)):
-        values = ", ".join(f"{name} {icc(table(name, numbers)):.2f}" for name in REPEATED)
+        values = ", ".join(f"{name} {repeatability(name, table(name, numbers)):.2f}" for name in REPEATED)
         print(f"ICC(1) of S{numbers[0]}-S{numbers[-1]}: {values}")
     mu, sigma = (table(name, range(1, 21)).ravel() for name in ("mu", "sigma"))
     correlation = np.corrcoef(mu, sigma)[0, 1]
@@ -183,18 +180,6 @@ def stroke_errors(hand: dict[str, float]) -> str:
     return "stroke errors: " + text.format(*np.median(np.abs(np.concatenate(errors)), axis=0))
 
 
-def at_rate(signature: Signature, rate_hz: float) -> Signature:
-    """The same pen strokes, from the same landing to the same lift, as near to this rate as that allows."""
-    rows = []
-    for piece in signature.pen_strokes:
-        t, points = signature.t[piece], np.column_stack([signature.x[piece], signature.y[piece]])
-        at = np.linspace(t[0], t[-1], int(np.ceil((t[-1] - t[0]) * rate_hz - 1e-6)) + 1)
-        points = CubicSpline(t, points)(at) if len(t) > 1 else points
-        rows += [np.column_stack([at, points, np.ones(len(at))]), [[at[-1] + 1e-4, *points[-1], 0]]]
-    t, x, y, down = np.concatenate(rows)[:-1].T
-    return Signature(t, x, y, down > 0)
-
-
 def transformed(signature: Signature, factor: complex, shift: complex = 0) -> Signature:
     points = (signature.x + 1j * signature.y) * factor + shift
     return dataclasses.replace(signature, x=points.real, y=points.imag)
@@ -211,8 +196,8 @@ def invariance(signatures: Signatures) -> None:
     base = values(lambda signature: signature)
     for label, change in {
         "moved, turned and scaled": lambda signature: transformed(signature, 37 * np.exp(2j), 5000 - 300j),
-        "133 Hz": lambda signature: at_rate(signature, 133),
-        "200 Hz": lambda signature: at_rate(signature, 200),
+        "133 Hz": lambda signature: slowed(signature, 1, 133),
+        "200 Hz": lambda signature: slowed(signature, 1, 200),
     }.items():
         other = values(change)
         shifts = ", ".join(
@@ -220,6 +205,35 @@ def invariance(signatures: Signatures) -> None:
         )
         off = np.abs(other / base - 1)[:, 0]
         print(f"{label}: means {shifts}; own N within 5% for {np.mean(off <= 0.05):.0%}")
+
+
+def tempo(signatures: Signatures) -> None:
+    """The same signatures written k times as slowly, and recorded anew at 100 Hz."""
+    chosen = [signatures[writer, number] for writer in WRITERS for number in range(11, 21)]
+
+    def means(changed: list[Signature]) -> np.ndarray:
+        return np.mean([[*s[:, 4:].mean(axis=0), len(s)] for s in (fit(one).strokes for one in changed)], 0)
+
+    base = means(chosen)
+    for k in (0.6, 0.7, 0.9, 1.1, 1.3, 1.4):
+        mu, sigma, count = means([slowed(signature, k) for signature in chosen]) - base
+        print(f"k = {k}: mu {mu / np.log(k):.1%} of ln k; sigma {sigma:+.4f}; N {count / base[2]:+.1%}")
+
+
+def spirals(path: str) -> None:
+    rows = []
+    for (subject, task), recording in uci_spirals(path).items():
+        try:
+            result, seconds = timed(recording)
+        except FitError as error:
+            print(f"{subject}, task {task}: {error}")
+            continue
+        row = {"task": task, "control": subject.startswith("C"), "poor": result.poor, "ms": seconds * 1e3}
+        row |= {"seconds": recording.duration, "N": len(result.strokes), "snr_db": result.snr_db}
+        row |= {"length_ratio": result.length_ratio, "cutoff_hz": result.cutoff_hz}
+        rows.append(row | {"path_raw": path_snrs(recording, result)["path_raw"]})
+    groups = pd.DataFrame(rows).groupby(["task", "control"])
+    print(groups.median().assign(poor=groups.poor.sum(), fits=groups.size()).to_string(float_format="%.2f"))
 
 
 def page(signatures: Signatures) -> None:
@@ -242,16 +256,20 @@ def page(signatures: Signatures) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (fits, recovery, invariance, page)}
+    parts = {part.__name__: part for part in (fits, tempo, recovery, invariance, page)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("zip", help="SVC2004 Task 2")
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
+    parser.add_argument("--spirals", help="the UCI spirals, to fit as well")
     arguments = parser.parse_args()
-    signatures = load(arguments.zip)
+    signatures = svc2004(arguments.zip)
     fit(signatures[1, 1])
     for name in arguments.parts or parts:
         print(f"\n== {name}")
         parts[name](signatures)
+    if arguments.spirals:
+        print("\n== spirals")
+        spirals(arguments.spirals)
 
 
 if __name__ == "__main__":

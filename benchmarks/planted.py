@@ -1,20 +1,26 @@
-"""Measure how much of a planted change in mu, sigma or stroke count the extractor keeps.
+"""Measure how much of a planted change the extractor keeps, and where the rest goes.
 
     python benchmarks/planted.py SVC2004-Task2.zip
 
-The share is the change in the fitted mean over the planted change. The leak is the change in the other of mu
-and sigma, on the same scale: a step of 0.15 in mu widens a stroke as much as one of 0.0375 in sigma.
+Each stroke's mu or ln sigma is moved up and down by 0.15, with its peak time held. The first table gives the
+change of each measure over that planted. The second gives it over the change of the measure's `Cause`, beside
+the range that the tests allow for.
 """
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from lognormal import WRITERS, load
+import pandas as pd
+from recordings import WRITERS, svc2004
 
 from ageing.methods import fit, model
+from ageing.methods.parameters import LOGNORMAL
+from ageing.methods.statistics.angles import differences
+from ageing.methods.statistics.leaks import change_of
+from ageing.methods.summary import lognormal_measures
 from ageing.methods.synthesis.hands import Hand
 from ageing.methods.synthesis.writing import plan_movement, record
 from sigstudy.pen import Signature
@@ -22,16 +28,14 @@ from sigstudy.pen import Signature
 Source = tuple[np.ndarray, Callable[[np.ndarray], Signature]]  # strokes, and how any strokes are recorded
 SEEDS = range(1000, 1100)
 T0, MU, SIGMA = 0, 4, 5
-STEPS = {MU: 0.15, SIGMA: 0.0375}
+STEP = 0.15
 
 
-def mixed(
-    seed: int, interval: float, count: int = 16, noise: float = 1.0, lifts: int = 0, by_t0: bool = False
-) -> Source:
-    """Strokes of very unequal shapes, in any direction, spaced by their peaks or by t0, at 100 Hz."""
+def mixed(seed: int, interval: float, count: int = 16, noise: float = 1.0, lifts: int = 0) -> Source:
+    """Strokes of very unequal shapes, in any direction, at 100 Hz."""
     rng = np.random.default_rng(seed)
     mu, sigma = rng.uniform(-2.0, -1.2, count), rng.uniform(0.15, 0.35, count)
-    t0 = np.cumsum(interval * rng.uniform(0.7, 1.3, count)) - (0 if by_t0 else np.exp(mu - sigma**2))
+    t0 = np.cumsum(interval * rng.uniform(0.7, 1.3, count)) - np.exp(mu - sigma**2)
     direction, turn = rng.uniform(-np.pi, np.pi, count), rng.uniform(-1.2, 1.2, count)
     columns = [t0, rng.uniform(300, 1500, count), direction - turn / 2, direction + turn / 2, mu, sigma]
     in_air = count * np.arange(1, lifts + 1) // (lifts + 1)
@@ -67,73 +71,63 @@ def rebuilt(signature: Signature, with_residual: bool) -> Source:
     return own, tablet
 
 
-def with_t0_held(source: Source, column: int, step: float) -> Signature:
+def widened(source: Source, key: str, step: float) -> Signature:
+    """With `step` added to each stroke's mu, or to its ln sigma."""
     strokes, tablet = source
-    return tablet(strokes + step * np.eye(6)[column])
-
-
-def with_peaks_held(source: Source, column: int, step: float) -> Signature:
-    strokes, tablet = source
-    changed = strokes + step * np.eye(6)[column]
+    changed = strokes.copy()
+    if key == "mu":
+        changed[:, MU] += step
+    else:
+        changed[:, SIGMA] *= np.exp(step)
     changed[:, T0] += model.peak_times(strokes) - model.peak_times(changed)
     return tablet(changed)
 
 
-def slowed(source: Source, column: int, step: float) -> Signature:
-    strokes, tablet = source
-    return with_t0_held((strokes * [np.exp(step), 1, 1, 1, 1, 1], tablet), column, step)
+def measures(signatures: Iterable[Signature]) -> pd.DataFrame:
+    return pd.DataFrame([lognormal_measures(signature, fit(signature)) for signature in signatures])
 
 
-def stretched(signature: Signature, _: int, step: float) -> Signature:
-    return replace(signature, t=signature.t * np.exp(step))  # adds `step` to every mu
-
-
-def fitted_means(signatures: list[Signature]) -> np.ndarray:
-    """The mean of each column of the strokes, then N."""
-    return np.mean([[*s.mean(axis=0), len(s)] for s in (fit(one).strokes for one in signatures)], axis=0)
-
-
-def report(label: str, plant: Callable[..., Signature], sources: list, column: int) -> None:
-    step, other = STEPS[column], MU + SIGMA - column
-    down, base, up = (fitted_means([plant(s, column, k * step) for s in sources]) for k in (-1, 0, 1))
-    print(
-        f"{label}, {model.COLUMNS[column]} {plant.__name__}: share {(base - down)[column] / step:.2f} down, "
-        f"{(up - base)[column] / step:.2f} up; leak {(up - down)[other] / (2 * STEPS[other]):+.2f}"
-    )
+def response(sources: list[Source], planted: str) -> tuple[dict[str, float], dict[str, float]]:
+    """Each measure's change for a unit of the planted one, and for a unit of its own cause."""
+    down, up = (measures(widened(source, planted, step) for source in sources) for step in (-STEP, STEP))
+    level, change = (down.mean() + up.mean()) / 2, differences(up, down).mean()
+    change /= [LOGNORMAL[key].yardstick(level[key]) for key in change.index]
+    leaks = {
+        key: change[key] / change_of(parameter.leak.cause, change)
+        for key, parameter in LOGNORMAL.items()
+        if parameter.leak and key != planted
+    }
+    return dict(change / (2 * STEP)), leaks
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("zip", help="SVC2004 Task 2")
-    signatures = load(parser.parse_args().zip)
+    signatures = svc2004(parser.parse_args().zip)
     real = [signatures[writer, number] for writer in WRITERS for number in (11, 12, 13)]
     hands = {
         "sparse": partial(mixed, interval=0.22),
-        "dense, with lifts": partial(mixed, interval=0.12, lifts=2),
-        "dense, spaced by t0": partial(mixed, interval=0.12, by_t0=True),
+        "dense": partial(mixed, interval=0.12, lifts=2),
         "noisy": partial(mixed, interval=0.15, noise=4),
     }
-    for label, hand in (hands | {"cohort": cohort}).items():
-        sources = [hand(seed) for seed in SEEDS]
-        for plant in (with_t0_held, with_peaks_held, slowed):
-            report(label, plant, sources, MU)
-        report(label, with_peaks_held, sources, SIGMA)
-    for label, with_residual in {"real strokes": False, "real strokes and residual": True}.items():
-        sources = [rebuilt(signature, with_residual) for signature in real]
-        for column in STEPS:
-            report(label, with_peaks_held, sources, column)
-    report("real", stretched, real, MU)
+    kinds = {label: [hand(seed) for seed in SEEDS] for label, hand in (hands | {"cohort": cohort}).items()}
+    kinds["real strokes"] = [rebuilt(signature, False) for signature in real]
+    kinds["real strokes and residual"] = [rebuilt(signature, True) for signature in real]
+    responses = {(label, key): response(kinds[label], key) for label in kinds for key in ("mu", "sigma")}
+    shares, leaks = (pd.DataFrame({row: both[i] for row, both in responses.items()}).T for i in (0, 1))
+    for end in ("low", "high"):
+        leaks.loc[("allowed", end), :] = [getattr(LOGNORMAL[key].leak, end) for key in leaks]
+    for table in (shares, leaks):
+        print(table.to_string(float_format="%.2f", na_rep="–"), end="\n\n")
 
     for label, hand in hands.items():
         changes = [{}, {"count": 20}, {"count": 20, "interval": 0.8 * hand.keywords["interval"]}]
+        made = ([hand(seed, **change) for seed in SEEDS] for change in changes)
         base, longer, denser = (
-            fitted_means([tablet(strokes) for strokes, tablet in (hand(seed, **change) for seed in SEEDS)])[
-                -1
-            ]
-            for change in changes
+            measures(tablet(strokes) for strokes, tablet in sources).n_strokes.mean() for sources in made
         )
-        print(f"{label}, 4 more strokes: share {(longer - base) / 4:.2f}")
-        print(f"{label}, 4 more in the same time: share {(denser - base) / 4:.2f}")
+        shown = f"{(longer - base) / 4:.2f} in a longer signature, {(denser - base) / 4:.2f} in the same time"
+        print(f"{label}, share of 4 more strokes: {shown}")
 
 
 if __name__ == "__main__":

@@ -93,6 +93,43 @@ def speed_chart(rebuilt: Rebuilt, unit: str) -> Chart:
     )
 
 
+def snr_chart(
+    profile: Floats, step_s: float, links: list[str], shown: tuple[float, float], target_db: float
+) -> Chart:
+    """Of a whole long recording. Each point leads to its stretch."""
+    start, snr = profile.round(1).T
+    points = {
+        "x": start + step_s / 2,
+        "y": snr,
+        "mode": "markers",
+        "marker": {"size": 7, "color": BLUE},
+        "customdata": links,
+        "hovertemplate": "%{y} dB at %{x} s<extra></extra>",
+        "showlegend": False,
+    }
+    target = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": target_db, "y1": target_db}
+    stretch = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "x0": shown[0], "x1": shown[1]}
+    layout = {
+        "xaxis": {"title": {"text": "Time (s)"}, "zeroline": False},
+        "yaxis": {"title": {"text": "SNR (dB)"}, "zeroline": False},
+        "shapes": [
+            target | {"line": {"color": INK, "width": 1, "dash": "dash"}},
+            stretch | {"fillcolor": f"{SKY}33", "line": {"width": 0}, "layer": "below"},
+        ],
+    }
+    return make_chart(
+        "fit-snr-profile",
+        f"How well each {step_s:g} s is fitted",
+        [points],
+        layout,
+        columns=["start", "snr_db"],
+        rows=profile.round(2).tolist(),
+        caption="The dashed target holds for the whole recording, so slow parts may fall short of it. "
+        "The shaded stretch is drawn below; click a point to see another.",
+        height=220,
+    )
+
+
 def _profile(stroke: Floats) -> Floats:
     """Time and speed of one stroke alone."""
     time = stroke[0] + np.exp(stroke[4] + stroke[5] * _PROFILE_Z)

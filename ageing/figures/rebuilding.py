@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ageing.methods import model
-from ageing.methods.cleaning import low_pass, resample
+from ageing.methods.cleaning import Signal
 from sigstudy.pen.signature import Floats, Signature
 
 _TAIL_S = 15  # further than this from its peak, even the widest stroke is still
@@ -22,9 +22,17 @@ class Rebuilt:
     arcs: Floats  # (N, points, 2): the action plan, placed on the ink
 
 
-def rebuild(signature: Signature, strokes: Floats, cutoff_hz: float, start: float, stop: float) -> Rebuilt:
-    """From `start` to `stop` seconds, within which there must be ink."""
-    signal = low_pass(resample(signature), cutoff_hz)
+def snr_profile(signal: Signal, strokes: Floats, step_s: float) -> Floats:
+    """(n, 2): the start of each `step_s` seconds in which the pen moves on the surface, and its own SNR."""
+    misfit = signal.velocity - model.velocity(strokes, signal.time) @ [1, 1j]
+    step = (signal.time // step_s).astype(int)
+    power, error = (np.bincount(step, np.abs(velocity) ** 2) for velocity in (signal.velocity, misfit))
+    moving = np.flatnonzero((power > 0) & (error > 0))
+    return np.column_stack([moving * step_s, 10 * np.log10(power[moving] / error[moving])])
+
+
+def rebuild(signature: Signature, signal: Signal, strokes: Floats, start: float, stop: float) -> Rebuilt:
+    """From `start` to `stop` seconds, within which there must be ink. `signal` is the one that was fitted."""
     peaks = model.peak_times(strokes)
     near = (peaks > start - _TAIL_S) & (peaks < stop + _TAIL_S)
     numbers, strokes, peaks = np.flatnonzero(near) + 1, strokes[near], peaks[near]

@@ -9,7 +9,7 @@ from ageing.methods import FitSettings
 
 def add_fit_arguments(parser: ArgumentParser) -> None:
     add, default = parser.add_argument, FitSettings()
-    add("--cutoff", type=float, default=default.cutoff_hz, help="of the filter, in Hz (default %(default)g)")
+    add("--cutoff", type=float, help="of the filter, in Hz (default: it follows each recording's tempo)")
     add("--target-snr", type=float, default=default.target_snr_db, help="in dB (default %(default)g)")
 
 

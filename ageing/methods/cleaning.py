@@ -25,6 +25,7 @@ class Signal(NamedTuple):
     velocity: Complexes  # vx + i vy
     bounds: Indices
     rate_hz: float
+    grain: float = 0.0  # the power, for each hertz, of the error that rounding leaves in the pen's position
 
     def pen_stroke_at(self, moments: Floats) -> Indices:
         """The pen stroke under way at each moment, or in a gap the nearer one."""
@@ -33,20 +34,36 @@ class Signal(NamedTuple):
 
     def slowed(self, factor: float) -> "Signal":
         """The same samples on a clock that makes everything last `factor` times as long."""
-        return Signal(self.time * factor, self.velocity / factor, self.bounds, self.rate_hz / factor)
+        time, velocity, bounds, rate_hz, grain = self
+        return Signal(time * factor, velocity / factor, bounds, rate_hz / factor, grain * factor)
 
 
 def resample(signature: Signature, rate_hz: float = RATE_HZ) -> Signal:
     """The velocity of each pen stroke alone, so that nothing bridges a lift. A dot is one still sample."""
     t, x, y = (np.ascontiguousarray(values, float) for values in (signature.t, signature.x, signature.y))
-    edges = np.flatnonzero(np.diff(signature.pen_down, prepend=False, append=False))
+    down = np.concatenate(([False], signature.pen_down, [False]))
+    edges = (down[1:] != down[:-1]).nonzero()[0]
     first, last = edges[::2].copy(), edges[1::2] - 1
     spans = t[last] - t[first]
     if spans.sum() > MAX_PEN_DOWN_S:
         raise FitError(f"The pen is down for {spans.sum():,.0f} s; the limit is {MAX_PEN_DOWN_S:,.0f} s.")
     bounds = np.zeros(len(first) + 1, np.int64)
     np.cumsum((spans * rate_hz + 1e-3).astype(np.int64) + 1, out=bounds[1:])
-    return Signal(*_velocities(t, x, y, first, last, bounds, 1 / rate_hz), bounds, rate_hz)
+    time, velocity = _velocities(t, x, y, first, last, bounds, 1 / rate_hz)
+    return Signal(time, velocity, bounds, rate_hz, _grain(t, x, y, first, last))
+
+
+@kernel
+def _grain(t: Floats, x: Floats, y: Floats, first: Indices, last: Indices) -> float:
+    """The smallest step is taken for the device's resolution. Each axis errs by a twelfth of its square."""
+    smallest, seconds, steps = 0.0, 0.0, 0
+    for k in range(len(first)):
+        seconds, steps = seconds + t[last[k]] - t[first[k]], steps + last[k] - first[k]
+        for i in range(first[k], last[k]):
+            for step in (abs(x[i + 1] - x[i]), abs(y[i + 1] - y[i])):
+                if 0 < step < smallest or not smallest:
+                    smallest = step
+    return smallest * smallest / 3 * seconds / max(steps, 1)
 
 
 @kernel
@@ -71,7 +88,7 @@ def _velocities(
 
 @helper
 def _cubic(t: Floats, values: Floats, near: tuple[int, int, int, int], at: float) -> float:
-    """Catmull-Rom, through the middle two of four points. Unlike a spline, it is tame at bursts and pauses."""
+    """Catmull-Rom, through the middle two of four points. Unlike a spline, it is tame at a burst or pause."""
     a, b, c, d = near
     step, rise = t[c] - t[b], values[c] - values[b]
     u = (at - t[b]) / max(step, 1e-9)
@@ -138,12 +155,24 @@ def thin(signal: Signal, cutoff_hz: float) -> tuple[Floats, Floats, Floats]:
 
     Returns their times, the roots of the seconds that each stands for, and x and y velocities interleaved.
     """
-    spans = np.diff(signal.bounds) - 1
-    steps = -(-spans // min(max(round(signal.rate_hz / (5 * cutoff_hz)), 1), 4))
-    owner = np.repeat(np.arange(len(steps)), steps + 1)
-    place = np.arange(len(owner)) - (np.cumsum(steps + 1) - steps - 1)[owner]
-    stride = (np.maximum(spans, 1) / np.maximum(steps, 1))[owner]
-    # Both ends of a pen stroke are kept, or a stroke could run wild just outside the samples that are seen.
-    covered = np.where((place == 0) | (place == steps[owner]), (stride + 1) / 2, stride)
-    at = signal.bounds[owner] + (place * stride + 0.5).astype(np.int64)
+    longest_stride = min(max(round(signal.rate_hz / (5 * cutoff_hz)), 1), 4)
+    at, covered = _every_few(signal.bounds, longest_stride)
     return signal.time[at], np.sqrt(covered / signal.rate_hz), signal.velocity[at].view(float)
+
+
+@kernel
+def _every_few(bounds: Indices, longest_stride: int) -> tuple[Indices, Floats]:
+    """The samples kept, and how many each stands for.
+
+    Both ends of a pen stroke are kept, or a stroke could run wild just outside the samples that are seen.
+    """
+    at, covered, count = np.empty(bounds[-1], np.int64), np.empty(bounds[-1]), 0
+    for k in range(len(bounds) - 1):
+        span = bounds[k + 1] - bounds[k] - 1
+        steps = -(-span // longest_stride)
+        stride = max(span, 1) / max(steps, 1)
+        for place in range(steps + 1):
+            at[count] = bounds[k] + int(place * stride + 0.5)
+            covered[count] = stride if 0 < place < steps else (stride + 1) / 2
+            count += 1
+    return at[:count], covered[:count]

@@ -8,21 +8,22 @@ import numpy as np
 from ageing.methods.cleaning import RATE_HZ, Signal, low_pass, resample, thin
 from ageing.methods.model import peak_times
 from ageing.methods.result import FitResult
+from ageing.methods.screening import screen
 from ageing.methods.seeding import humps
-from ageing.methods.settings import FitError, FitSettings
+from ageing.methods.settings import CUTOFF_RANGE_HZ, FitSettings
 from ageing.methods.skew import measure, wide_cutoff
 from ageing.methods.solver import LOG_LENGTH, LOG_WIDTH, MEDIAN, SKEW, Priors, linearise, refine
-from sigstudy.pen.limits import PEN_STROKES_PER_FILE
+from ageing.methods.tempo import USUAL_CUTOFF_HZ, natural_cutoff
 from sigstudy.pen.signature import Floats, Signature
 
-_PRIORS = Priors(width=6e-3, skew=1.5e-4, mean_skew=1e-2, turn=1.2e-4, length=5e-3)
+_PRIORS = Priors(width=4.3e-3, skew=1.5e-4, mean_skew=1e-2, turn=1.2e-4, length=5e-3)
 _PRIORS_SNR_DB = 25.0  # the misfit that those weights suit; a higher target weakens them in proportion
 _RELAXATION = 0.9  # of the priors at each round of growth, so that they can't hold a fit under its target
 
 # The filter widens narrow strokes and the cost on D narrows wide ones, which hides about a third of any
 # difference in width. So the width prior is centred beyond the measured width, by a share of its distance
 # from the width that is not biased.
-_UNBIASED_LOG_WIDTH, _OVERSHOOT, _MAX_OVERSHOOT = -3.25, 0.4, 0.125
+_UNBIASED_LOG_WIDTH, _OVERSHOOT, _MAX_OVERSHOOT = -3.15, 0.33, 0.125
 _NARROWEST = 0.2  # cycles of the cut-off; the filtered signal holds no narrower strokes
 
 _MIN_PEAK = 0.1  # of the RMS speed; lower humps are not counted as speed peaks
@@ -31,9 +32,6 @@ _GROWTH_ROUNDS, _PRUNING_ROUNDS = 30, 8
 _COARSE_ROUNDS = 4  # a fit still short after these has strokes so narrow that they need closer samples
 _GROWTH_SHARE = 0.6  # of the missing energy is seeded in a round; refining the neighbours finds the rest
 _PRUNING_LOSS = 0.2  # of a removed stroke's energy is expected to be lost; its neighbours take over the rest
-
-_OVERLAP_S = 0.25  # strokes closer than about this interact
-_MOST_CROWDING = 500_000  # takes about as long to fit as the longest ordinary file
 
 
 class _Trial(NamedTuple):
@@ -46,58 +44,52 @@ class _Trial(NamedTuple):
 def fit(signature: Signature, settings: FitSettings | None = None) -> FitResult:
     """Describe the pen-down velocity with as few strokes as reach the target SNR.
 
-    Raises `FitError` if the pen never moves on the surface, stays on it for more than an hour, or is
-    lifted far more often than in handwriting.
+    Raises `FitError` if the pen never moves on the surface, stays on it for more than an hour or is lifted
+    far more often than in handwriting, and if the recording is a few points or mere noise.
     """
     settings = settings or FitSettings()
-    raw, wide_hz = resample(signature), wide_cutoff(settings.cutoff_hz)
-    _check_lifts(raw)
-    recorded, wide = low_pass(raw, settings.cutoff_hz), low_pass(raw, wide_hz)
+    raw = resample(signature)
+    screen(signature, raw)
+    natural = natural_cutoff(raw)
+    cutoff_hz = settings.cutoff_hz or natural
+    # From here on the clock runs so that this writing has the usual tempo, which the constants suit.
+    cutoff = min(max(cutoff_hz * USUAL_CUTOFF_HZ / natural, CUTOFF_RANGE_HZ[0]), CUTOFF_RANGE_HZ[1])
+    stretch = cutoff_hz / cutoff
+    raw, wide_hz = resample(signature, RATE_HZ * stretch).slowed(stretch), wide_cutoff(cutoff)
+    recorded, wide = low_pass(raw, cutoff), low_pass(raw, wide_hz)
     rms = math.sqrt(np.vdot(recorded.velocity, recorded.velocity).real / len(raw.time))
-    if not 0 < rms < math.inf:
-        raise FitError("The pen does not move while it is down, so there is nothing to fit.")
-    search = _Search(recorded._replace(velocity=recorded.velocity / rms), settings)
+    search = _Search(recorded._replace(velocity=recorded.velocity / rms), cutoff, settings.target_snr_db)
 
     peaks = humps(search.signal, skew=0.0, widening=1.3)
     seeds = peaks.shapes[peaks.peak > _MIN_PEAK]
     log_width, skew = measure(seeds, wide._replace(velocity=wide.velocity / rms), wide_hz)
     seeds[:, SKEW] = skew
     log_width += min(max(_OVERSHOOT * (log_width - _UNBIASED_LOG_WIDTH), -_MAX_OVERSHOOT), _MAX_OVERSHOOT)
-    log_width = max(log_width, math.log(_NARROWEST / settings.cutoff_hz))
+    log_width = max(log_width, math.log(_NARROWEST / cutoff))
     budget = search.attempt(seeds, _PRIORS._replace(width_centre=log_width, skew_centre=skew))
     best = search.prune(search.grow(budget))
+    recorded = recorded.slowed(1 / stretch)
     return FitResult(
-        strokes=_strokes(best.shapes, rms),
-        time=raw.time,
+        strokes=_strokes(best.shapes, rms, stretch),
+        time=recorded.time,
         velocity=recorded.velocity.view(float).reshape(-1, 2),
         bounds=raw.bounds,
+        rate_hz=recorded.rate_hz,
+        tempo_hz=natural,
         snr_db=search.snr_db(best),
         snr_budget_db=search.snr_db(budget),
         settings=settings,
     )
 
 
-def _check_lifts(signal: Signal) -> None:
-    """Each pen stroke gets a stroke, which costs the solver the square of the number that it overlaps."""
-    landings = signal.time[signal.bounds[:-1]]
-    if len(landings) > PEN_STROKES_PER_FILE:
-        raise FitError(f"There are {len(landings):,} pen strokes; the limit is {PEN_STROKES_PER_FILE:,}.")
-    together = np.searchsorted(landings, landings + _OVERLAP_S) - np.arange(len(landings))
-    if together @ together > _MOST_CROWDING:
-        raise FitError(
-            f"The pen lands up to {together.max():,} times in {_OVERLAP_S} s, which no hand does; "
-            "check the file's pen state and clock."
-        )
-
-
 class _Search:
     """Adds and removes strokes in batches, so that a longer signal takes no more rounds."""
 
-    def __init__(self, signal: Signal, settings: FitSettings) -> None:
-        self.signal, self.settings = signal, settings
-        self.thinned = thin(signal, settings.cutoff_hz)
+    def __init__(self, signal: Signal, cutoff_hz: float, target_snr_db: float) -> None:
+        self.signal, self.cutoff_hz, self.target_snr_db = signal, cutoff_hz, target_snr_db
+        self.thinned = thin(signal, cutoff_hz)
         self.seconds = len(signal.time) / RATE_HZ  # also the signal's energy, at an RMS speed of 1
-        self.allowed = self.seconds * 10 ** (-settings.target_snr_db / 10)
+        self.allowed = self.seconds * 10 ** (-target_snr_db / 10)
 
     def snr_db(self, trial: _Trial) -> float:
         return 10 * math.log10(self.seconds / trial.misfit)
@@ -115,14 +107,14 @@ class _Search:
 
     def grow(self, trial: _Trial) -> _Trial:
         """Seed the largest humps of the residual until the target is reached."""
-        priors = trial.priors.scaled(min(10 ** ((_PRIORS_SNR_DB - self.settings.target_snr_db) / 10), 1))
+        priors = trial.priors.scaled(min(10 ** ((_PRIORS_SNR_DB - self.target_snr_db) / 10), 1))
         # More than this would give the strokes more numbers than the filtered signal holds.
-        most = len(trial.shapes) + len(self.signal.bounds) + self.seconds * self.settings.cutoff_hz * 2
+        most = len(trial.shapes) + len(self.signal.bounds) + self.seconds * self.cutoff_hz * 2
         for round_ in range(_GROWTH_ROUNDS):
             if trial.misfit <= self.allowed or len(trial.shapes) >= most:
                 break
             if round_ == _COARSE_ROUNDS:
-                self.thinned = thin(self.signal, 2 * self.settings.cutoff_hz)
+                self.thinned = thin(self.signal, 2 * self.cutoff_hz)
             extra = humps(trial.residual, priors.skew_centre, widening=1.0)
             order = np.argsort(-extra.energy)
             missing = trial.misfit - self.allowed
@@ -162,12 +154,12 @@ def _energy(shapes: Floats) -> Floats:
     return np.exp(2 * shapes[:, LOG_LENGTH] - shapes[:, LOG_WIDTH]) / (2 * math.sqrt(math.pi))
 
 
-def _strokes(shapes: Floats, rms_speed: float) -> Floats:
-    """From the solver's form to the model's."""
+def _strokes(shapes: Floats, rms_speed: float, stretch: float) -> Floats:
+    """From the solver's form and clock to the model's and the recording's."""
     median, log_width, skew, log_length, direction, turn = shapes.T
-    mu, sigma = (log_width - skew) / 2, np.exp((log_width + skew) / 2)
+    mu, sigma = (log_width - skew) / 2 - math.log(stretch), np.exp((log_width + skew) / 2)
     theta_s = np.angle(np.exp(1j * (direction - turn / 2)))
     strokes = np.column_stack(
-        [median - np.exp(mu), np.exp(log_length) * rms_speed, theta_s, theta_s + turn, mu, sigma]
+        [median / stretch - np.exp(mu), np.exp(log_length) * rms_speed, theta_s, theta_s + turn, mu, sigma]
     )
     return strokes[np.argsort(peak_times(strokes))]

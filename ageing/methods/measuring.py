@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ageing.methods.outcome import Outcome, try_fit
+from ageing.methods.outcome import CUTOFF, Outcome, try_fit
 from ageing.methods.parameters import PARAMETERS
 from ageing.methods.settings import FitSettings
 from sigstudy.cores import in_batches, map_on_cores
@@ -17,6 +17,7 @@ from sigstudy.pen.dataset import Dataset, require_dataset
 from sigstudy.pen.signature import Signature
 
 _BATCH = 40
+_NUMBERS = [*PARAMETERS, CUTOFF]
 
 
 def measure(
@@ -26,7 +27,7 @@ def measure(
     processes: int = 1,
     fitted: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """`dataset.table`, plus a column for each of `PARAMETERS`, `fit` (good, poor or failed) and `fit_note`.
+    """`dataset.table`, plus each of `PARAMETERS`, `fit` (good, poor or failed), `fit_note` and `cutoff_hz`.
 
     `fitted` is a `fit_table` of recordings that were fitted earlier at these settings. With more `processes`,
     a script must guard its top level with `if __name__ == "__main__"`.
@@ -61,10 +62,10 @@ def fit_rows(fits: Iterable[tuple[int, str, str, Mapping[str, float]]]) -> NDArr
     # Streamed into one array: a list of a large study's rows would take several times the table's memory.
     return np.fromiter(
         (
-            (id, sys.intern(quality), note, [measures.get(name, math.nan) for name in PARAMETERS])
+            (id, sys.intern(quality), note, [measures.get(name, math.nan) for name in _NUMBERS])
             for id, quality, note, measures in fits
         ),
-        [("id", np.int64), ("fit", object), ("fit_note", object), ("values", float, len(PARAMETERS))],
+        [("id", np.int64), ("fit", object), ("fit_note", object), ("values", float, len(_NUMBERS))],
     )
 
 
@@ -72,5 +73,5 @@ def fit_table(batches: Iterable[NDArray[np.void]]) -> pd.DataFrame:
     """Of `fit_rows`."""
     rows = np.concatenate([fit_rows([]), *batches])
     described = pd.DataFrame({name: rows[name] for name in ("id", "fit", "fit_note")})
-    values = pd.DataFrame(rows["values"], columns=list(PARAMETERS))
+    values = pd.DataFrame(rows["values"], columns=_NUMBERS)
     return described.astype({"fit": str, "fit_note": str}).join(values)

@@ -4,8 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ageing import methods
+from ageing.methods.settings import FitError, FitSettings, NotWritingError
 from sigstudy.pen.signature import Floats, Signature
+
+CUTOFF = "cutoff_hz"  # kept with the measures, since by default each recording has its own
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,10 +18,17 @@ class Outcome:
     strokes: Floats = field(default_factory=lambda: np.empty((0, 6)))
 
 
-def try_fit(signature: Signature, settings: methods.FitSettings) -> Outcome:
+def try_fit(signature: Signature, settings: FitSettings) -> Outcome:
+    """Writing keeps its kinematic measures even if its fit fails."""
+    from ageing.methods.extraction import fit
+    from ageing.methods.kinematics.movement import kinematics
+    from ageing.methods.summary import summarise
+
     try:
-        result = methods.fit(signature, settings)
-    except methods.FitError as error:
+        result = fit(signature, settings)
+    except NotWritingError as error:
         return Outcome("failed", str(error))
-    flaw = result.flaw
-    return Outcome("poor" if flaw else "good", flaw, methods.summarise(signature, result), result.strokes)
+    except FitError as error:
+        return Outcome("failed", str(error), kinematics(signature))
+    flaw, measures = result.flaw, summarise(signature, result) | {CUTOFF: result.cutoff_hz}
+    return Outcome("poor" if flaw else "good", flaw, measures, result.strokes)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ageing.methods.cleaning import RATE_HZ, Indices
+from ageing.methods.cleaning import Indices
 from ageing.methods.settings import FitSettings
 from sigstudy.pen.signature import Floats
 
@@ -16,17 +16,23 @@ class FitResult:
     """Strokes and the filtered pen-down signal that they fit, in the signature's own clock and units."""
 
     strokes: Floats  # (N, 6): t0, D, theta_s, theta_e, mu, sigma; in order of peak time
-    time: Floats  # (n,) seconds, at 200 Hz within each pen stroke
+    time: Floats  # (n,) seconds, at `rate_hz` within each pen stroke
     velocity: Floats  # (n, 2)
     bounds: Indices  # pen stroke k is the samples bounds[k]:bounds[k + 1]
+    rate_hz: float
+    tempo_hz: float  # the cut-off that suits the writing's tempo
     snr_db: float  # of the sum of all strokes against `velocity`
     snr_budget_db: float  # the same with one stroke for each speed peak
     settings: FitSettings
 
     @property
+    def cutoff_hz(self) -> float:
+        return self.settings.cutoff_hz or self.tempo_hz
+
+    @property
     def length_ratio(self) -> float:
         """ΣD over the length of the ink. Far above 1, strokes cancel each other or lie mostly in the air."""
-        return float(self.strokes[:, 1].sum() * RATE_HZ / np.hypot(*self.velocity.T).sum())
+        return float(self.strokes[:, 1].sum() * self.rate_hz / np.hypot(*self.velocity.T).sum())
 
     @property
     def flaw(self) -> str:

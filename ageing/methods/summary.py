@@ -1,6 +1,7 @@
-"""A signature's parameters, normalised as in section 3.2 of Gomez-Barrero et al. (2013)."""
+"""From a signature and its fit to its measures."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 
@@ -10,11 +11,14 @@ from ageing.methods.parameters import LOGNORMAL
 from ageing.methods.result import FitResult
 from sigstudy.pen.signature import Floats, Signature
 
-PAUSE_S = 0.5
+_PAUSE_CYCLES = 5  # of the tempo's cut-off; half a second in a usual signature
 
 
 def normalise(strokes: Floats) -> Floats:
-    """(N, 6) strokes with t0 and both directions counted from the first stroke's start, and D over Dmax."""
+    """(N, 6) strokes with t0 and both directions counted from the first stroke's start, and D over Dmax.
+
+    This is the normalisation of section 3.2 of Gomez-Barrero et al. (2013).
+    """
     t0, _, theta_s, *_ = strokes[0]
     return (strokes - [t0, 0, theta_s, theta_s, 0, 0]) / [1, strokes[:, 1].max(), 1, 1, 1, 1]
 
@@ -43,8 +47,22 @@ class Strokes:
     @property
     def peak_interval(self) -> float:
         intervals = np.diff(peak_times(self.result.strokes))
-        intervals = intervals[intervals <= PAUSE_S]
+        intervals = intervals[intervals <= _PAUSE_CYCLES / self.result.tempo_hz]
         return intervals.mean() if len(intervals) else math.nan
 
+    @property
+    def log_width(self) -> float:
+        return (self.mu + np.log(self.sigma)).mean()
+
     def mean_direction(self, directions: Floats) -> float:
-        return np.angle(np.exp(1j * (directions - self.theta_s[0])).sum())
+        """From the line of writing. The paper counts from the first stroke, whose direction hardly repeats."""
+        return np.angle(self.length @ np.exp(1j * directions) * self._advance.conjugate())
+
+    @cached_property
+    def _advance(self) -> complex:
+        """Points along the least-squares line of the ink's position on time."""
+        t, x, y = (
+            values[self.signature.pen_down]
+            for values in (self.signature.t, self.signature.x, self.signature.y)
+        )
+        return complex((t - t.mean()) @ (x + 1j * y))

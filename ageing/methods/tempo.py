@@ -1,26 +1,65 @@
-"""How quickly a recording is written, as the cut-off that suits it."""
+"""How quickly a recording is written, as the low-pass cut-off that suits it.
+
+A cut-off in fixed hertz keeps more of slow writing than of quick, so that slowing alone would change the shape
+and number of the strokes. This one keeps the same of both.
+"""
 
 import math
 
 import numpy as np
 
-from ageing.methods.cleaning import Signal, low_pass
+from ageing.methods.cleaning import Complexes, Indices, Signal, low_pass
+from ageing.methods.kernels import kernel
+from ageing.methods.settings import CUTOFF_RANGE_HZ
 
-USUAL_CUTOFF_HZ = 10.0
-_CUTOFF_PER_RHYTHM = 2.5
-_SLOWEST_HZ, _QUICKEST_HZ = 4.0, 30.0
+USUAL_CUTOFF_HZ = 10.0  # of the median signature
+_CUTOFF_PER_RHYTHM = 2.45
+_SEEN_PER_CUTOFF = 1.3  # the rhythm is taken from a little more than the fit sees, so that it settles quickly
+_EDGE = 0.7  # cycles of the cut-off; landings and lifts jolt the pen, and each rate records that differently
+_ROUNDS, _SETTLED = 30, 1e-3
+_SLOWEST_HZ, _QUICKEST_HZ = CUTOFF_RANGE_HZ
+_MOST_GRAIN = 0.01  # of the filtered velocity's power
+_GRAIN_PASSED = 10.3  # ∫(2πf)² |H(f)|² df over the cube of the cut-off, for the filter of `low_pass`
 
 
 def natural_cutoff(raw: Signal) -> float:
-    """In hertz. Writing k times as slowly divides it by k."""
+    """In hertz. Writing k times as slowly divides it by k, as long as it stays within `CUTOFF_RANGE_HZ`."""
+    return max(min(_by_rhythm(raw), _by_grain(raw)), _SLOWEST_HZ)
+
+
+def _by_rhythm(raw: Signal) -> float:
+    """A multiple of the writing's rhythm.
+
+    Tracing, as of a spiral, has no rhythm but its tremor and hesitations, which a lower cut-off would erase.
+    So below the slowest writing the cut-off rises again to the usual one.
+    """
     cutoff = USUAL_CUTOFF_HZ
-    for _ in range(8):
-        cutoff = min(max(_CUTOFF_PER_RHYTHM * _rhythm_hz(low_pass(raw, cutoff)), 1.0), _QUICKEST_HZ)
-    return max(cutoff, min(_SLOWEST_HZ**2 / cutoff, USUAL_CUTOFF_HZ))
+    for _ in range(_ROUNDS):  # the rhythm depends on the filter through which it is seen
+        seen = low_pass(raw, _SEEN_PER_CUTOFF * cutoff)
+        rhythm_hz = raw.rate_hz * _rhythm(seen.velocity, raw.bounds, _EDGE * raw.rate_hz / cutoff)
+        before, cutoff = cutoff, _CUTOFF_PER_RHYTHM * rhythm_hz
+        if not _SLOWEST_HZ**2 / USUAL_CUTOFF_HZ < cutoff < _QUICKEST_HZ:  # above, it has run into noise
+            return USUAL_CUTOFF_HZ
+        if abs(cutoff / before - 1) < _SETTLED:
+            break
+    return max(cutoff, _SLOWEST_HZ**2 / cutoff)
 
 
-def _rhythm_hz(signal: Signal) -> float:
-    change = np.diff(signal.velocity)
-    change[signal.bounds[1:-1] - 1] = 0
-    energy = np.vdot(signal.velocity, signal.velocity).real
-    return math.sqrt(np.vdot(change, change).real / (energy + 1e-300)) * signal.rate_hz / (2 * math.pi)
+def _by_grain(raw: Signal) -> float:
+    """The highest cut-off at which a pen that creeps over a coarse screen does not move pixel by pixel."""
+    velocity = low_pass(raw, USUAL_CUTOFF_HZ).velocity
+    power = float(np.vdot(velocity, velocity).real) / len(velocity)
+    return (_MOST_GRAIN * power / (_GRAIN_PASSED * raw.grain)) ** (1 / 3) if raw.grain else math.inf
+
+
+@kernel
+def _rhythm(velocity: Complexes, bounds: Indices, edge: float) -> float:
+    """The velocity's RMS frequency in cycles a sample, fading out within `edge` samples of a landing or lift."""
+    change = level = 0.0
+    for k in range(len(bounds) - 1):
+        for i in range(bounds[k] + 1, bounds[k + 1]):
+            weight = min((min(i - bounds[k], bounds[k + 1] - i) - 0.5) / edge, 1.0) ** 2
+            step, total = velocity[i] - velocity[i - 1], velocity[i] + velocity[i - 1]
+            change += weight * (step.real * step.real + step.imag * step.imag)
+            level += weight * (total.real * total.real + total.imag * total.imag) / 4
+    return math.sqrt(change / level) / (2 * math.pi) if level > 0 else 0.0

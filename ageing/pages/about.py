@@ -5,6 +5,7 @@ from typing import TypedDict
 
 from ageing.methods.parameters import PARAMETERS
 from ageing.methods.statistics.eligibility import bad_fits, unfitted
+from ageing.methods.statistics.leaks import measured_here
 from ageing.results import Answer, Results
 from ageing.wording import SEEING_THE_OTHERS, describe_pool
 from sigstudy.results.charts import jsonable
@@ -17,6 +18,7 @@ class About(TypedDict):
     measures: list[str]
     absent: list[str]  # labels
     untested: list[str]  # labels
+    allowances: bool  # whether the tests allow for leaks
     subjects: int
     youngest: float | None
     oldest: float | None
@@ -47,6 +49,7 @@ def about_page(results: Results) -> About:
         measures=results.keys,
         absent=[PARAMETERS[key].label for key in analysis.absent if results.keys],
         untested=[PARAMETERS[key].label for key in results.keys if _is_untested(results, key)],
+        allowances=measured_here(sessions),
         subjects=sessions.subject.nunique(),
         youngest=jsonable(sessions.age.min() // 1),
         oldest=jsonable(sessions.age.max() // 1),

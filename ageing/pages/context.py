@@ -14,7 +14,7 @@ def run_context(pages: Pages) -> dict[str, object]:
 def cutoff_context(run: Run) -> dict[str, object]:
     check = runs.cutoff_check_of(run)
     return {
-        "cutoffs_hz": runs.cutoffs_beside(runs.fit_settings_of(run)),
+        "cutoffs_hz": list(filter(None, runs.cutoffs_beside(runs.fit_settings_of(run)))),
         "check": check,
         "cutoffs": cutoffs_page(check) if check and check.has_results else None,
     }

@@ -30,9 +30,10 @@ def make_panel(
 ) -> Panel:
     parameter, spread = PARAMETERS[key], spread or []
     notes = [row["note"] for row in rows + spread]
+    notes += [f"† No finding. {row['withheld']}" for row in rows if row["withheld"]]
     if rows and not any(row["n"] for row in rows):
         chart, rows, notes = None, [], ["No subject has the values that this needs."]
-    if parameter.untested and any(not note for note in notes):
+    if parameter.untested and not all(notes):
         notes.append(f"Only the release that made this analysis tested it. {parameter.untested}")
     return {
         "key": key,

@@ -24,9 +24,8 @@ def add_fit_stage(run: Run, signature_ids: Iterable[int], chosen: FitSettings) -
     batches = [
         [[pk, chosen.cutoff_hz, chosen.target_snr_db] for pk in batch] for batch in in_batches(missing, BATCH)
     ]
-    add_stage(
-        run, fit_batch, f"Fitting signatures at {chosen.cutoff_hz:g} Hz", batches, give_up=record_failure
-    )
+    title = "Fitting signatures" + (f" at {chosen.cutoff_hz:g} Hz" if chosen.cutoff_hz else "")
+    add_stage(run, fit_batch, title, batches, give_up=record_failure)
 
 
 def fit_batch(job: Job) -> None:

@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from ageing import runs
-from ageing.exports import result_files
+from ageing.exports import run_files
 from ageing.figures.trajectories import trajectory_chart
 from ageing.forms import ChoicesForm
 from ageing.methods.parameters import PARAMETERS
@@ -20,7 +20,7 @@ from ageing.pages.context import cutoff_context, run_context
 from ageing.wording import describe_filters
 from sigstudy.pages import posted
 from sigstudy.pen.walking import natural_order
-from sigstudy.results.export import log_export, zip_response
+from sigstudy.results.export import Extras, log_export, zip_response
 from sigstudy.runs.models import Run
 from sigstudy.runs.rules import default_run, request_run
 from sigstudy.studies.access import Access, study_view
@@ -162,7 +162,7 @@ def tables(request: HttpRequest, access: Access, run_id: int) -> HttpResponseBas
     if not run.has_results:
         return redirect(run)
     log_export([run], access.user, f"tables of run {run.pk}")
-    return zip_response(access.study, result_files(run), [run], f"ageing-run-{run.pk}.zip")
+    return zip_response(access.study, run_files(run, Extras()), [run], f"ageing-run-{run.pk}.zip")
 
 
 def _analysis(access: Access, run_id: int) -> Run:

@@ -13,7 +13,7 @@ from django.urls import reverse
 from ageing.methods import FitSettings
 from ageing.methods.settings import CUTOFF_RANGE_HZ, TARGET_RANGE_DB
 from ageing.models import Fit
-from ageing.runs import default_options, describe_fit_settings, set_fit_settings, study_fit_settings
+from ageing.runs import default_options, set_fit_settings, study_fit_settings
 from sigstudy.pages import form_page, paginate, posted
 from sigstudy.studies.access import Access, study_view
 from sigstudy.studies.models import Session
@@ -23,12 +23,12 @@ from sigstudy.studies.roles import Right
 class SettingsForm(forms.Form):
     cutoff_hz = forms.FloatField(
         label="Filter cut-off (Hz)",
+        required=False,
         min_value=CUTOFF_RANGE_HZ[0],
         max_value=CUTOFF_RANGE_HZ[1],
-        help_text="From {:g} to {:g}; the default is {:g}. A higher one keeps more tremor and noise, "
-        "which gives more strokes and a lower μ, just as age does.".format(
-            *CUTOFF_RANGE_HZ, FitSettings.cutoff_hz
-        ),
+        help_text="Leave it empty, and it follows each recording's tempo: about 10 Hz for a usual signature. "
+        "A fixed one, from {:g} to {:g}, keeps more of slow writing than of quick, so that slowing alone "
+        "adds strokes.".format(*CUTOFF_RANGE_HZ),
     )
     target_snr_db = forms.FloatField(
         label="Target SNR (dB)",
@@ -77,5 +77,5 @@ def fit_settings(request: HttpRequest, access: Access) -> HttpResponse:
     if form.has_changed():
         chosen = FitSettings(**form.cleaned_data)
         set_fit_settings(study, chosen, access.user)
-        messages.success(request, f"Saved: {describe_fit_settings(chosen)}.")
+        messages.success(request, f"Saved: {chosen}.")
     return redirect("ageing:fits", study.pk)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ageing.methods.parameters.record import LENGTH_UNIT, Family, Parameter, Scale
+from ageing.methods.parameters.record import LENGTH_UNIT, Cause, Family, Leak, Parameter, Scale
 
 if TYPE_CHECKING:
     from ageing.methods.kinematics.movement import Movement
@@ -100,6 +100,7 @@ KINEMATIC: "dict[str, Parameter[Movement]]" = {
         Family.FLUENCY,
         lambda pen: pen.of_flow(lambda flow: flow.log_jerk),
         caution=f"It also rises when more is written without lifting the pen. {_TRACING}",
+        logarithmic=True,
     ),
     "speed_peaks": Parameter(
         "Speed peaks",
@@ -133,6 +134,9 @@ KINEMATIC: "dict[str, Parameter[Movement]]" = {
         Family.FLUENCY,
         lambda pen: pen.tremor.power_db,
         caution=f"{_OWN_RHYTHM} It shows tremor only in slow drawing, such as a spiral.",
+        logarithmic=True,
+        resolution=0.1,
+        leak=Leak(Cause.DURATION, -15, 0),
     ),
     "tremor_frequency": Parameter(
         "Tremor frequency",

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ageing.methods.parameters.record import Family, Parameter
+from ageing.methods.parameters.record import Cause, Family, Leak, Parameter
 
 if TYPE_CHECKING:
     from ageing.methods.summary import Strokes
@@ -14,6 +14,8 @@ LOGNORMAL: "dict[str, Parameter[Strokes]]" = {
         "Mean stroke length, as a share of the signature's longest stroke.",
         Family.SHAPE,
         lambda fit: fit.length.mean() / fit.length.max(),
+        resolution=0.02,
+        leak=Leak(Cause.OVERLAP, -0.55, 0.45),
     ),
     "delta_t0": Parameter(
         "Δt0",
@@ -21,28 +23,53 @@ LOGNORMAL: "dict[str, Parameter[Strokes]]" = {
         "Mean time between the commands of successive strokes.",
         Family.TEMPO,
         lambda fit: fit.command_interval,
+        leak=Leak(Cause.OVERLAP, 0, 1.05),
     ),
     "mu": Parameter(
-        "μ", "ln s", "Mean log time delay of the strokes.", Family.SHAPE, lambda fit: fit.mu.mean()
+        "μ",
+        "ln s",
+        "Mean log time delay of the strokes.",
+        Family.SHAPE,
+        lambda fit: fit.mu.mean(),
+        logarithmic=True,
+        leak=Leak(Cause.RESPONSE, 0, 0.8),
     ),
     "sigma": Parameter(
-        "σ", "ln s", "Mean log response time of the strokes.", Family.SHAPE, lambda fit: fit.sigma.mean()
+        "σ",
+        "ln s",
+        "Mean log response time of the strokes.",
+        Family.SHAPE,
+        lambda fit: fit.sigma.mean(),
+        resolution=0.015,
+        leak=Leak(Cause.DELAY, -0.2, 1.0),
+    ),
+    "stroke_width": Parameter(
+        "Stroke width",
+        "ln s",
+        "How long a stroke lasts: the mean of μ + ln σ. It is well determined even where μ and σ are not.",
+        Family.SHAPE,
+        lambda fit: fit.log_width,
+        logarithmic=True,
     ),
     "theta_d": Parameter(
         "θd",
         "rad",
-        "Circular mean of the strokes' start directions, from the first stroke's start.",
+        "Circular mean of the strokes' start directions, weighted by length, from the line of writing.",
         Family.SHAPE,
         lambda fit: fit.mean_direction(fit.theta_s),
         circular=True,
+        resolution=0.02,
+        leak=Leak(Cause.OVERLAP, -0.5, 0.35),
     ),
     "theta_f": Parameter(
         "θf",
         "rad",
-        "Circular mean of the strokes' end directions, from the first stroke's start.",
+        "Circular mean of the strokes' end directions, weighted by length, from the line of writing.",
         Family.SHAPE,
         lambda fit: fit.mean_direction(fit.theta_e),
         circular=True,
+        resolution=0.02,
+        leak=Leak(Cause.OVERLAP, -0.6, 0.75),
     ),
     "n_strokes": Parameter(
         "N",
@@ -50,6 +77,8 @@ LOGNORMAL: "dict[str, Parameter[Strokes]]" = {
         "Number of lognormal strokes needed to reach the target SNR.",
         Family.FLUENCY,
         lambda fit: fit.count,
+        resolution=0.02,
+        leak=Leak(Cause.OVERLAP, -0.95, 0),
     ),
     "snr_db": Parameter(
         "SNR",
@@ -57,6 +86,7 @@ LOGNORMAL: "dict[str, Parameter[Strokes]]" = {
         "Signal-to-noise ratio of the rebuilt pen-down velocity.",
         Family.FLUENCY,
         lambda fit: fit.result.snr_db,
+        logarithmic=True,
         untested="Fitting stops at a target SNR, so it is not tested. Compare SNR at fixed budget instead.",
     ),
     "snr_per_stroke": Parameter(
@@ -66,6 +96,8 @@ LOGNORMAL: "dict[str, Parameter[Strokes]]" = {
         Family.FLUENCY,
         lambda fit: fit.result.snr_db / fit.count,
         caution="It mostly repeats 1/N.",
+        resolution=0.02,
+        leak=Leak(Cause.OVERLAP, 0, 1.05),
     ),
     "snr_budget_db": Parameter(
         "SNR at fixed budget",
@@ -73,6 +105,9 @@ LOGNORMAL: "dict[str, Parameter[Strokes]]" = {
         "SNR reached with one stroke for each peak of the pen's speed.",
         Family.FLUENCY,
         lambda fit: fit.result.snr_budget_db,
+        logarithmic=True,
+        resolution=0.3,
+        leak=Leak(Cause.OVERLAP, -14, 0),
     ),
     "strokes_per_s": Parameter(
         "Strokes per second",
@@ -80,12 +115,14 @@ LOGNORMAL: "dict[str, Parameter[Strokes]]" = {
         "Strokes per second of pen-down time.",
         Family.TEMPO,
         lambda fit: fit.count / (fit.signature.duration - fit.signature.in_air_time),
+        leak=Leak(Cause.OVERLAP, -1.3, 0),
     ),
     "peak_interval": Parameter(
         "Peak interval",
         "s",
-        "Mean time between successive strokes' speed peaks, without gaps over 0.5 s.",
+        "Mean time between successive strokes' speed peaks, without pauses.",
         Family.TEMPO,
         lambda fit: fit.peak_interval,
+        leak=Leak(Cause.OVERLAP, 0, 1.05),
     ),
 }

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 Source = TypeVar("Source")
 LENGTH_UNIT = "tablet units"  # in a measure's unit, it stands for the recordings' own: mm, px or the tablet's
@@ -25,6 +25,23 @@ class Scale(Enum):
     DEVICE = auto()
 
 
+class Cause(Enum):
+    """What can move a measure that has not truly changed. Each is a natural logarithm."""
+
+    OVERLAP = auto()  # stroke width over peak interval
+    DELAY = auto()  # e^μ over peak interval
+    RESPONSE = auto()  # σ
+    DURATION = auto()
+
+
+class Leak(NamedTuple):
+    """The range of a measure's false change for each unit of its cause, from `benchmarks/planted.py`."""
+
+    cause: Cause
+    low: float
+    high: float
+
+
 @dataclass(frozen=True)
 class Parameter(Generic[Source]):
     label: str
@@ -36,3 +53,10 @@ class Parameter(Generic[Source]):
     circular: bool = False
     caution: str = ""  # stands beside each of its results
     untested: str = ""  # why it is shown, but never tested
+    logarithmic: bool = False
+    # These two are in the measure's unit if it is logarithmic or circular, and otherwise shares of its mean.
+    resolution: float = 0.01  # the most that recording a movement anew, slower or smaller, moves the mean
+    leak: Leak | None = None
+
+    def yardstick(self, mean: float) -> float:
+        return 1.0 if self.logarithmic or self.circular else abs(mean)

@@ -5,8 +5,9 @@ import math
 import numpy as np
 import pandas as pd
 
+from ageing.methods.outcome import CUTOFF
 from ageing.methods.parameters import PARAMETERS
-from ageing.methods.statistics import distributions, drift, eligibility, groups
+from ageing.methods.statistics import distributions, drift, eligibility, groups, leaks
 from ageing.methods.statistics.angles import keys_in
 from ageing.methods.statistics.confounds import find_confounds
 from ageing.methods.statistics.estimation import estimate_ages
@@ -68,6 +69,8 @@ def analyse(measures: pd.DataFrame, options: Options | None = None) -> Analysis:
         "within_session": practice_tests,
         "age_estimation": estimation_test,
     }
+    if leaks.measured_here(measures):
+        _allow_for_leaks(tests, visits)
     correct(list(tests.values()))
     attended = signed[signed.subject.isin(signed.subject[wanted].unique())].drop_duplicates("visit")
     listed_changes = (
@@ -94,10 +97,25 @@ def analyse(measures: pd.DataFrame, options: Options | None = None) -> Analysis:
     return Analysis({name: table.reset_index(drop=True) for name, table in tables.items()})
 
 
+def _allow_for_leaks(tests: dict[str, pd.DataFrame], visits: pd.DataFrame) -> None:
+    means, years = visits[keys_in(visits)].mean(), visits.years.max()
+    spans = {
+        "drift": 1,
+        "slopes": years,
+        "age_groups": 1,
+        "age_trends": (visits.age.max() - visits.age.min()) / 10,
+        "within_session": visits.signatures.max() - 1,
+    }
+    for name, span in spans.items():
+        leaks.allow(tests[name], means, span)
+    steps = years if drift.mostly_dated(drift.returning(visits)) else visits.wave.nunique() - 1
+    leaks.allow(tests["variability"], means, steps, leaky=False)
+
+
 def _completed(measures: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Floats]]:
     """In a dataset's order: every other column that `measure` gives, and a copy of each measure's values."""
     keys = keys_in(measures)
-    table = measures.drop(columns=[*keys, "fit_note"], errors="ignore")
+    table = measures.drop(columns=[*keys, "fit_note", CUTOFF], errors="ignore")
     table = table.rename(columns={old: new for old, new in _OTHER_NAMES.items() if new not in measures})
     defaults = _UNKNOWN | {"id": range(len(table))}
     table = table.assign(**{name: value for name, value in defaults.items() if name not in table})

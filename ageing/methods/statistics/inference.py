@@ -18,6 +18,7 @@ Row = dict[str, float | str]  # of a table of tests, by column
 COLUMNS = ["n", "estimate", "ci_low", "ci_high", "p_adjusted", "p", "effect_size", "df", "finding", "note"]
 # Below this, a spread is rounding error; every parameter is many orders of magnitude larger.
 NEGLIGIBLE = 1e-10
+NEGLIGIBLE_CHANGE = "Recording the same movement at another tempo or size can move it this far."
 NO_VARIATION = "The same for every subject, so there is nothing to test."
 
 
@@ -68,7 +69,8 @@ def result_table(rows: list[Row], labels: Sequence[str], extra: Sequence[str] = 
     """Every table of tests is made here, so a measure that is never tested has only its estimate in any."""
     rows = [_as_shown(row) for row in rows]
     table = pd.DataFrame(rows, columns=[*labels, *COLUMNS, *extra])
-    return table.assign(note=[row.get("note", "") for row in rows], p=table.p.astype(float))
+    p = table.p.astype(float)
+    return table.assign(note=[row.get("note", "") for row in rows], p=p, p_plain=p, withheld="")
 
 
 def _as_shown(row: Row) -> Row:
@@ -89,4 +91,7 @@ def correct(tables: Sequence[pd.DataFrame]) -> None:
     ends = np.cumsum([len(table) for table in tables])
     for table, adjusted in zip(tables, np.split(p, ends[:-1]), strict=True):
         table["p_adjusted"] = adjusted
-        table["finding"] = adjusted < ALPHA
+        table["finding"] = (adjusted < ALPHA) & (table.withheld != NEGLIGIBLE_CHANGE)
+        # A reason stays only where it cost a finding.
+        plainly_found = (table.p_plain * tested.sum() < ALPHA) | (adjusted < ALPHA)
+        table["withheld"] = table.withheld.where(plainly_found & ~table.finding, "")

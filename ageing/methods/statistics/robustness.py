@@ -7,7 +7,9 @@ _IDENTITY = ["test", "parameter", "contrast"]
 _RESULTS = ["n", "estimate", "ci_low", "ci_high", "p_adjusted", "finding"]
 
 
-def compare_cutoffs(tests: dict[float, dict[str, pd.DataFrame]], own_cutoff: float) -> pd.DataFrame:
+def compare_cutoffs(
+    tests: dict[float | None, dict[str, pd.DataFrame]], own_cutoff: float | None
+) -> pd.DataFrame:
     """A row for each test of the analysis at `own_cutoff` and each cut-off, given `Analysis.tests` for each.
 
     `verdict` is empty for a test that is a finding nowhere.

@@ -3,7 +3,7 @@
   "use strict";
 
   const panel = document.querySelector(".fit-inspector");
-  const [pathPlot, , speedPlot] = panel.querySelectorAll(".plot");
+  const [pathPlot, , speedPlot] = panel.querySelectorAll(".stretch .plot");
   const [button, slider, clock, pace] = panel.querySelector(".replay").children;
   let times, paths, frame = null;
 

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from ageing.figures.rebuilding import rebuild
-from ageing.methods import FitSettings, fit
+from ageing.figures.rebuilding import rebuild, snr_profile
+from ageing.methods import FitSettings, fit, model
+from ageing.methods.cleaning import low_pass, resample
 from ageing.methods.outcome import try_fit
 from ageing.stored_fits import save_outcomes
 from sigstudy.studies.models import Study
@@ -22,7 +23,8 @@ def fitted(signature):
 
 
 def test_the_rebuilt_path_lies_on_the_ink_after_a_lift_too():
-    rebuilt = rebuild(SIGNATURE, fit(SIGNATURE).strokes, 10, 0, 15)
+    result = fit(SIGNATURE)
+    rebuilt = rebuild(SIGNATURE, low_pass(resample(SIGNATURE), result.cutoff_hz), result.strokes, 0, 15)
     for rows in (rebuilt.path, rebuilt.speed):
         assert np.isnan(rows[:, 0]).sum() == 1
     _, x, y, rebuilt_x, rebuilt_y = rebuilt.path[~np.isnan(rebuilt.path[:, 0])].T
@@ -50,7 +52,18 @@ def test_a_long_recording_shows_each_stroke_in_exactly_one_stretch(db, client):
     pages = [client.get(stored.get_absolute_url(), {"page": number}).text for number in (1, 2, 3)]
     assert "Showing 30 to 45 s" in pages[1]
     assert "Later" not in pages[2]
+    assert all("snr_db" in html for html in pages)  # the profile of the whole recording
     assert sum(html.count('class="swatch"') for html in pages) == len(fit(signature).strokes)
+
+
+def test_the_profile_shows_the_stretch_that_is_missed():
+    signature = written(known_strokes(0, count=100))
+    result = fit(signature)
+    signal = low_pass(resample(signature), result.cutoff_hz)
+    without = result.strokes[np.floor(model.peak_times(result.strokes)) != 7]
+    start, snr_db = snr_profile(signal, without, 1).T[:2]
+    assert start[snr_db.argmin()] == 7
+    assert snr_db.min() < 5 < 20 < np.median(snr_db)
 
 
 def test_a_stretch_that_holds_only_a_dot(db, client):

@@ -52,8 +52,8 @@ def assert_made_with(study, settings):
     assert len(table) == study.signatures.count()
     for stored in study.signatures.all():
         signature = stored.ink.load()
-        assert table.loc[stored.pk, list(PARAMETERS)].to_dict() == summarise(
-            signature, fit(signature, settings)
+        assert table.loc[stored.pk, list(PARAMETERS)].to_dict() == pytest.approx(
+            summarise(signature, fit(signature, settings)), rel=0, abs=0, nan_ok=True
         )
 
 
@@ -82,7 +82,7 @@ def test_changing_the_settings_refits_and_never_mixes(study, client):
     assert study.audit_entries.filter(detail="cut-off 6 Hz, target 20 dB").exists()
 
 
-@pytest.mark.parametrize(("cutoff", "status"), [("10.0", 302), ("100", 200), ("nan", 200), ("", 200)])
+@pytest.mark.parametrize(("cutoff", "status"), [("", 302), ("100", 200), ("nan", 200)])
 def test_unchanged_or_bad_settings_start_nothing(study, client, cutoff, status):
     revision = study.revision
     client.force_login(make_member(study, "admin"))
@@ -103,8 +103,8 @@ def test_fits_of_another_extractor_are_made_again(study, fitted):
 
 
 def test_bad_signatures_are_flagged_alone_and_enter_no_statistic(study, client, monkeypatch):
-    time = np.arange(6) / 100
-    still, flick = add(study, path(time, time * 0), "still"), add(study, path(time / 100, time), "<i>flick")
+    time = np.arange(20) / 100
+    still, flick = add(study, path(time, time * 0), "still"), add(study, path(time / 400, time), "<i>flick")
     poison = add(study, written(known_strokes(0)), "poison")
     real = measuring.try_fit
     monkeypatch.setattr(
