@@ -13,7 +13,7 @@ _DESCRIPTION = (
     "Generated from the sigma-lognormal model; no person wrote these signatures. 29 subjects sign at months "
     "0, 2, 4, 6, 12 and 15, and 28 young and 23 older subjects sign once. Ageing is planted, far faster than "
     "in life: more and shorter strokes, a lower μ and a smaller size. Nothing is planted in the angles or "
-    "in σ; the fitted σ still falls, because a fit shares a change in stroke width between μ and σ."
+    "in σ."
 )
 
 

@@ -3,8 +3,8 @@
     OPENBLAS_NUM_THREADS=1 python benchmarks/findings.py SVC2004-Task2.zip [--studies 200]
 
 Each study draws 29 writers, and four of their signatures S11 to S20 for each of two sessions. The second
-session is changed. It holds either four other signatures, as in life, or the same four, which leaves so little
-noise that the least bias shows. The studies share these 400 signatures, so they are not independent.
+session is changed. It holds either four other signatures, as in life, or the same four, which leaves so
+little noise that the least bias shows. The studies share these 400 signatures, so they are not independent.
 """
 
 import argparse

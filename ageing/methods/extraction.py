@@ -20,10 +20,6 @@ _PRIORS = Priors(width=4.3e-3, skew=1.5e-4, mean_skew=1e-2, turn=1.2e-4, length=
 _PRIORS_SNR_DB = 25.0  # the misfit that those weights suit; a higher target weakens them in proportion
 _RELAXATION = 0.9  # of the priors at each round of growth, so that they can't hold a fit under its target
 
-# The filter widens narrow strokes and the cost on D narrows wide ones, which hides about a third of any
-# difference in width. So the width prior is centred beyond the measured width, by a share of its distance
-# from the width that is not biased.
-_UNBIASED_LOG_WIDTH, _OVERSHOOT, _MAX_OVERSHOOT = -3.15, 0.33, 0.125
 _NARROWEST = 0.2  # cycles of the cut-off; the filtered signal holds no narrower strokes
 
 _MIN_PEAK = 0.1  # of the RMS speed; lower humps are not counted as speed peaks
@@ -64,7 +60,6 @@ def fit(signature: Signature, settings: FitSettings | None = None) -> FitResult:
     seeds = peaks.shapes[peaks.peak > _MIN_PEAK]
     log_width, skew = measure(seeds, wide._replace(velocity=wide.velocity / rms), wide_hz)
     seeds[:, SKEW] = skew
-    log_width += min(max(_OVERSHOOT * (log_width - _UNBIASED_LOG_WIDTH), -_MAX_OVERSHOOT), _MAX_OVERSHOOT)
     log_width = max(log_width, math.log(_NARROWEST / cutoff))
     budget = search.attempt(seeds, _PRIORS._replace(width_centre=log_width, skew_centre=skew))
     best = search.prune(search.grow(budget))

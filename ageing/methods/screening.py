@@ -29,10 +29,12 @@ def screen(signature: Signature, raw: Signal) -> None:
     x, y = (axis[down].astype(float) for axis in (signature.x, signature.y))
     rate_hz = points / len(raw.time) * raw.rate_hz
     needed = np.interp(rate_hz, list(_PERSISTENCE_NEEDED), list(_PERSISTENCE_NEEDED.values()))
-    if not _persists(x, y, np.cumsum(~down)[down], needed):
+    # Pen strokes of a point or two hold no turn, so there the steps between them count too.
+    pen_stroke = np.cumsum(~down)[down] * (points > 2 * (len(raw.bounds) - 1))
+    if not _persists(x, y, pen_stroke, needed):
         raise NotWritingError(
-            "The pen keeps no direction from one point to the next, so this is noise or was sampled too "
-            "slowly; check which columns are x and y."
+            "The pen keeps no direction from one point to the next. It was held still, or this is noise or "
+            "was sampled too slowly; check which columns are x and y."
         )
 
 

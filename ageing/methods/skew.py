@@ -11,8 +11,8 @@ from ageing.methods.cleaning import Signal, thin
 from ageing.methods.solver import LOG_LENGTH, LOG_WIDTH, SKEW, Priors, linearise, refine
 from sigstudy.pen.signature import Floats
 
-# The skew, ln sigma - mu, that is expected before the evidence. The clock is scaled so that the writing has the
-# usual rhythm, and strokes that are wide all the same owe that to their tails, which is to sigma.
+# The skew, ln sigma - mu, that is expected before the evidence. The clock is scaled to give the writing
+# the usual rhythm. Strokes that are wide all the same have long tails, which is a high sigma.
 _USUAL_SKEW, _USUAL_LOG_WIDTH, _SKEW_PER_LOG_WIDTH = 0.48, -3.5, 1.7
 
 _PRIORS = Priors(width=2.3e-4, skew=7.2e-4, mean_skew=4.5e-5, turn=1.7e-4, length=2.8e-3)

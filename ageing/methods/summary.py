@@ -36,6 +36,15 @@ def lognormal_measures(signature: Signature, result: FitResult) -> dict[str, flo
 class Strokes:
     """The quantities of one fit from which its measures are taken."""
 
+    signature: Signature
+    result: FitResult
+    count: int
+    length: Floats
+    theta_s: Floats
+    theta_e: Floats
+    mu: Floats
+    sigma: Floats
+
     def __init__(self, signature: Signature, result: FitResult) -> None:
         self.signature, self.result, self.count = signature, result, len(result.strokes)
         self.t0, self.length, self.theta_s, self.theta_e, self.mu, self.sigma = result.strokes.T
@@ -55,7 +64,7 @@ class Strokes:
         return (self.mu + np.log(self.sigma)).mean()
 
     def mean_direction(self, directions: Floats) -> float:
-        """From the line of writing. The paper counts from the first stroke, whose direction hardly repeats."""
+        """From the line of writing. The paper counts from the first stroke, which hardly repeats."""
         return np.angle(self.length @ np.exp(1j * directions) * self._advance.conjugate())
 
     @cached_property

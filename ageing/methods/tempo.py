@@ -1,7 +1,7 @@
 """How quickly a recording is written, as the low-pass cut-off that suits it.
 
-A cut-off in fixed hertz keeps more of slow writing than of quick, so that slowing alone would change the shape
-and number of the strokes. This one keeps the same of both.
+A cut-off in fixed hertz keeps more of slow writing than of quick, so that slowing alone would change the
+shape and number of the strokes. This one keeps the same of both.
 """
 
 import math
@@ -54,7 +54,7 @@ def _by_grain(raw: Signal) -> float:
 
 @kernel
 def _rhythm(velocity: Complexes, bounds: Indices, edge: float) -> float:
-    """The velocity's RMS frequency in cycles a sample, fading out within `edge` samples of a landing or lift."""
+    """RMS frequency in cycles a sample, fading out within `edge` samples of a landing or lift."""
     change = level = 0.0
     for k in range(len(bounds) - 1):
         for i in range(bounds[k] + 1, bounds[k + 1]):

@@ -105,6 +105,14 @@ def test_an_upgraded_database_gives_the_tables_that_the_release_gave(setup, tmp_
     old = pd.read_csv(io.BytesIO(zipfile.ZipFile(tmp_path / "15.zip").read("sessions.csv")))
     new = pd.read_csv(tmp_path / "export/sessions.csv").query("session < 3")
     assert old.age.tolist() == pytest.approx(new.age.tolist(), abs=1e-9)
+    # Their fits are kept beside the new ones, and still give the means that the run has.
+    fits = pd.read_csv(io.BytesIO(zipfile.ZipFile(tmp_path / "15.zip").read("signatures.csv")))
+    assert (set(fits.extractor_version), set(fits.cutoff_hz)) == ({2}, {10})
+    means = fits[fits.genuine & fits.excluded.isna()].groupby(["subject", "session"]).sigma.mean()
+    assert old.sigma.tolist() == pytest.approx(
+        old[["subject", "session"]].join(means, ["subject", "session"]).sigma.tolist()
+    )
+    assert old.sigma.tolist() != pytest.approx(new.sigma.tolist(), abs=1e-3)
     assert not (tmp_path / "5.zip").exists()  # someone in it has withdrawn since
 
 

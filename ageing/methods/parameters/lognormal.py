@@ -59,7 +59,7 @@ LOGNORMAL: "dict[str, Parameter[Strokes]]" = {
         lambda fit: fit.mean_direction(fit.theta_s),
         circular=True,
         resolution=0.02,
-        leak=Leak(Cause.OVERLAP, -0.5, 0.35),
+        leak=Leak(Cause.OVERLAP, -0.55, 0.35),
     ),
     "theta_f": Parameter(
         "θf",
@@ -107,7 +107,7 @@ LOGNORMAL: "dict[str, Parameter[Strokes]]" = {
         lambda fit: fit.result.snr_budget_db,
         logarithmic=True,
         resolution=0.3,
-        leak=Leak(Cause.OVERLAP, -14, 0),
+        leak=Leak(Cause.OVERLAP, -18, 0),
     ),
     "strokes_per_s": Parameter(
         "Strokes per second",

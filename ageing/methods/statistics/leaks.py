@@ -1,7 +1,7 @@
 """Keeps a test from reporting what the measuring itself can cause.
 
-A fit puts part of one change down to another measure, by a share that depends on the writing. So a change counts
-only by as much as it exceeds the most that could have leaked into it.
+A fit puts part of one change down to another measure, by a share that depends on the writing. So a change
+counts only by as much as it exceeds the most that could have leaked into it.
 """
 
 from typing import NamedTuple
@@ -45,7 +45,7 @@ def measured_here(measures: pd.DataFrame) -> bool:
     return "stroke_width" in measures
 
 
-def change_of(cause: Cause, changes: "pd.Series | dict[str, Floats]") -> Floats:
+def change_of(cause: Cause, changes: "pd.Series | dict[str, Floats]") -> Floats | float:
     """From the measures' changes, each over its `yardstick`. NaN if one that it needs is missing."""
     of, beyond, *_ = _CAUSES[cause]
     return changes.get(of, np.nan) - (changes.get(beyond, np.nan) if beyond else 0)

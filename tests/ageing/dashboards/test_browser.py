@@ -42,7 +42,7 @@ def test_from_the_drift_page_to_a_figure_a_cutoff_check_and_a_points_signatures(
     analysed(study)
     page.go_back()
     page.reload()
-    assert "10 Hz (as analysed)" in page.locator("#cutoffs").inner_text()
+    assert "By tempo (as analysed)" in page.locator("#cutoffs").inner_text()
 
     tabs.get_by_role("link", name="Drift").click()
     wait_for_charts(page)

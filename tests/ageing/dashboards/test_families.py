@@ -71,7 +71,7 @@ def test_families_hold_every_measure_once_and_each_finding_leads_to_its_panel(cl
         address: panels(client.get(address)) for link, _ in links[1:] for address in [unescape(link)[:-9]]
     }
     assert sorted(key for own in shown.values() for key in own) == sorted(
-        set(PARAMETERS) - {"spiral_spacing"}
+        set(PARAMETERS) - {"spiral_spacing", "stroke_width"}
     )
     assert "No analysed recording has these measures: Spiral spacing." in words(first.text)
 

@@ -11,7 +11,9 @@ from scipy import stats
 
 from ageing.methods import fit, summarise
 from ageing.models import Fit
+from ageing.report import report_section
 from ageing.runs import ANALYSIS, CUTOFF_CHECK, default_choices
+from sigstudy.results.export import Extras
 from sigstudy.runs.jobs import run_next_job
 from sigstudy.runs.rules import keep_run, request_run, retry_run
 from sigstudy.runs.storage import load_table
@@ -27,9 +29,14 @@ DEMO = {"subjects": None, "sessions": 6, "signatures": 8, "forgeries": 0}
 
 def test_the_demos_planted_ageing_is_found():
     run = analysed(make_study(**DEMO))
-    planted = {"n_strokes": "rises", "d_norm": "falls", "delta_t0": "falls", "mu": "falls"}
+    planted = {"n_strokes": "rises", "d_norm": "falls", "mu": "falls", "stroke_width": "falls"}
+    follow = dict.fromkeys(["duration", "strokes_per_s", "jerk", "speed_peaks"], "rises")
+    follow |= dict.fromkeys(["delta_t0", "peak_interval", "snr_per_stroke", "in_air_share"], "falls")
+    follow |= dict.fromkeys(["size", "width", "height", "in_air_path", "mean_speed"], "falls")
     for question in ("time", "group", "age"):
-        assert findings(run, question).items() >= planted.items()
+        assert planted.items() <= findings(run, question).items() <= (planted | follow).items()
+    assert findings(run, "spread") == {}
+    assert "† No finding. Strokes are narrower for their tempo" in report_section(run, Extras())
     assert findings(run, "time")["size"] == "falls"
     assert findings(run, "practice") == {}
     assert load_table(run, "age_estimation").finding.all()
@@ -49,7 +56,7 @@ def test_drift_csv_is_the_paired_test_of_the_genuine_signatures_alone():
         (
             stored.session.subject.code,
             stored.session.label,
-            summarise(ink := stored.ink.load(), fit(ink))["mu"],
+            summarise(ink := stored.ink.load(), fit(ink))["stroke_width"],
         )
         for stored in study.signatures.filter(genuine=True)
     ]
@@ -59,7 +66,7 @@ def test_drift_csv_is_the_paired_test_of_the_genuine_signatures_alone():
     drift = pd.read_csv(io.StringIO(export(study)["drift.csv"]))
 
     assert list(drift)[:7] == ["parameter", "session", "n", "estimate", "ci_low", "ci_high", "p_adjusted"]
-    found = drift.set_index("parameter").loc["mu"]
+    found = drift.set_index("parameter").loc["stroke_width"]
     assert (found.ci_low, found.ci_high, found.p) == pytest.approx(
         (*expected.confidence_interval(), expected.pvalue)
     )
@@ -137,9 +144,9 @@ def test_the_cutoff_check_refits_and_leaves_the_study_as_it_was():
     files = export(study)
 
     table = pd.read_csv(io.StringIO(files["cutoffs.csv"])).query("test == 'drift' and parameter == 'mu'")
-    assert table.cutoff_hz.tolist() == [6, 10, 15, 20]
-    assert table.estimate.nunique() == 4
-    assert table.estimate.iloc[1] == pd.read_csv(io.StringIO(files["drift.csv"])).estimate[2]
+    assert table.cutoff_hz.fillna(0).tolist() == [0, 6, 10, 15, 20]
+    assert table.estimate.nunique() == 5
+    assert table.estimate.iloc[0] == pd.read_csv(io.StringIO(files["drift.csv"])).estimate[2]
     assert "repeated at cut-offs of 6, 10, 15, 20 Hz" in report(study)
 
 
@@ -155,7 +162,7 @@ def test_the_codebook_describes_every_column_and_cells_stay_text():
         assert {(name, column) for column in header} <= described
         assert not any(cell in (str(math.nan), "=1+1") for row in rows for cell in row)
     assert "'=1+1" in files["sessions.csv"]
-    assert json.loads(files["provenance.json"])["analyses"][0]["settings"]["fit"]["cutoff_hz"] == 10
+    assert json.loads(files["provenance.json"])["analyses"][0]["settings"]["fit"]["cutoff_hz"] is None
 
 
 def test_a_withdrawn_subject_leaves_the_export_and_report_before_the_next_run_ends():

@@ -8,14 +8,13 @@ import pytest
 
 from ageing import codebook, pages
 from ageing.methods.statistics.analysis import analyse
-from ageing.methods.statistics.angles import KEYS
 from ageing.methods.statistics.options import AgeGroup, Options
 from ageing.methods.statistics.robustness import compare_cutoffs
 from ageing.runs import as_choices
 from sigstudy.runs.models import Run
 from sigstudy.runs.storage import save_table
 from sigstudy.studies.models import Study
-from tests.ageing.statistics.tables import study
+from tests.ageing.statistics.tables import KEYS, study
 
 
 def ragged_study(rng):

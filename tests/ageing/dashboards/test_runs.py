@@ -39,7 +39,7 @@ def test_running_again_takes_todays_fit_settings(client):
         "2",
         False,
     )
-    assert "This analysis was fitted at 10 Hz" in read_pages(client, study, f"?run={old.pk}")["validity"]
+    assert "was fitted at a cut-off that follows" in read_pages(client, study, f"?run={old.pk}")["validity"]
 
 
 @pytest.mark.parametrize("outdated", [False, True])
@@ -62,7 +62,7 @@ def test_the_direction_of_a_change_does_not_depend_on_the_baseline(client):
     study = open_study(client, subjects=12, sessions=6, signatures=3)
     first = analysed(study).summary["questions"]["time"]["findings"]
     late = choose(client, study, baseline="5").summary["questions"]["time"]["findings"]
-    planted = {"key": "d_norm", "label": "D/Dmax", "direction": "falls"}
+    planted = {"key": "stroke_width", "label": "Stroke width", "direction": "falls"}
     assert planted in first and planted in late
     assert "changes" not in {found["direction"] for found in late}
 

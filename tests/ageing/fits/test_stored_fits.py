@@ -114,8 +114,14 @@ def test_bad_signatures_are_flagged_alone_and_enter_no_statistic(study, client, 
 
     quality = summaries(study)["fit"]
     assert quality[quality != "good"].to_dict() == {still.pk: "failed", flick.pk: "poor", poison.pk: "failed"}
-    inputs = load_table(default_run(study, "ageing"), "inputs").set_index("id")
-    assert inputs.loc[[still.pk, flick.pk, poison.pk], "left_out"].str.contains("fit").all()
+    run = default_run(study, "ageing")
+    assert load_table(run, "inputs").set_index("id").left_out[poison.pk] == "failed fit"
+    visit, values = load_table(run, "sessions").iloc[0], summaries(study)
+    good = values.loc[
+        study.signatures.filter(session=still.session, genuine=True).values_list("pk", flat=True)
+    ]
+    assert visit.mu == pytest.approx(good.mu[good.fit == "good"].mean())
+    assert visit.duration == pytest.approx(good.duration.mean())
 
     client.force_login(make_member(study, "analyst", sees_ink=True))
     listing = client.get(reverse("ageing:fits", args=[study.pk])).text

@@ -52,12 +52,20 @@ def test_the_target_sets_the_strokes_but_not_the_snr_at_the_budget():
 @pytest.mark.parametrize("seed", range(4))
 def test_known_strokes_are_recovered(seed):
     true = known_strokes(seed, interval=0.2)
-    found = fit(written(true)).strokes
+    found = fit(written(true), FitSettings(10)).strokes
     assert model.peak_times(found) == pytest.approx(model.peak_times(true), abs=0.005)
     assert found[:, 1] == pytest.approx(true[:, 1], rel=0.08)
     assert np.abs(np.angle(np.exp(1j * (found - true)[:, 2:4]))).mean() < 0.15
     assert found[:, 4].mean() == pytest.approx(true[:, 4].mean(), abs=0.06)
     assert found[:, 5].mean() == pytest.approx(true[:, 5].mean(), abs=0.015)
+
+
+def test_the_cut_off_by_tempo_recovers_the_means():
+    true = [known_strokes(seed) for seed in range(20)]
+    found = [fit(written(strokes)).strokes for strokes in true]
+    assert sum(map(len, found)) == pytest.approx(sum(map(len, true)), rel=0.05)
+    mu, sigma = np.vstack(found)[:, 4:].mean(axis=0) - np.vstack(true)[:, 4:].mean(axis=0)
+    assert abs(mu) < 0.1 and abs(sigma) < 0.01
 
 
 @pytest.mark.parametrize(

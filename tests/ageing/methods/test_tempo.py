@@ -38,8 +38,8 @@ def test_the_cut_off_follows_the_tempo_unless_it_is_set():
 def test_a_slow_spiral_keeps_its_tremor():
     time = np.arange(1200) / 100
     spiral = (20 + 25 * time) * np.exp(1.5j * time)
-    result = fit(path(time, spiral + 1.5 * np.sin(2 * np.pi * 6 * time)))
+    result = fit(path(time, spiral + 3 * np.sin(2 * np.pi * 6 * time)))
     assert not result.poor
     rebuilt = model.velocity(result.strokes, time)[:, 0] - np.gradient(spiral.real, time)
     amplitude = 2 * np.abs(np.mean(rebuilt * np.exp(-12j * np.pi * time)))
-    assert amplitude == pytest.approx(1.5 * 2 * np.pi * 6, rel=0.3)
+    assert amplitude == pytest.approx(3 * 2 * np.pi * 6, rel=0.3)

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from ageing.methods.parameters import PARAMETERS
-from ageing.methods.statistics.angles import KEYS
 
+# Without a stroke width the tests are the plain ones, which other software can check.
+KEYS = [key for key in PARAMETERS if key != "stroke_width"]
 TESTED = [key for key in KEYS if not PARAMETERS[key].untested]
 
 

@@ -4,15 +4,15 @@ import pytest
 from statsmodels.stats.multitest import multipletests
 
 from ageing.methods.statistics.analysis import analyse
-from ageing.methods.statistics.angles import KEYS
 from ageing.methods.statistics.inference import NO_VARIATION
 from ageing.methods.statistics.options import Options
 from benchmarks.calibration import Design, calibrate
-from tests.ageing.statistics.tables import TESTED, row, study
+from tests.ageing.statistics.tables import KEYS, TESTED, row, study
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
+@pytest.mark.filterwarnings("ignore:divide by zero")  # statsmodels, at p = 1
 def test_every_test_of_the_analysis_is_corrected_in_one_family():
     table = study()
     analysis = analyse(table.assign(mu=table.mu + table.day / 365))

@@ -5,10 +5,9 @@ from scipy import stats
 from sklearn.linear_model import RidgeCV
 
 from ageing.methods.statistics.analysis import analyse
-from ageing.methods.statistics.angles import KEYS
 from ageing.methods.statistics.estimation import PENALTIES, ridge_weights
 from ageing.methods.statistics.options import AgeGroup, Options
-from tests.ageing.statistics.tables import row, study
+from tests.ageing.statistics.tables import KEYS, row, study
 
 
 def test_groups_are_compared_by_subject_with_welchs_interval_and_the_larger_p_of_two_t_tests():
