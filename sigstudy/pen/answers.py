@@ -3,7 +3,7 @@
 import os
 from argparse import Action, ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from glob import glob
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from sigstudy.pen.layouts import all_layouts
 from sigstudy.pen.metadata.dates import Order
 from sigstudy.pen.metadata.naming import compile_pattern
 from sigstudy.pen.metadata.roster import LONGEST_LABEL
+from sigstudy.pen.metadata.table_answers import TableAnswers, add_table_arguments
 from sigstudy.pen.options import ReadOptions
 from sigstudy.pen.samples import RATES_HZ
 from sigstudy.pen.walking import Member, Walk
@@ -33,6 +34,7 @@ class Answers:
     layout: str = ""
     dates: Order = ""
     order: Sequence[str] = ()
+    tables: TableAnswers = field(default_factory=TableAnswers)
 
     def __post_init__(self) -> None:
         if not (isinstance(self.subject, str) and isinstance(self.session, str)):
@@ -56,7 +58,8 @@ class Answers:
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "Answers":
-        return cls(**{f.name: options[f.name] for f in fields(cls) if options.get(f.name) is not None})
+        given = {f.name: options[f.name] for f in fields(cls) if options.get(f.name) is not None}
+        return cls(**given, tables=TableAnswers.from_options(options))
 
     @property
     def into(self) -> list[str] | None:
@@ -92,6 +95,7 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
         metavar="A,B",
         help="the order of sessions that have neither dates nor numbers, such as pre,post",
     )
+    add_table_arguments(parser)
 
 
 def ask_for_order(labels: list[str]) -> str:

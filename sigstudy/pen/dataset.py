@@ -12,10 +12,12 @@ from sigstudy.pen.metadata.ages import rounded_ages
 from sigstudy.pen.metadata.roster import Key, Roster
 from sigstudy.pen.schedule import UNORDERED, Schedule, SessionTime
 from sigstudy.pen.signature import Signature
+from sigstudy.pen.variables import Variable
 
 # The fields of each row that `make_table` takes.
 RECORDED = {
-    **{"id": "i8", "file": "O", "subject": "O", "session": "O", "genuine": "?", "number": "i8"},
+    **{"id": "i8", "file": "O", "subject": "O", "session": "O", "task": "O"},
+    **{"genuine": "?", "number": "i8"},
     **{"digest": "O", "rate_hz": "f8", "unit": "O", "synthetic": "?", "left_out": "O"},
 }
 _PLACES = ["subject", "session", "session_order", "compared_as", "wave"]
@@ -29,6 +31,7 @@ class Dataset:
     | column | holds |
     | --- | --- |
     | id, file, subject, session, number | which recording it is; `number` is the order of signing |
+    | task | what was asked for: "signature", or as the names say |
     | kind, genuine | "genuine" or "forgery"; the same as True or False |
     | session_order | the session's place among the subject's, from 0 |
     | compared_as, wave | the label under which subjects' sessions are compared, and its place from 0 |
@@ -40,6 +43,7 @@ class Dataset:
     table: pd.DataFrame
     signatures: Callable[[Iterable[int]], dict[int, Signature]] = field(repr=False)  # by id
     problems: list[ReadError] = field(default_factory=list)  # what was left out, and why
+    variables: dict[str, Variable] = field(default_factory=dict)  # by name; each is a column of `table`
 
 
 def make_table(recorded: Iterable[tuple[object, ...]], roster: Roster) -> pd.DataFrame:
@@ -54,7 +58,7 @@ def make_table(recorded: Iterable[tuple[object, ...]], roster: Roster) -> pd.Dat
     table = table.astype({"elapsed_days": float, "age": float})
     for name in ("compared_as", "sex", "hand", "device"):
         table[name] = table[name].fillna("").astype(str)
-    table.insert(4, "kind", table.genuine.map({True: "genuine", False: "forgery"}).astype(str))
+    table.insert(5, "kind", table.genuine.map({True: "genuine", False: "forgery"}).astype(str))
     table.loc[table.subject.isin(list(schedule.unsettled())) & (table.left_out == ""), "left_out"] = UNORDERED
     # Not by id, so that the order in which files arrived can't change a seeded result.
     table = table.sort_values(["subject", "session_order", "number", "file", "digest"], ignore_index=True)

@@ -10,3 +10,4 @@ class Identity:
     genuine: bool | None = None
     number: int | None = None  # the order of signing
     month: float | None = None  # the session's nominal offset from the first
+    task: str | None = None

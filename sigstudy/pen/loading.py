@@ -2,7 +2,7 @@
 
 import threading
 import weakref
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from tempfile import SpooledTemporaryFile
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from sigstudy.pen.metadata.dates import Order
 from sigstudy.pen.metadata.entering import Filing, enter, filing_of
 from sigstudy.pen.metadata.naming import Naming
 from sigstudy.pen.metadata.roster import Key, Roster
+from sigstudy.pen.metadata.table_answers import TableAnswers
 from sigstudy.pen.metadata.tables import AmbiguousDates, is_side_table, manifest_in, read_each
 from sigstudy.pen.reading import read_bytes
 from sigstudy.pen.signature import Recording, Signature
@@ -37,6 +38,10 @@ def load(
     layout: str = "",
     dates: Order = "",
     order: Sequence[str] = (),
+    keep: Sequence[str] = (),
+    drop: Sequence[str] = (),
+    types: Mapping[str, str] | None = None,
+    same: Mapping[str, str] | None = None,
 ) -> Dataset:
     """Files, folders, zips and the subject and session tables among them, as one dataset.
 
@@ -47,13 +52,17 @@ def load(
     - `rate`, in Hz, is for files without a clock, and `layout` skips recognition
     - `dates` is `"day"` or `"month"`, whichever comes first in 04/03/1951
     - `order` lists sessions that have neither dates nor numbers, such as `["pre", "post"]`
+    - `keep` and `drop` list columns of the tables, and `types` retypes some, as `{"site": "category"}`
+    - `same` says which subject a table's code means, as `{"31": "u00031"}`
 
     A bad file or row stops nothing, and is named in `problems`. An open question about dates or the order of
     sessions raises ReadError, since a wrong guess would change results.
 
     >>> load("cohort.zip", "subjects.xlsx").table.groupby("session").age.mean()
     """
-    dataset, questions = read_dataset(paths, Answers(pattern, subject, session, rate, layout, dates, order))
+    tables = TableAnswers(keep, drop, types or {}, same or {})
+    answers = Answers(pattern, subject, session, rate, layout, dates, order, tables)
+    dataset, questions = read_dataset(paths, answers)
     if questions:
         raise questions[0]
     return dataset
@@ -83,8 +92,9 @@ def read_dataset(
     ]
 
     roster = Roster()
-    entered = enter(roster, (filing for _, filing in filed), tables, answers.order)
-    problems += [*entered.refused, *map(ReadError, entered.look_alikes)]
+    entered = enter(roster, (filing for _, filing in filed), tables, answers.order, answers=answers.tables)
+    problems += [*entered.refused, *map(ReadError, entered.look_alikes + entered.notes)]
+    questions += map(ReadError, entered.questions)
     signers = {filing.subject for _, filing in filed}
     if idle := [code for code in roster.subjects if code not in signers]:
         problems.append(ReadError(f"the tables name subjects who have no signature here: {first_few(idle)}"))
@@ -105,9 +115,9 @@ def read_dataset(
             )
             problems.append(ReadError(cause, name=file.name))
             continue
-        who = file.id, file.name, filing.subject, label, filing.genuine, filing.number
+        who = file.id, file.name, filing.subject, label, filing.task, filing.genuine, filing.number
         rows.append((*who, file.digest, recording.rate_hz, recording.unit, recording.synthetic, ""))
-    return Dataset(make_table(rows, roster), spool.get, problems), questions
+    return Dataset(make_table(rows, roster), spool.get, problems, roster.variables), questions
 
 
 def _read_files(

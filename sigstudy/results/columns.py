@@ -7,6 +7,7 @@ DATASET_COLUMNS = [
     Column("file", "The signature's file."),
     Column("subject", "The subject's code. For a forgery, the subject who was imitated."),
     Column("session", "The session's label."),
+    Column("task", "What was asked for, such as a signature or a spiral. Tasks are never pooled."),
     Column("kind", "genuine or forgery."),
     Column("genuine", "False for a skilled forgery."),
     Column("number", "Order of signing."),

@@ -22,6 +22,7 @@ def study_dataset(study: Study) -> Dataset:
         "pk",
         "file",
         "session",
+        "task",
         "genuine",
         "number",
         "digest",
@@ -31,10 +32,21 @@ def study_dataset(study: Study) -> Dataset:
         "excluded_reason",
     )
     recorded = (
-        (pk, file, *names[session], *rest, sys.intern(unit), synthetic, reason and f"excluded: {reason}")
-        for pk, file, session, *rest, unit, synthetic, reason in rows.iterator()
+        (
+            pk,
+            file,
+            *names[session],
+            sys.intern(task),
+            *rest,
+            sys.intern(unit),
+            synthetic,
+            reason and f"excluded: {reason}",
+        )
+        for pk, file, session, task, *rest, unit, synthetic, reason in rows.iterator()
         if session in names
     )
-    table = make_table(recorded, roster_of(study, subjects))
+    table = make_table(recorded, roster := roster_of(study, subjects))
     ids = sessions.astype({"session_id": int, "subject_id": int, "subject": str, "session": str})
-    return Dataset(table.merge(ids, "left", ["subject", "session"]), load_signatures)
+    return Dataset(
+        table.merge(ids, "left", ["subject", "session"]), load_signatures, variables=roster.variables
+    )

@@ -7,6 +7,7 @@ from django.utils import timezone
 from sigstudy.pen import Signature
 from sigstudy.pen.metadata.ages import Birth
 from sigstudy.pen.metadata.roster import LONGEST_DEVICE, LONGEST_LABEL
+from sigstudy.pen.tasks import LONGEST_TASK, SIGNATURE
 from sigstudy.studies.roles import Role
 
 USER = settings.AUTH_USER_MODEL
@@ -151,6 +152,7 @@ class StoredSignature(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="signatures")
     session = models.ForeignKey(Session, models.CASCADE, related_name="signatures")
     file = models.CharField(max_length=500)  # its name in the upload
+    task = models.CharField(max_length=LONGEST_TASK, default=SIGNATURE)
     genuine = models.BooleanField(default=True)  # else a skilled forgery of the session's subject
     number = models.PositiveBigIntegerField(default=0)  # order of signing
     digest = models.CharField(max_length=64)  # equal for the same recording

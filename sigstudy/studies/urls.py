@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from sigstudy.studies.views import members, sessions, signatures, studies, subjects
+from sigstudy.studies.views import members, sessions, signatures, studies, subjects, tasks, variables
 
 app_name = "studies"
 
@@ -35,6 +35,8 @@ in_study = [
     path("signatures/<int:signature_id>/exclude/", signatures.exclude, name="exclude"),
     path("signatures/<int:signature_id>/include/", signatures.include, name="include"),
     path("signatures/<int:signature_id>/remove/", signatures.remove, name="remove_signature"),
+    *tasks.urlpatterns,
+    *variables.urlpatterns,
 ]
 
 urlpatterns = [

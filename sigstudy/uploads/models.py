@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from sigstudy.pen.metadata.roster import LONGEST_LABEL
+from sigstudy.pen.tasks import LONGEST_TASK, SIGNATURE
 from sigstudy.runs.models import Run
 from sigstudy.studies.models import Session, StoredSignature, Study, Subject
 
@@ -27,6 +28,7 @@ class Corrections(TypedDict, total=False):
     pattern: str
     date_order: str
     order: list[str]  # of sessions
+    tables: dict[str, Any]  # the fields of `TableAnswers`
     into: list[str] | None  # a subject and a session that take every file
     # Since it was sent: a subject, their session or None, and the new name.
     renames: list[tuple[str, str | None, str]]
@@ -181,6 +183,7 @@ class Reading(models.Model):
     subject = models.CharField(max_length=LONGEST_LABEL, blank=True)
     session = models.CharField(max_length=LONGEST_LABEL, blank=True)
     session_assumed = models.BooleanField(default=False)  # its name gives none, so the plan chooses one
+    task = models.CharField(max_length=LONGEST_TASK, default=SIGNATURE)
     genuine = models.BooleanField(default=True)
     number = models.PositiveIntegerField(default=0)
     month = models.FloatField(null=True)
@@ -250,7 +253,7 @@ class Fact(models.Model):
     subject = models.ForeignKey(Subject, models.CASCADE, null=True, related_name="+")
     session = models.ForeignKey(Session, models.CASCADE, null=True, related_name="+")
     upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="facts")  # none: it was typed
-    name = models.CharField(max_length=20, blank=True)  # empty: the record exists
+    name = models.CharField(max_length=80, blank=True)  # empty: the record exists
     value = models.JSONField(null=True, encoder=DjangoJSONEncoder)
     implied = models.BooleanField(default=False)  # by a recording or its name, so it only fills a gap
 

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from sigstudy.uploads.views import capture, correcting, finished, preview, receiving
+from sigstudy.uploads.views import capture, correcting, finished, preview, receiving, tables, tasks
 
 app_name = "uploads"
 urlpatterns = [
@@ -20,4 +20,6 @@ urlpatterns = [
     path("<int:upload_id>/order/", correcting.order, name="order"),
     path("<int:upload_id>/undo/", finished.undo, name="undo"),
     path("<int:upload_id>/move/", finished.move, name="move"),
+    *tasks.urlpatterns,
+    *tables.urlpatterns,
 ]

@@ -13,8 +13,10 @@ from sigstudy.pen.metadata.ages import Birth, birth_year, is_possible, year_for_
 from sigstudy.pen.metadata.naming import look_alike_key
 from sigstudy.pen.metadata.roster import LONGEST_DEVICE, LONGEST_LABEL, ORDER, Key, Roster, Value, updated
 from sigstudy.pen.metadata.rows import Row
+from sigstudy.pen.metadata.table_answers import TableAnswers
 from sigstudy.pen.metadata.tables import Table
 from sigstudy.pen.schedule import DAYS_PER_MONTH
+from sigstudy.pen.tasks import SIGNATURE
 from sigstudy.pen.walking import natural_order
 
 FIRST_SESSION = "1"
@@ -35,6 +37,7 @@ class Filing(NamedTuple):
     month: float | None = None
     number: int = 0
     note: str = ""  # why it has no subject, or a doubt
+    task: str = SIGNATURE
 
 
 @dataclass
@@ -45,12 +48,15 @@ class Entered:
     unordered: list[str] = field(default_factory=list)  # labels whose order someone has yet to state
     order_refused: str = ""  # why the stated order was not taken
     look_alikes: list[str] = field(default_factory=list)  # sentences on new names that may be slips
+    notes: list[str] = field(default_factory=list)  # sentences on codes joined and columns left out
+    questions: list[str] = field(default_factory=list)  # open ones, each with the option that answers it
 
 
 def filing_of(identity: Identity, into: Sequence[str] | None = None) -> Filing:
     """`into` is a subject and a session that take the file whatever its name."""
     subject, session = (identity.subject or "").strip(), (identity.session or "").strip()
-    filing = Filing(genuine=identity.genuine is not False, number=min(identity.number or 0, _LARGEST_NUMBER))
+    number = min(identity.number or 0, _LARGEST_NUMBER)
+    filing = Filing(genuine=identity.genuine is not False, number=number, task=identity.task or SIGNATURE)
     if into:
         doubt = f"Its name says that it is from {subject[:LONGEST_LABEL]}."
         return filing._replace(subject=into[0], session=into[1], note=doubt * (subject not in ("", into[0])))
@@ -68,6 +74,7 @@ def enter(
     tables: Iterable[Table],
     order: Sequence[str] = (),
     may_overwrite: bool = True,
+    answers: TableAnswers | None = None,
 ) -> Entered:
     """Adds the sessions of these files, then the tables' rows, then the stated `order` of sessions.
 
@@ -76,7 +83,7 @@ def enter(
     """
     entered = Entered()
     named = sorted(
-        {each._replace(number=0, note="") for each in filings if each.subject},
+        {each._replace(number=0, note="", task=SIGNATURE) for each in filings if each.subject},
         key=lambda each: (
             not each.session,
             natural_order(f"{each.subject}/{each.session}"),

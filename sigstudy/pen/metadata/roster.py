@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sigstudy.pen.metadata.ages import Birth
 from sigstudy.pen.schedule import Schedule, SessionTime
+from sigstudy.pen.variables import Variable
 
 LONGEST_LABEL = 64  # of a subject or a session
 LONGEST_DEVICE = 120
@@ -44,6 +45,7 @@ class Roster:
         self.start_date, self.order = start_date, list(order)
         self.facts: dict[Key, dict[str, Value]] = {}
         self.labels: defaultdict[str, list[str]] = defaultdict(list)  # of each subject's sessions
+        self.variables: dict[str, Variable] = {}  # by name
         self.signed: set[Key] = set()  # the sessions that hold a genuine recording
         self.withdrawn: set[str] = set()  # subjects whose dates settle nobody's order
         self.statements: dict[tuple[Key, str, bool], Statement] = {}

@@ -41,6 +41,7 @@ class Row:
     file: str | None = None
     genuine: bool | None = None
     number: int | None = None
+    task: str | None = None
 
 
 def parse_row(line: int, values: dict[str, str], order: dates.Order, needs_subject: bool) -> Row:
@@ -55,6 +56,7 @@ def parse_row(line: int, values: dict[str, str], order: dates.Order, needs_subje
     given = {key: text for key, text in values.items() if plain(text) not in _BLANK}
     parsers: dict[str, tuple[str, Callable[[str], object]]] = {
         "file": ("file", tidy_name),
+        "task": ("task", str),
         "age": ("age", lambda text: _number(text, "an age", YOUNGEST, OLDEST)),
         "sex": ("sex", lambda text: _choice(text, _SEXES)),
         "hand": ("hand", lambda text: _choice(text, _HANDS)),
@@ -66,7 +68,7 @@ def parse_row(line: int, values: dict[str, str], order: dates.Order, needs_subje
         "number": ("number", lambda text: int(_number(text, "a signature's number", 0, 1e9))),
     }
     for key, (attribute, parse) in parsers.items():
-        if key in given and (attribute not in ("genuine", "number") or "file" in given):
+        if key in given and (attribute not in ("genuine", "number", "task") or "file" in given):
             found[attribute] = parse(given[key])
     if birth := given.get("birth"):
         this_year = datetime.date.today().year

@@ -28,6 +28,7 @@ _HEADINGS = {
     "kind": "kind|type|label|class",
     "genuine": "genuine|isgenuine",
     "forged": "forged|forgery|isforgery",
+    "task": "task|taskname",
     "number": "number|order|repetition|trial",
 }
 _KEY_HEADING = re.compile("|".join(_HEADINGS[key] for key in ("subject", "session", "file")))
@@ -46,7 +47,7 @@ class Table:
     @property
     def manifest(self) -> dict[str, Identity]:
         return {
-            row.file: Identity(row.subject, row.session, row.genuine, row.number)
+            row.file: Identity(row.subject, row.session, row.genuine, row.number, task=row.task)
             for row in self.rows
             if row.file
         }

@@ -57,6 +57,7 @@ def store(upload: Upload, prepared: dict[int, Prepared]) -> int:
             reading.genuine,
             reading.number,
         )
+        row.stored.task = reading.task
         row.stored.flags = row.origin.own_flags = reading.flags
         row.origin.fingerprint = reading.fingerprint
     StoredSignature.objects.bulk_create(row.stored for row in rows)

@@ -23,7 +23,7 @@ from sigstudy.uploads.undo.steps import drop_unfounded_sessions
 
 def open_questions(upload: Upload, counts: dict[str, int]) -> bool:
     about_files = any(counts.get(status) for status in (Status.NO_RATE, Status.UNASSIGNED))
-    return about_files or any(upload.tables.get(about) for about in ("question", "unordered"))
+    return about_files or any(upload.tables.get(about) for about in ("question", "questions", "unordered"))
 
 
 def confirm(upload: Upload, user: User) -> None:

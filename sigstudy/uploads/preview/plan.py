@@ -18,6 +18,7 @@ from sigstudy.studies.roster import roster_of
 from sigstudy.uploads.models import Status, Upload
 from sigstudy.uploads.preview.corrections import follow_renames
 from sigstudy.uploads.preview.readings import give_sessions, settle
+from sigstudy.uploads.preview.tasks import task_questions
 
 _MOST_LISTED = 200
 
@@ -34,6 +35,7 @@ class Report(TypedDict):
     """Kept in `Upload.tables`. It quotes the tables, so only the sender and admins may see it."""
 
     question: str  # about ambiguous dates
+    questions: list[str]  # any other open ones, as a command would put them
     unordered: list[str]  # labels of sessions whose order is asked for
     order_refused: str
     rows: int
@@ -64,6 +66,7 @@ def take_stock(upload: Upload, subjects: QuerySet[Subject] | None = None) -> Ros
     edits, new_codes = _edits(roster), {key.subject for key in roster.created if not key.session}
     report = Report(
         question=next((printable(str(error)) for error in errors if isinstance(error, AmbiguousDates)), ""),
+        questions=[*entered.questions, *task_questions(upload)],
         unordered=entered.unordered,
         order_refused=entered.order_refused,
         rows=entered.rows,

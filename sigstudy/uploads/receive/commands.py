@@ -1,6 +1,7 @@
 """Uploads without a browser or a preview, for commands."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
 
 from sigstudy.pen.answers import Answers
 from sigstudy.pen.walking import Member, tidy_name
@@ -34,5 +35,6 @@ def _corrections(answers: Answers) -> Corrections:
         "date_order": answers.dates,
         "order": list(answers.order),
         "into": answers.into,
+        "tables": asdict(answers.tables),
         "varieties": {EVERY_VARIETY: {"layout": answers.layout, "rate_hz": answers.rate}},
     }
