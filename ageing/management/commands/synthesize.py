@@ -23,11 +23,14 @@ class Command(BaseCommand):
         parser.add_argument("--forgeries", type=int, help="skilled forgeries per subject (default 8)")
         parser.add_argument("--seed", type=int, help="the same seed gives the same files (default 0)")
         parser.add_argument("--no-ageing", dest="ageing", action="store_false", help="plant nothing")
+        parser.add_argument(
+            "--clinical", action="store_true", help="add spirals, a group and a score, as in the demo"
+        )
 
     def handle(self, *args: Any, out: Path, **options: Any) -> None:
         from ageing.methods.synthesis import Cohort, write_cohort
 
-        design = ("subjects", "sessions", "signatures", "forgeries", "seed", "ageing")
+        design = ("subjects", "sessions", "signatures", "forgeries", "seed", "ageing", "clinical")
         try:
             cohort = Cohort(**{name: options[name] for name in design if options[name] is not None})
             count = write_cohort(cohort, Path(out), worker_count())

@@ -1,21 +1,27 @@
 """Who signs, when, and how often."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from enum import IntEnum
 
 import numpy as np
 
 from sigstudy.pen.signature import Floats, Signature
+from sigstudy.pen.tasks import SIGNATURE
 
 from .hands import Hand
+from .spirals import SPIRAL, USUAL_SCORE, Drawer, plan_spiral
 from .writing import plan_movement, record
 
 PAPER_MONTHS = (0, 2, 4, 6, 12, 15)
 YOUNG, MIDDLE, OLDER = (18.0, 21.5), (23.0, 57.0), (59.0, 71.5)  # ages at the first session
 WEAR_PER_YEAR_OF_AGE = 1 / 44
 WEAR_PER_YEAR_OF_STUDY = 0.3  # far more than in life, so that 15 months show it
+CONTROL, PATIENT = "control", "patient"
+SPIRALS_PER_SESSION = 2
+_BEST_SCORE = 30
 _STEADY_WEAR = 0.4  # of everyone in a cohort without ageing
 _START = date(2021, 3, 1)
 _YEAR = 365.25
@@ -32,6 +38,8 @@ class _Stream(IntEnum):
     GENUINE = 5
     FORGER = 6
     FORGERY = 7
+    SCORE = 8
+    DRAWER = 9
 
 
 @dataclass(frozen=True)
@@ -43,11 +51,13 @@ class Subject:
     hand: str
     dates: tuple[date, ...]  # of the sessions
     wear: tuple[float, ...]  # at each session
+    group: str = ""  # this and the scores only in a clinical cohort
+    scores: tuple[int, ...] = ()  # at each session
 
 
 @dataclass(frozen=True)
 class Sample:
-    """A signature and its truth. `session` and `number` start at 1; `strokes` is (N, 6), in mm and s."""
+    """A recording and its truth. `session` and `number` start at 1; `strokes` is (N, 6), in mm and s."""
 
     subject: str
     session: int
@@ -55,12 +65,13 @@ class Sample:
     genuine: bool
     signature: Signature
     strokes: Floats
+    task: str = SIGNATURE
 
     @property
     def name(self) -> str:
-        return (
-            f"{self.subject}/{self.session}/{'genuine' if self.genuine else 'forgery'}-{self.number:02}.csv"
-        )
+        kind = "genuine" if self.genuine else "forgery"
+        stem = kind if self.task == SIGNATURE else self.task
+        return f"{self.subject}/{self.session}/{stem}-{self.number:02}.csv"
 
 
 @dataclass(frozen=True)
@@ -70,6 +81,8 @@ class Cohort:
     Without `subjects` it has the ageing paper's design: 29 subjects at every session, and 28 young and 23
     older subjects at the first alone. With it, everyone attends every session, and young, older and
     middle-aged subjects take turns. `signatures` counts per session and `forgeries` per subject.
+
+    `clinical` adds spirals, a group and a score, and changes no signature.
     """
 
     subjects: int | None = None
@@ -78,6 +91,7 @@ class Cohort:
     forgeries: int = 8
     seed: int = 0
     ageing: bool = True
+    clinical: bool = False
 
     def __post_init__(self) -> None:
         for name, least in {"subjects": 1, "sessions": 1, "signatures": 1, "forgeries": 0, "seed": 0}.items():
@@ -93,10 +107,16 @@ class Cohort:
             design = [(MIDDLE, self.sessions)] * 29 + [(YOUNG, 1)] * 28 + [(OLDER, 1)] * 23
         else:
             design = [((YOUNG, OLDER, MIDDLE)[index % 3], self.sessions) for index in range(self.subjects)]
-        return [self._person(index, ages, sessions) for index, (ages, sessions) in enumerate(design)]
+        people = [self._person(index, ages, sessions) for index, (ages, sessions) in enumerate(design)]
+        if not self.clinical:
+            return people
+        return [
+            replace(person, group=group, scores=self._scores(person))
+            for person, group in zip(people, _balanced_groups(people), strict=True)
+        ]
 
     def samples(self, subject: Subject) -> Iterator[Sample]:
-        """Genuine signatures by session, then the forgeries, which belong to the first session."""
+        """Genuine signatures by session, the forgeries, which belong to the first, and any spirals."""
         habit = Hand.invent(self._random(_Stream.HAND, subject.index), subject.hand == "left")
         steadiness = self._random(_Stream.HAND, subject.index, 1).lognormal(0, 0.18)
         for session, wear in enumerate(subject.wear, 1):
@@ -113,6 +133,30 @@ class Cohort:
             rng = self._random(_Stream.FORGERY, subject.index, number)
             movement = plan_movement(forger.varied(rng, 1.2, 1.2), subject.wear[0] + rng.uniform(0.1, 0.7))
             yield Sample(subject.code, 1, number, False, record(movement, rng), movement.strokes)
+        if self.clinical:
+            yield from self.spirals(subject)
+
+    def spirals(self, subject: Subject) -> Iterator[Sample]:
+        """Wear does not reach them, so they do not depend on age."""
+        habit = Drawer.invent(self._random(_Stream.DRAWER, subject.index), subject.hand == "left")
+        for session, (day, score) in enumerate(zip(subject.dates, subject.scores, strict=True), 1):
+            drawer = habit.varied(self._random(_Stream.DRAWER, subject.index, session))
+            if self.ageing:
+                drawer = drawer.scoring(score)
+                if subject.group == PATIENT:
+                    drawer = drawer.ill((day - subject.dates[0]).days / _YEAR)
+            for number in range(1, SPIRALS_PER_SESSION + 1):
+                rng = self._random(_Stream.DRAWER, subject.index, session, number)
+                movement = plan_spiral(drawer.varied(rng), rng)
+                yield Sample(
+                    subject.code, session, number, True, record(movement, rng), movement.strokes, SPIRAL
+                )
+
+    def _scores(self, subject: Subject) -> tuple[int, ...]:
+        """A level of the subject's own, and noise about it: nothing of their group, their age or time."""
+        rng = self._random(_Stream.SCORE, subject.index)
+        scores = rng.normal(rng.normal(USUAL_SCORE, 2.5), 1.6, len(subject.dates))
+        return tuple(scores.round().clip(0, _BEST_SCORE).astype(int).tolist())
 
     def _person(self, index: int, ages: tuple[float, float], sessions: int) -> Subject:
         rng = self._random(_Stream.PERSON, index)
@@ -136,6 +180,17 @@ class Cohort:
 
     def _random(self, *key: int) -> np.random.Generator:
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=key))
+
+
+def _balanced_groups(people: list[Subject]) -> Iterator[str]:
+    """Each joins the group that has fewer like them so far, so that later subjects change nobody's group."""
+    surplus: Counter[tuple[int | None, str | None]] = Counter()  # of patients, by decade of age and by sex
+    for person in people:
+        decade = int((person.dates[0] - person.birth_date).days / _YEAR / 10)
+        alike = [(decade, person.sex), (decade, None), (None, person.sex), (None, None)]
+        is_patient = sum(surplus[key] for key in alike) < 0
+        surplus.update(dict.fromkeys(alike, 1 if is_patient else -1))
+        yield PATIENT if is_patient else CONTROL
 
 
 def _month(session: int) -> int:

@@ -1,7 +1,7 @@
 """A cohort as the files that a lab would upload, with the truth beside them."""
 
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import nullcontext
 from dataclasses import asdict
@@ -11,14 +11,25 @@ from pathlib import Path
 import numpy as np
 
 from sigstudy.pen.signature import Signature
+from sigstudy.pen.tasks import SIGNATURE
 
-from . import hands
+from . import hands, spirals
 from .cohort import WEAR_PER_YEAR_OF_AGE, WEAR_PER_YEAR_OF_STUDY, Cohort, Subject
 
 _MARK = "# synthetic: made by sigstudy from the sigma-lognormal model; no person wrote this\n"
 _FORMATS = {"t": "%.2f", "x": "%.2f", "y": "%.2f", "pressure": "%d", "azimuth": "%d", "altitude": "%d"}
 _DEVICE = "Synthetic tablet"
 _GROUP = 32  # subjects made at a time, which bounds the memory of files that wait to be written
+_IN_SPIRALS = (
+    "The group and the score (moca) act on the spirals alone, and wear on the signatures alone. A patient's "
+    f"tremor is {spirals.TREMOR_FACTOR:g} times a control's, and their pen misses its targets by "
+    f"{spirals.STRAYING_FACTOR:g} times as much (higher tremor power and spiral deviation; more jerk "
+    "and speed peaks; fits with more and narrower strokes). "
+    f"A patient's log size falls by {spirals.SHRINKING_PER_YEAR} a year, and a control's not at "
+    "all (every length and speed falls, in the whole cohort too, and subjects drift apart). Each point less "
+    f"of the score adds {spirals.SLOWING_PER_POINT} to the log duration, between people and within them "
+    "(lower speed; more jerk and strokes). The score depends on neither group, age nor time."
+)
 
 File = tuple[str, str]  # its name and its text
 
@@ -45,12 +56,21 @@ def write_cohort(cohort: Cohort, out: Path, processes: int = 1) -> int:
 
 
 def cohort_files(cohort: Cohort, processes: int = 1) -> Iterator[File]:
-    """The two tables, the signatures, and a README with the truth."""
+    """The two tables, the recordings, and a README with the truth."""
     people = cohort.people()
-    rows = [f"{p.code},{p.birth_date},{p.sex},{p.hand}\n" for p in people]
-    yield "subjects.csv", _MARK + "subject,birth_date,sex,hand\n" + "".join(rows)
-    rows = [f"{p.code},{session},{day},{_DEVICE}\n" for p in people for session, day in enumerate(p.dates, 1)]
-    yield "sessions.csv", _MARK + "subject,session,date,device\n" + "".join(rows)
+    subjects = [
+        {"subject": p.code, "birth_date": p.birth_date, "sex": p.sex, "hand": p.hand}
+        | ({"group": p.group} if cohort.clinical else {})
+        for p in people
+    ]
+    yield "subjects.csv", _table(subjects)
+    sessions = [
+        {"subject": p.code, "session": index + 1, "date": day, "device": _DEVICE}
+        | ({"moca": p.scores[index]} if cohort.clinical else {})
+        for p in people
+        for index, day in enumerate(p.dates)
+    ]
+    yield "sessions.csv", _table(sessions)
     truths = []
     with ProcessPoolExecutor(processes) if processes > 1 and len(people) > _GROUP else nullcontext() as pool:
         for start in range(0, len(people), _GROUP):
@@ -61,11 +81,17 @@ def cohort_files(cohort: Cohort, processes: int = 1) -> Iterator[File]:
     yield "README.md", _readme(cohort) + "".join(truths)
 
 
+def _table(rows: Sequence[Mapping[str, object]]) -> str:
+    lines = [rows[0].keys(), *(row.values() for row in rows)]
+    return _MARK + "".join(",".join(map(str, line)) + "\n" for line in lines)
+
+
 def _subject_files(cohort: Cohort, person: Subject) -> tuple[list[File], str]:
-    """The subject's signatures, and their rows of the truth."""
+    """The subject's recordings, and their rows of the truth."""
     samples = list(cohort.samples(person))
+    genuine = [sample for sample in samples if sample.genuine and sample.task == SIGNATURE]
     truth = (
-        _truth_row(person, session, [s.strokes for s in samples if s.genuine and s.session == session])
+        _truth_row(person, session, [s.strokes for s in genuine if s.session == session])
         for session in range(1, len(person.dates) + 1)
     )
     return [(sample.name, signature_csv(sample.signature)) for sample in samples], "".join(truth)
@@ -88,7 +114,8 @@ def _truth_row(person: Subject, session: int, signatures: list[np.ndarray]) -> s
 
 
 def _readme(cohort: Cohort) -> str:
-    settings = ", ".join(f"{name} = {value}" for name, value in asdict(cohort).items() if value is not None)
+    chosen = asdict(cohort) | {"clinical": cohort.clinical or None}
+    settings = ", ".join(f"{name} = {value}" for name, value in chosen.items() if value is not None)
     planted = (
         f"Wear rises by {WEAR_PER_YEAR_OF_AGE:.4f} for each year of age at the first session, and by "
         f"{WEAR_PER_YEAR_OF_STUDY} on average for each year of the study. One unit of wear splits "
@@ -99,6 +126,10 @@ def _readme(cohort: Cohort) -> str:
         if cohort.ageing
         else "Nothing: wear is the same at every age and session."
     )
+    if cohort.clinical:
+        planted += "\n\n" + (
+            _IN_SPIRALS if cohort.ageing else "The group and the score change nothing either."
+        )
     return (
         f"{_MARK}\nSettings: {settings}. Time is in seconds, x and y in mm, and angles in degrees.\n\n"
         f"## What is planted\n\n{planted}\n\n"

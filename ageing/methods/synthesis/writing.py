@@ -26,6 +26,7 @@ class Movement:
     grip: Floats
     lifted: NDArray[np.bool_]
     tremor_mm: float
+    slowness: float = 1.0  # stretches the time before the first speed peak and after the last
 
 
 def plan_movement(hand: Hand, wear: float) -> Movement:
@@ -62,7 +63,8 @@ def plan_movement(hand: Hand, wear: float) -> Movement:
 def record(movement: Movement, rng: np.random.Generator) -> Signature:
     """What a 100 Hz tablet records: 0.01 mm, 1,024 pressure levels, whole degrees, in-air points."""
     peaks = peak_times(movement.strokes)
-    time = np.arange(peaks[0] - rng.uniform(0.05, 0.07), peaks[-1] + rng.uniform(0.07, 0.1), 1 / RATE_HZ)
+    before, after = movement.slowness * rng.uniform(0.05, 0.07), movement.slowness * rng.uniform(0.07, 0.1)
+    time = np.arange(peaks[0] - before, peaks[-1] + after, 1 / RATE_HZ)
     phase = 2 * np.pi * (rng.uniform(7, 9) * time[:, None] + rng.random(2))
     path = position(movement.strokes, time) + movement.tremor_mm * np.sin(phase)
     path += rng.normal((30, 40), 3) + rng.normal(0, _NOISE_MM, path.shape)
