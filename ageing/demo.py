@@ -2,19 +2,24 @@
 
 from django.db import transaction
 
+from ageing.methods.statistics.options import Options
 from ageing.methods.synthesis import Cohort
 from ageing.methods.synthesis.files import cohort_files
+from ageing.runs import ANALYSIS, as_choices
 from sigstudy.pen.walking import Member
 from sigstudy.studies.models import Study
 from sigstudy.uploads.receive.commands import import_members
 
 NAME = "Demo (synthetic)"
 _DESCRIPTION = (
-    "Generated from the sigma-lognormal model; no person wrote these signatures. 29 subjects sign at months "
+    "Generated from the sigma-lognormal model; no person made these recordings. 29 subjects sign at months "
     "0, 2, 4, 6, 12 and 15, and 28 young and 23 older subjects sign once. Ageing is planted, far faster than "
     "in life: more and shorter strokes, a lower μ and a smaller size. Nothing is planted in the angles or "
-    "in σ."
+    "in σ. Each session also has two spirals and a MoCA score, and half the subjects are patients. Planted "
+    "in the spirals alone: patients have more tremor and deviation, their spirals shrink over time, and a "
+    "lower score goes with slower drawing. Differences in the spirals’ speed, strokes and fluency follow."
 )
+_COMPARED = Options(compare=("group", "moca"), adjust=("age",))
 
 
 def create_demo(cohort: Cohort | None = None) -> tuple[Study, bool]:
@@ -24,8 +29,14 @@ def create_demo(cohort: Cohort | None = None) -> tuple[Study, bool]:
     """
     if existing := Study.objects.filter(settings__has_key="demo").first():
         return existing, False
-    members = [Member(name, text.encode) for name, text in cohort_files(cohort or Cohort())]
-    described = {"description": _DESCRIPTION, "synthetic": True, "settings": {"demo": True}}
+    cohort = cohort or Cohort(clinical=True)
+    members = [Member(name, text.encode) for name, text in cohort_files(cohort)]
+    choices = as_choices(_COMPARED if cohort.clinical else Options())["choices"]
+    described = {
+        "description": _DESCRIPTION,
+        "synthetic": True,
+        "settings": {"demo": True, ANALYSIS: choices},
+    }
     with transaction.atomic():
         study, created = Study.objects.get_or_create(name=NAME, defaults=described)
         if created:

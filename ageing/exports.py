@@ -1,13 +1,18 @@
 """A run's tables, and the fits behind them, for a download."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from ageing import codebook, fit_tables
+from ageing.methods.columns import variable_column
 from ageing.models import Fit, FitQuerySet
 from ageing.runs import cutoff_check_of, extractor_of, fit_settings_of
 from ageing.stored_fits import outcome_of, table_of
 from sigstudy.pen.metadata.ages import exact_age
+from sigstudy.pen.tasks import SIGNATURE
+from sigstudy.results.columns import variable_entry
 from sigstudy.results.export import Extras, stored_file
 from sigstudy.results.tables import Column, Table
 from sigstudy.runs.models import Run
@@ -34,14 +39,23 @@ _ROWS_AT_ONCE = 10 * IDS_PER_QUERY
 
 def run_files(run: Run, extras: Extras) -> Iterator[Table]:
     """With the fits that the run rests on, which may be those of an earlier extractor."""
+    from ageing.results import variables_of_run
     from sigstudy.runs.inputs import recorded_dataset
 
-    yield from _result_files(run)
     table, settings, version = recorded_dataset(run).table, fit_settings_of(run), extractor_of(run)
+    if "task" not in table:  # a run of 0.1.0
+        table["task"] = SIGNATURE
     fits, units = Fit.objects.made_with(settings, version), set(table.unit)
-    measures = _measures(table, fits, _identities(run.study) if extras.identified else None)
-    more = _OF_A_STUDY + _IDENTIFYING * extras.identified
-    yield fit_tables.signatures_file(measures, settings, units, more, version)
+    more, identities = _OF_A_STUDY, None
+    if extras.identified:
+        identifying, identities = _identities(run.study, taken=table.columns)
+        more = [*more, *identifying]
+    variables = variables_of_run(run).values()
+    signatures = fit_tables.signatures_file(
+        _measures(table, fits, identities), settings, units, more, version, variables
+    )
+    for file in chain(_result_files(run), [signatures]):
+        yield _with_plain_measures(file, units) if extras.for_sharing else file
     if extras.ink:
         outcomes = (
             {fit.signature_id: outcome_of(fit) for fit in fits.filter(signature__in=part.id.tolist())}
@@ -61,6 +75,16 @@ def _result_files(run: Run) -> Iterator[Table]:
         yield stored_file(check, "cutoffs", codebook.CUTOFFS)
 
 
+def _with_plain_measures(file: Table, units: Collection[str]) -> Table:
+    """A result's description of a measure may name a device or a task."""
+    plain = {column.name: column.description for column in codebook.measure_columns(units)}
+    columns = [
+        replace(column, description=plain[column.name], is_measure=True) if column.name in plain else column
+        for column in file.columns
+    ]
+    return replace(file, columns=columns)
+
+
 def _measures(
     table: "pd.DataFrame", fits: FitQuerySet, identities: "pd.DataFrame | None"
 ) -> Iterator["pd.DataFrame"]:
@@ -73,14 +97,22 @@ def _measures(
             excluded=[reason.partition("excluded: ")[2] for reason in rows.left_out],
             signature_id=ids,
         )
-        yield rows if identities is None else rows.drop(columns="age").merge(identities, "left")
+        yield (
+            rows
+            if identities is None
+            else rows.drop(columns=identities.columns[2:], errors="ignore").merge(
+                identities, "left", ["subject", "session"]
+            )
+        )
 
 
-def _identities(study: Study) -> "pd.DataFrame":
+def _identities(study: Study, taken: Collection[str]) -> tuple[list[Column], "pd.DataFrame"]:
+    """What only an identified export has, for each session. `taken` names the columns that it joins."""
     import pandas as pd
 
     roster = roster_of(study, study.consenting_subjects)
     schedule = roster.schedule()
+    private = [variable for variable in roster.variables.values() if not variable.kind.analysable]
     rows = [
         (
             code,
@@ -88,13 +120,22 @@ def _identities(study: Study) -> "pd.DataFrame":
             roster.time(code, visit.label).date,
             birth,
             birth and visit.date and exact_age(birth, visit.date),
+            *(roster.value(variable.name, code, visit.label) for variable in private),
         )
         for code in roster.subjects
         for birth in [roster.birth(code)]
         for visit in schedule.visits(code)
     ]
-    columns = ["subject", "session", *(column.name for column in _IDENTIFYING)]
-    return pd.DataFrame(rows, columns=columns, dtype=object).astype({"subject": str, "session": str})
+    described = list(_IDENTIFYING)
+    for variable in private:
+        name = variable_column(variable.name)
+        while name in taken or any(name == column.name for column in described):
+            name += "_variable"
+        described.append(variable_entry(variable._replace(name=name)))
+    table = pd.DataFrame(
+        rows, columns=["subject", "session", *(column.name for column in described)], dtype=object
+    )
+    return described, table.astype({"subject": str, "session": str})
 
 
 def _parts(table: "pd.DataFrame") -> Iterator["pd.DataFrame"]:

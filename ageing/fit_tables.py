@@ -11,14 +11,15 @@ from ageing.methods import PARAMETERS, FitSettings
 from ageing.methods.outcome import CUTOFF, Outcome
 from ageing.methods.settings import EXTRACTOR_VERSION
 from ageing.wording import length_unit
-from sigstudy.results.columns import DATASET_COLUMNS
+from sigstudy.pen.variables import Variable
+from sigstudy.results.columns import DATASET_COLUMNS, variable_entry
 from sigstudy.results.tables import Column, Table
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _DATASET = {column.name: column for column in DATASET_COLUMNS}
-_NAMING = ["file", "subject", "session", "genuine"]
+_NAMING = ["file", "subject", "session", "task", "genuine"]
 _DESCRIBING = ["number", "rate_hz", "unit", "elapsed_days", "age", "sex", "hand", "device"]
 
 
@@ -28,6 +29,7 @@ def signatures_file(
     units: Collection[str],
     more: Sequence[Column] = (),
     version: int = EXTRACTOR_VERSION,
+    variables: Iterable[Variable] = (),
 ) -> Table:
     """From what `measure` gives, part by part. `more` describes further columns of those parts."""
     made_with = {"target_snr_db": settings.target_snr_db, "extractor_version": version}
@@ -47,6 +49,7 @@ def signatures_file(
         Column("target_snr_db", "The SNR that fitting aimed for.", "dB"),
         Column("extractor_version", "Fits compare only at one version and one choice of settings."),
         *map(_DATASET.__getitem__, _DESCRIBING),
+        *map(variable_entry, variables),
         *more,
         _DATASET["synthetic"],
     ]

@@ -1,5 +1,6 @@
 """What the columns of a dataset mean, for the codebook of every file that has them. Needs no Django."""
 
+from sigstudy.pen.variables import Variable
 from sigstudy.results.tables import SYNTHETIC, Column, Described
 
 DATASET_COLUMNS = [
@@ -43,3 +44,9 @@ INPUTS_FILE = Described(
         Column("session_id", "The session's number in the study."),
     ],
 )
+
+
+def variable_entry(variable: Variable) -> Column:
+    return Column(
+        variable.name, f"The {variable.of}'s variable “{variable.label}”, of the kind {variable.kind}."
+    )

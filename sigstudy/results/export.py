@@ -5,8 +5,9 @@ import json
 import tempfile
 import zipfile
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -14,6 +15,7 @@ from django.http import FileResponse
 from django.utils.module_loading import import_string
 from django.utils.text import slugify
 
+from sigstudy.results.sharing.files import shared_files
 from sigstudy.results.tables import Described, Table, TextFile
 from sigstudy.results.writer import Files, write_files
 from sigstudy.runs.kinds import RUN_KINDS
@@ -24,11 +26,17 @@ from sigstudy.studies.changes import audit
 from sigstudy.studies.models import Study
 
 
-class Extras(NamedTuple):
-    """What an export holds only when it is asked for."""
+@dataclass(frozen=True)
+class Extras:
+    """How an export differs from the ordinary one, only when that is asked for."""
 
     ink: bool = False
-    identified: bool = False  # session dates, birth dates and exact ages
+    identified: bool = False  # session dates, birth dates, exact ages, and date and text variables
+    for_sharing: bool = False
+
+    def __post_init__(self) -> None:
+        if self.for_sharing and (self.ink or self.identified):
+            raise ValueError("An export for sharing can hold neither stroke-level data nor dates.")
 
 
 def exportable_runs(study: Study) -> list[Run]:
@@ -44,10 +52,17 @@ def study_files(runs: list[Run], extras: Extras) -> Iterator[Table | TextFile]:
         yield from import_string(RUN_KINDS[run.kind].export)(run, extras)
 
 
+def files_for_sharing(runs: list[Run]) -> Files:
+    """They include a provenance of their own."""
+    return shared_files(study_files(runs, Extras(for_sharing=True)), runs)
+
+
 def log_export(runs: list[Run], user: User | None, what: str, extras: Extras | None = None) -> None:
     """Call it before reading the runs. Their numbers may go into a paper, so they are kept."""
     for run in runs:
         keep_run(run)
+    if extras and extras.for_sharing:
+        what += " for sharing"
     detail = f"{what}, {'with' if extras.ink else 'without'} ink" if extras else what
     audit(runs[0].study, user, "identified export" if extras and extras.identified else "export", detail)
 
@@ -78,15 +93,24 @@ def with_provenance(study: Study, files: Files, runs: list[Run]) -> Files:
 
 
 def zip_response(study: Study, files: Files, runs: list[Run], ending: str) -> FileResponse:
+    return _zipped(with_provenance(study, files, runs), runs, download_name(study, ending))
+
+
+def sharing_response(runs: list[Run]) -> FileResponse:
+    """Not named after the study."""
+    return _zipped(files_for_sharing(runs), runs, "results-for-sharing.zip")
+
+
+def _zipped(files: Files, runs: list[Run], filename: str) -> FileResponse:
     archive = tempfile.TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115 (the response closes it)
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
 
         def create_file(name: str) -> TextIO:
             return io.TextIOWrapper(zipped.open(name, "w", force_zip64=True), "utf-8", newline="")
 
-        write_files(with_provenance(study, files, runs), create_file, any(run.synthetic for run in runs))
+        write_files(files, create_file, any(run.synthetic for run in runs))
     archive.seek(0)
-    return FileResponse(archive, as_attachment=True, filename=download_name(study, ending))
+    return FileResponse(archive, as_attachment=True, filename=filename)
 
 
 def download_name(study: Study, ending: str) -> str:

@@ -18,6 +18,7 @@ class Column:
     name: str
     description: str
     unit: str = ""
+    is_measure: bool = False  # and its description quotes nothing of the study, so it may be shared
 
 
 @dataclass(frozen=True)

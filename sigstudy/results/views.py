@@ -1,3 +1,4 @@
+from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -10,6 +11,7 @@ from sigstudy.results.export import (
     download_name,
     exportable_runs,
     log_export,
+    sharing_response,
     stored_file,
     study_files,
     zip_response,
@@ -44,11 +46,19 @@ def export_page(request: HttpRequest, access: Access) -> HttpResponse:
 @require_POST
 def download(request: HttpRequest, access: Access, what: str) -> HttpResponseBase:
     study = access.study
-    extras = Extras("with_ink" in request.POST, "identified" in request.POST and what == "tables")
+    identified, for_sharing = "identified" in request.POST and what == "tables", "for_sharing" in request.POST
+    if for_sharing and what != "tables":
+        raise BadRequest("Only the tables have a form for sharing.")
+    try:
+        extras = Extras("with_ink" in request.POST, identified, for_sharing)
+    except ValueError as error:
+        raise BadRequest(error) from error
     access.require(*[Right.INK] * extras.ink, *[Right.MANAGE] * extras.identified)
     if not (runs := exportable_runs(study)):
         return redirect("results:export", study.pk)
     log_export(runs, access.user, what, extras)
+    if for_sharing:
+        return sharing_response(runs)
     if what == "tables":
         ending = "tables-identified.zip" if extras.identified else "tables.zip"
         return zip_response(study, study_files(runs, extras), runs, ending)

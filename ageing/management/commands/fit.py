@@ -30,7 +30,7 @@ class Command(FilesCommand):
     def _files(self, dataset: "Dataset", settings: FitSettings) -> Iterator[Table]:
         """Strokes are written as they are fitted, and only the measures are kept."""
         from ageing import fit_tables
-        from ageing.methods.measuring import fit_batches, fit_table, measure, outcome_rows
+        from ageing.methods.measuring import fit_batches, fit_table, measure, named_apart, outcome_rows
 
         fitted, units = [], set(dataset.table.unit)
 
@@ -41,7 +41,8 @@ class Command(FilesCommand):
 
         yield fit_tables.strokes_file(dataset.table, outcomes(), units)
         measures = measure(dataset, settings, fitted=fit_table(fitted))
-        yield fit_tables.signatures_file([measures], settings, units)
+        variables = named_apart(dataset).variables.values()
+        yield fit_tables.signatures_file([measures], settings, units, variables=variables)
         for file, note in measures.loc[measures.fit_note != "", ["file", "fit_note"]].itertuples(index=False):
             self.stderr.write(f"{file}: {note}")
         counts = [f"{count:,} {quality}" for quality, count in measures.fit.value_counts().items()]

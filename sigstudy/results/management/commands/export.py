@@ -5,7 +5,14 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from sigstudy.results.export import Extras, exportable_runs, log_export, study_files, with_provenance
+from sigstudy.results.export import (
+    Extras,
+    exportable_runs,
+    files_for_sharing,
+    log_export,
+    study_files,
+    with_provenance,
+)
 from sigstudy.results.report import render_report
 from sigstudy.results.tables import TextFile
 from sigstudy.results.writer import write_folder
@@ -29,10 +36,23 @@ class Command(DatabaseCommand):
         parser.add_argument(
             "--identified",
             action="store_true",
-            help="include dates, birth dates and exact ages; it is logged",
+            help="include dates, birth dates, exact ages, and date and text variables; it is logged",
+        )
+        parser.add_argument(
+            "--for-sharing",
+            action="store_true",
+            help="only the tables, with fresh codes, whole-year ages, and no dates, file names or free text",
         )
 
-    def handle(self, name: str, out: Path, strokes: bool, identified: bool, **options: Any) -> None:
+    def handle(
+        self, name: str, out: Path, strokes: bool, identified: bool, for_sharing: bool, **options: Any
+    ) -> None:
+        try:
+            extras = Extras(strokes, identified, for_sharing)
+        except ValueError as error:
+            raise CommandError(f"{error} Leave out --strokes and --identified.") from error
+        if for_sharing and out.exists() and (out.is_file() or any(out.iterdir())):
+            raise CommandError(f"What is already in {out} would be shared too. Name a new or empty folder.")
         study = Study.objects.filter(name=name).first()
         if study is None:
             known = ", ".join(f"“{study}”" for study in Study.objects.order_by("name")) or "none yet"
@@ -43,11 +63,13 @@ class Command(DatabaseCommand):
         study.refresh_from_db()
         if not (runs := exportable_runs(study)):
             raise CommandError(f"“{study}” has no current analyses to export. It needs signatures.")
-        extras = Extras(strokes, identified)
-        log_export(runs, None, "tables and report", extras)
-        description = "The figures and tables, with a methods paragraph."
-        report = TextFile("report.html", description, [render_report(study, runs, extras)])
-        files = with_provenance(study, chain(study_files(runs, extras), [report]), runs)
+        log_export(runs, None, "tables" if for_sharing else "tables and report", extras)
+        if for_sharing:
+            files = files_for_sharing(runs)
+        else:
+            description = "The figures and tables, with a methods paragraph."
+            report = TextFile("report.html", description, [render_report(study, runs, extras)])
+            files = with_provenance(study, chain(study_files(runs, extras), [report]), runs)
         self.stdout.write(f"Wrote {', '.join(write_folder(files, out, study.synthetic))} to {out}")
         self._warn(study, gaps_in(study, runs))
 

@@ -1,0 +1,88 @@
+"""What may be shared. A file, column or setting that is not named here is left out. Needs no Django."""
+
+import re
+from enum import Enum, auto
+
+from sigstudy.results.tables import Column
+
+
+class Holds(Enum):
+    """What a column holds, which decides how its cells are shared."""
+
+    NUMBER = auto()  # or True or False; it tells no date, id or age
+    AGE = auto()
+    AGE_GROUP = auto()
+    TERM = auto()  # one of sigstudy's own fixed words
+    PHRASE = auto()  # sigstudy's own sentence, shared unless it quotes something that is not
+    SUBJECT = auto()
+    SESSION = auto()
+    TASK = auto()
+    DEVICE = auto()
+    CONTRAST = auto()  # two sessions, age groups or levels
+    VARIABLE = auto()  # a variable's name. Its row is shared only if the variable is
+    VARIABLES = auto()  # a list of such names
+    LEVEL = auto()  # of the variable that its row names
+
+
+_TABLES = """
+    signatures sessions changes change_quartiles attendance drift slopes variability age_groups age_trends
+    age_estimation age_group_bounds age_group_subjects age_group_summaries age_group_densities age_subjects
+    within_session within_session_curve reliability confounds comparable cutoffs comparisons rate_comparisons
+    within_comparisons compared_subjects individual_changes participants flow variables
+    verification_rates verification_subjects verification_not_enrolled det template_ageing
+    template_ageing_subjects scores
+    """
+FILES = frozenset(f"{name}.csv" for name in _TABLES.split())
+SCORE_FILES = re.compile(r"pyeer_[a-z_]+\.txt")
+WITH_VARIABLES = frozenset(["signatures.csv", "sessions.csv"])  # these have a column for each
+
+_COLUMNS = {
+    Holds.NUMBER: """
+        genuine number rate_hz elapsed_days synthetic cutoff_hz target_snr_db extractor_version follows_tempo
+        n estimate ci_low ci_high p p_plain p_adjusted effect_size df finding n_younger n_older years
+        signatures incomparable mean_spread mean sd q1 median q3 lower_whisker upper_whisker lowest highest
+        value density months earliest_months latest_months subjects paired missed dropped_out not_yet_joined
+        not_analysed fewest_signatures most_signatures error_years guess_error_years position icc sem sdc
+        trial n_subjects n_genuine n_forged eer eer_ci_low eer_ci_high per_writer_eer threshold fmr fnmr
+        sessions_since_enrolment days mean_score frozen_at score
+        """,
+    # Not guessed_age, which tells a subject's fold, and so their place among the old codes.
+    Holds.AGE: "age estimated_age youngest oldest",
+    Holds.AGE_GROUP: "group younger older",
+    Holds.TERM: """
+        parameter fit unit sex hand spread per between with factor test verdict family of
+        matcher forgeries kind template
+        """,
+    Holds.PHRASE: "protocol withheld",
+    Holds.SUBJECT: "subject",
+    Holds.SESSION: "session compared_as baseline",
+    Holds.TASK: "task",
+    Holds.DEVICE: "device",
+    Holds.CONTRAST: "contrast",
+    Holds.VARIABLE: "variable characteristic name",
+    Holds.VARIABLES: "adjusted_for",
+    Holds.LEVEL: "level reference",
+}
+_HOLDS = {name: holds for holds, names in _COLUMNS.items() for name in names.split()}
+_SERIES = re.compile(r"(fnmr|fmr|threshold)_at_fmr_[\d.]+|score_p\d+")
+# In a row about a variable, these are in that variable's unit.
+IN_THE_VARIABLES_UNIT = frozenset(["value", "mean", "sd", "median", "lowest", "highest"])
+
+# Of a run's settings, by the innermost name.
+SETTINGS = {
+    **dict.fromkeys(["cutoff_hz", "target_snr_db", "extractor_version", "include_poor_fits"], Holds.NUMBER),
+    **dict.fromkeys(
+        ["matcher_version", "references", "trials", "xy_only", "fixed_frame", "ageing"], Holds.NUMBER
+    ),
+    **dict.fromkeys(["groups", "min_age", "max_age"], Holds.AGE),
+    **dict.fromkeys(["matchers", "protocol", "sex", "hand"], Holds.TERM),
+    **dict.fromkeys(["compare", "adjust"], Holds.VARIABLES),
+    **{"baseline": Holds.SESSION, "task": Holds.TASK, "device": Holds.DEVICE},
+    **dict.fromkeys(["primary", "reference"], Holds.PHRASE),
+}
+
+
+def holds(column: Column) -> Holds | None:
+    if column.is_measure or _SERIES.fullmatch(column.name):
+        return Holds.NUMBER
+    return _HOLDS.get(column.name)
