@@ -54,19 +54,23 @@ def test_an_unknown_column_or_an_unexpected_value_is_not_shared():
 
 
 def test_a_row_about_a_variable_follows_that_variable():
-    header = "characteristic level mean sd median lowest highest"
     rows = shared(
         "participants",
-        header,
-        ["age", "", 73.3, 28.1, 90.7, 40.9, 93.4],
-        ["age_at_onset", "", 55.5, 35.4, 55.5, 30.5, 80.5],
-        ["year", "", 1963, 28, 1979, 1931, 1980],
-        ["group", "twin of Ann", *[None] * 5],
+        "variable group characteristic level mean sd median lowest highest",
+        ["", "all", "age", "", 73.3, 28.1, 90.7, 40.9, 93.4],
+        ["age", "30–95", "age", "", 64.7, 33.6, 64.7, 40.9, 88.4],
+        ["group", "twin of Ann", "age_at_onset", "", 30.5, None, 30.5, 30.5, 30.5],
+        ["group", "control", "device", "Ann’s iPad", *[None] * 5],
+        ["", "all", "years_followed", "", 2.5, 3.5, 2.5, 0, 5],
+        ["", "all", "year", "", 1963, 28, 1979, 1931, 1980],
+        ["year", "1931", "subjects", "", *[None] * 5],
     )
     assert [list(row.values()) for row in rows] == [
-        ["age", None, None, None, 90, 40, 90],
-        ["age_at_onset", None, 55, 35, 55, 30, 80],
-        ["group", "level-1", *[None] * 5],
+        [None, "all", "age", None, None, None, 90, 40, 90],
+        ["age", "30+", "age", None, 64, 33, 64, 40, None],
+        ["group", "level-1", "age_at_onset", None, 30, None, 30, 30, 30],
+        ["group", "control", "device", "device-1", *[None] * 5],
+        [None, "all", "years_followed", None, 2.5, 3.5, 2.5, 0, 5],
     ]
     [row] = shared("compared_subjects", "subject variable value", ["ANN", "age", 88.4])
     assert row["value"] == 90
@@ -79,7 +83,10 @@ def test_a_row_about_a_variable_follows_that_variable():
         ("age_groups", "92–95 against 85–91", "90+ against 85+"),
         ("age_groups", "59–72 against 18–21", "59–72 against 18–21"),
         ("variability", "between subjects", "between subjects"),
-        ("comparisons", "twin of Ann against control", REMOVED),
+        ("comparisons", "group twin of Ann against control", "group level-1 against control"),
+        ("rate_comparisons", "age_at_onset", "age_at_onset"),
+        ("within_comparisons", "year", REMOVED),
+        ("added_later", "of ANN", REMOVED),
     ],
 )
 def test_contrasts(test, contrast, expected):

@@ -12,7 +12,7 @@ import numpy as np
 
 from sigstudy.pen.tasks import SIGNATURE
 from sigstudy.pen.variables import Variable
-from sigstudy.results.sharing.rules import Holds
+from sigstudy.results.sharing.rules import COUNTED, EVERYONE, Holds
 from sigstudy.results.sharing.variables import harmless_levels, names_people_or_places, treatment
 
 OLDEST = 90
@@ -59,10 +59,10 @@ class Disguise:
             for name, variable in variables.items()
         }
         self.variables = _BUILT_IN | {name: holds for name, holds in treatments.items() if holds}
-        ages = (name for name, holds in self.variables.items() if holds is Holds.AGE)
-        self._over_oldest = {
-            code for name in ages for code, age in distinct("subject", name) if age >= OLDEST + 1
-        }
+        ages = [name for name, holds in self.variables.items() if holds is Holds.AGE]
+        aged = [(code, name, age) for name in ages for code, age in distinct("subject", name)]
+        self._over_oldest = {code for code, _, age in aged if age >= OLDEST + 1}
+        self._their_ages = {(name, age) for code, name, age in aged if code in self._over_oldest}
         self.withheld_variables = [name for name, holds in treatments.items() if not holds]
         self._levels = {
             name: stand_ins(name, "level", not names_people_or_places(variables[name]))
@@ -80,12 +80,7 @@ class Disguise:
         if holds is Holds.NUMBER:
             return value if isinstance(value, _Number | np.bool_) else None
         if holds is Holds.AGE:
-            if not isinstance(value, _Number) or not math.isfinite(value):
-                return None
-            if subject in self._over_oldest and value < OLDEST:
-                # An earlier age and the time since would add up to the one that is capped.
-                return OLDEST if variable in ("", "age") else None
-            return min(math.floor(value), OLDEST)
+            return self._age(value, subject, variable) if isinstance(value, _Number) else None
         if not isinstance(value, str) or not value:
             return None
         match holds:
@@ -103,24 +98,44 @@ class Disguise:
                 return self._devices.get(value)
             case Holds.AGE_GROUP:
                 return _capped_group(value)
-            case Holds.VARIABLE:
+            case Holds.GROUP if variable in ("", "age"):
+                return value if value == EVERYONE else _capped_group(value)
+            case Holds.CHARACTERISTIC if value in COUNTED:
+                return value
+            case Holds.VARIABLE | Holds.CHARACTERISTIC:
                 return value if value in self.variables else None
             case Holds.VARIABLES:
                 return ", ".join(
                     name if name in self.variables else REMOVED for name in re.split(", *", value)
                 )
-            case Holds.LEVEL if variable in self._levels:
+            case Holds.LEVEL | Holds.GROUP if variable in self._levels:
                 return self._levels[variable].get(value)
-            case Holds.LEVEL if self.variables.get(variable) in (Holds.TERM, Holds.DEVICE):
+            case Holds.LEVEL | Holds.GROUP if self.variables.get(variable) in (Holds.TERM, Holds.DEVICE):
                 return self.cell(self.variables[variable], value)
         return None
 
     def contrast(self, text: str, test: str) -> str | None:
         """`test` is the file that holds the contrast's own row."""
-        if holds := {"drift": Holds.SESSION, "age_groups": Holds.AGE_GROUP}.get(test):
-            sides = [self.cell(holds, side) for side in text.split(" against ")]
-            return " against ".join(sides) if all(sides) else REMOVED
-        return self.cell(Holds.PHRASE, text)
+        if test.endswith("comparisons"):
+            variable, _, text = text.partition(" ")
+            sides = [
+                self.cell(Holds.LEVEL, side, variable=variable) for side in text.split(" against ") if side
+            ]
+            shared = variable in self.variables and all(sides)
+            return f"{variable} {' against '.join(sides)}".strip() if shared else REMOVED
+        holds = {"drift": Holds.SESSION, "age_groups": Holds.AGE_GROUP}.get(test, Holds.PHRASE)
+        sides = [self.cell(holds, side) for side in text.split(" against ") if side]
+        return " against ".join(sides) if all(sides) else REMOVED
+
+    def _age(self, age: _Number, subject: str, variable: str) -> int | None:
+        """For someone over the cap, an earlier age and the time since would add up to their true age."""
+        if not math.isfinite(age):
+            return None
+        if age < OLDEST and subject in self._over_oldest:
+            return OLDEST if variable in ("", "age") else None
+        if age < OLDEST and not subject and (variable, age) in self._their_ages:  # as a group's highest
+            return None
+        return min(math.floor(age), OLDEST)
 
 
 def _fresh_codes(count: int) -> list[str]:

@@ -34,7 +34,7 @@ the same. So these files are not anonymous: share them only as the participants'
   Rows are in the order of the new codes, and pyeer's scores in rising order.
 - Ages are whole years, capped at {OLDEST}. Anyone who is older at any session is given as {OLDEST} at every
   one, and their other ages, such as at onset, are left out. So are the participants' mean age and its
-  spread where they include such a person. Tests and estimates were made with the finer ages.
+  spread where the highest is capped. Tests and estimates were made with the finer ages.
 - Sessions are numbered in their order; `other-1` is one that is compared with no other. Devices are numbered.
 - A task or a category's level is numbered if fewer than {FEWEST_SUBJECTS} subjects have it, if it is long or
   looks like a date or a code, or if its heading suggests people or places.

@@ -12,6 +12,7 @@ class Holds(Enum):
     NUMBER = auto()  # or True or False; it tells no date, id or age
     AGE = auto()
     AGE_GROUP = auto()
+    GROUP = auto()  # an age group, unless its row names another variable
     TERM = auto()  # one of sigstudy's own fixed words
     PHRASE = auto()  # sigstudy's own sentence, shared unless it quotes something that is not
     SUBJECT = auto()
@@ -20,8 +21,9 @@ class Holds(Enum):
     DEVICE = auto()
     CONTRAST = auto()  # two sessions, age groups or levels
     VARIABLE = auto()  # a variable's name. Its row is shared only if the variable is
+    CHARACTERISTIC = auto()  # the same, or one of COUNTED
     VARIABLES = auto()  # a list of such names
-    LEVEL = auto()  # of the variable that its row names
+    LEVEL = auto()  # of the characteristic or else the variable that its row names
 
 
 _TABLES = """
@@ -43,28 +45,33 @@ _COLUMNS = {
         signatures incomparable mean_spread mean sd q1 median q3 lower_whisker upper_whisker lowest highest
         value density months earliest_months latest_months subjects paired missed dropped_out not_yet_joined
         not_analysed fewest_signatures most_signatures error_years guess_error_years position icc sem sdc
+        n_level n_reference has_covariates sessions change z reliable share fitted left_out recordings
         trial n_subjects n_genuine n_forged eer eer_ci_low eer_ci_high per_writer_eer threshold fmr fnmr
         sessions_since_enrolment days mean_score frozen_at score
         """,
     # Not guessed_age, which tells a subject's fold, and so their place among the old codes.
     Holds.AGE: "age estimated_age youngest oldest",
-    Holds.AGE_GROUP: "group younger older",
+    Holds.AGE_GROUP: "younger older",
+    Holds.GROUP: "group",
     Holds.TERM: """
         parameter fit unit sex hand spread per between with factor test verdict family of
         matcher forgeries kind template
         """,
-    Holds.PHRASE: "protocol withheld",
+    Holds.PHRASE: "protocol withheld part step",
     Holds.SUBJECT: "subject",
     Holds.SESSION: "session compared_as baseline",
     Holds.TASK: "task",
     Holds.DEVICE: "device",
     Holds.CONTRAST: "contrast",
-    Holds.VARIABLE: "variable characteristic name",
+    Holds.VARIABLE: "variable name",
+    Holds.CHARACTERISTIC: "characteristic",
     Holds.VARIABLES: "adjusted_for",
     Holds.LEVEL: "level reference",
 }
 _HOLDS = {name: holds for holds, names in _COLUMNS.items() for name in names.split()}
 _SERIES = re.compile(r"(fnmr|fmr|threshold)_at_fmr_[\d.]+|score_p\d+")
+COUNTED = frozenset(["subjects", "sessions", "recordings", "years_followed"])
+EVERYONE = "all"  # as a group
 # In a row about a variable, these are in that variable's unit.
 IN_THE_VARIABLES_UNIT = frozenset(["value", "mean", "sd", "median", "lowest", "highest"])
 
@@ -78,7 +85,7 @@ SETTINGS = {
     **dict.fromkeys(["matchers", "protocol", "sex", "hand"], Holds.TERM),
     **dict.fromkeys(["compare", "adjust"], Holds.VARIABLES),
     **{"baseline": Holds.SESSION, "task": Holds.TASK, "device": Holds.DEVICE},
-    **dict.fromkeys(["primary", "reference"], Holds.PHRASE),
+    "primary": Holds.PHRASE,
 }
 
 

@@ -62,20 +62,23 @@ def _shared_rows(
     table: Table, kept: Mapping[str, Holds], own: set[str], disguise: Disguise
 ) -> Iterator[list[Any]]:
     header = [column.name for column in table.columns]
-    naming = next((name for name, holds in kept.items() if holds is Holds.VARIABLE), None)
+    naming = {holds: name for name, holds in kept.items() if holds in (Holds.VARIABLE, Holds.CHARACTERISTIC)}
     for cells in table.rows:
         row = dict(zip(header, cells, strict=True))
-        subject, variable = row.get("subject", ""), row[naming] if naming else ""
-        if variable and variable not in disguise.variables:
+        named = {holds: row[name] for holds, name in naming.items() if row[name]}
+        if not all(disguise.cell(holds, name) for holds, name in named.items()):
             continue
-        shared = {
-            name: disguise.contrast(row[name], row.get("test", ""))
-            if holds is Holds.CONTRAST
-            else disguise.cell(holds, row[name], subject, name if name in own else variable)
-            for name, holds in kept.items()
-        }
-        if disguise.variables.get(variable) is Holds.AGE:
-            shared |= _as_ages(shared, subject, variable, disguise)
+        subject, variable = row.get("subject", ""), named.get(Holds.VARIABLE, "")
+        described = named.get(Holds.CHARACTERISTIC, variable)
+        shared = {}
+        for name, holds in kept.items():
+            if holds is Holds.CONTRAST:
+                shared[name] = disguise.contrast(row[name], row.get("test", ""))
+            else:
+                about = name if name in own else described if holds is Holds.LEVEL else variable
+                shared[name] = disguise.cell(holds, row[name], subject, "age" if name == "age" else about)
+        if disguise.variables.get(described) is Holds.AGE:
+            shared |= _as_ages(shared, subject, described, disguise)
         yield list(shared.values())
 
 
