@@ -26,7 +26,7 @@
     showarrow: false, font: { size: 10, color: "#744b00" },
   };
   // A whole figure is as wide as a journal's page. Its other lengths are pixels, which scale to that width.
-  const PRINT = { widthMm: 180, dpi: 300, gap: 12, mostInTwoColumns: 8, panelWidths: { 2: 420, 3: 360 } };
+  const PRINT = { widthMm: 180, dpi: 300, gap: 12, mostInTwoColumns: 6, panelWidths: { 2: 420, 3: 360 } };
   // PNG's pHYs chunk for 300 dpi, with its checksum. A canvas writes none, and the image would have no size.
   const PNG_DPI = Uint8Array.of(0, 0, 0, 9, 112, 72, 89, 115, 0, 0, 46, 35, 0, 0, 46, 35, 1, 120, 165, 63, 118);
   const PNG_HEADER_BYTES = 33;
@@ -211,7 +211,9 @@
 
   async function drawNewCharts() {
     const figures = document.querySelectorAll("figure.chart:not([data-state])");
-    for (const holder of document.querySelectorAll("[data-figure]:has(figure.chart:not([data-state]))")) offerWhole(holder);
+    for (const holder of document.querySelectorAll("[data-figure]")) {
+      if (holder.querySelector("figure.chart:not([data-state])")) offerWhole(holder);
+    }
     for (const figure of figures) figure.dataset.state = "drawing";
     for (const figure of figures) {
       await loadPlotly(figure.dataset.plotly);
