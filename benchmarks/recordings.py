@@ -1,16 +1,13 @@
 """The public recordings that the benchmarks share, and changes that can be planted in any recording."""
 
-import io
-import zipfile
 from dataclasses import replace
-from pathlib import PurePosixPath
 
 import numpy as np
 from scipy.interpolate import make_interp_spline
 
-from sigstudy.pen import ReadError, ReadOptions, Signature
+from sigstudy.pen import Signature
 from sigstudy.pen.collection import read_collection
-from sigstudy.pen.samples import Samples, assemble
+from sigstudy.pen.layouts.uci_spirals import TASKS
 
 WRITERS = range(1, 41)
 _STEP_MM = 0.01  # a tablet's resolution
@@ -27,20 +24,11 @@ def svc2004(path: str) -> dict[tuple[int, int], Signature]:
 
 def uci_spirals(path: str) -> dict[tuple[str, int], Signature]:
     """By subject (a control's starts with C) and task: 0 static spiral, 1 dynamic spiral, 2 circles."""
-    recordings = {}
-    with zipfile.ZipFile(path) as archive:
-        for name in archive.namelist():
-            if not name.endswith(".txt") or name.endswith("readme.txt"):
-                continue
-            rows = np.loadtxt(io.BytesIO(archive.read(name)), delimiter=";")
-            for task in np.unique(rows[:, 6]):
-                x, y, _, pressure, _, ms, _ = rows[rows[:, 6] == task].T
-                samples = Samples(x, y, ms / 1000, pressure > 0, pressure=pressure, y_down=True, unit="px")
-                try:
-                    recordings[PurePosixPath(name).stem, int(task)] = assemble(samples, "", ReadOptions())
-                except ReadError:  # drawn wholly in the air, or with a clock that runs back
-                    continue
-    return recordings
+    return {
+        (entry.identity.subject, TASKS.index(entry.identity.task)): entry.signature
+        for entry in read_collection(path)
+        if entry.signature
+    }
 
 
 def slowed(signature: Signature, factor: float, rate_hz: float = 100.0) -> Signature:

@@ -5,7 +5,9 @@ from verification.methods.catalogue import MATCHERS, POLICIES, SCORE_DIRECTION, 
 from verification.methods.summary import FIXED_FMRS
 from verification.methods.template_ages import QUANTILES
 
+TASK = Column("task", "What was asked for. An evaluation takes the recordings of one task.")
 _SHARED = [
+    TASK,
     Column("matcher", f"One of {', '.join(MATCHERS)}."),
     Column("subject", "The subject whose references were used."),
     Column("forgeries", "skilled: imitations of the subject; random: other subjects' own signatures."),

@@ -1,13 +1,14 @@
 """An evaluation's tables and its score files for pyeer, for a download."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from sigstudy.results.export import Extras, stored_file
 from sigstudy.results.tables import Table, TextFile
 from sigstudy.runs.models import Run
 from sigstudy.runs.storage import INPUTS, load_columns
-from verification.codebook import FILES, describe_score_lines
+from verification.codebook import FILES, TASK, describe_score_lines
 from verification.methods import Kind, Scores
 from verification.methods.catalogue import KINDS
 from verification.results import Evaluation
@@ -21,6 +22,16 @@ def study_files(run: Run, extras: Extras) -> Iterator[Table | TextFile]:
 
 
 def result_files(evaluation: Evaluation) -> Iterator[Table | TextFile]:
+    """A run has one task, which its settings hold and each of its tables is given here."""
+    task = evaluation.design.task
+    for file in _files(evaluation):
+        if isinstance(file, Table):
+            yield replace(file, columns=[*file.columns, TASK], rows=((*row, task) for row in file.rows))
+        else:
+            yield file
+
+
+def _files(evaluation: Evaluation) -> Iterator[Table | TextFile]:
     """Scores are read a subject at a time, so that memory stays flat."""
     from verification.methods.tables import reference_table, score_table
 

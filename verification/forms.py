@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -6,6 +7,7 @@ from django.db.models import QuerySet
 
 from sigstudy.pen import ReadError, ReadOptions, limits, read_bytes
 from sigstudy.pen.samples import RATES_HZ
+from sigstudy.pen.tasks import SIGNATURE
 from sigstudy.studies.models import StoredSignature
 from verification.decisions.thresholds import TARGETS
 from verification.methods import Design
@@ -28,6 +30,13 @@ class EvaluationForm(forms.Form):
         help_text="Untick if people signed in boxes of different sizes. Only Eigenspace uses it.",
     )
     ageing = forms.BooleanField(required=False, label="Also measure template ageing")
+
+    def __init__(self, data: Any, tasks: Sequence[str], initial: dict[str, Any]) -> None:
+        super().__init__(data, initial=initial)
+        self.fields["task"] = forms.ChoiceField(choices=[(task, task) for task in tasks], required=False)
+
+    def clean_task(self) -> str:
+        return self.cleaned_data["task"] or SIGNATURE
 
     def design(self) -> Design:
         return Design(**{name: value for name, value in self.cleaned_data.items() if name != "matchers"})

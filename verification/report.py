@@ -5,7 +5,7 @@ from django.template.loader import render_to_string
 from sigstudy.results.export import Extras
 from sigstudy.runs.models import Run
 from verification import pages
-from verification.methods.catalogue import DEFAULT_MATCHER, MATCHERS
+from verification.methods.catalogue import DEFAULT_MATCHER, MATCHERS, OTHER_TASK
 from verification.methods.protocols import RANDOM_FORGERIES
 from verification.methods.rates import RESAMPLES
 from verification.pages.rate_table import rate_table
@@ -23,6 +23,7 @@ def report_section(run: Run, extras: Extras) -> str:
         "run": run,
         "evaluation": evaluation,
         "matchers": [MATCHERS[name] for name in evaluation.matchers],
+        "other_tasks": run.inputs.get("left_out", {}).get(OTHER_TASK),
         "matcher": DEFAULT_MATCHER,
         "random_forgeries": RANDOM_FORGERIES,
         "resamples": RESAMPLES,

@@ -17,7 +17,7 @@ from sigstudy.runs.rules import default_run
 from sigstudy.runs.storage import INPUTS, load_columns
 from sigstudy.studies.models import Study
 from verification.methods import Design, Scores
-from verification.methods.catalogue import FORGERIES, KINDS, MATCHERS, PROTOCOLS, UNCAPPED_UNTIL
+from verification.methods.catalogue import FORGERIES, KINDS, MATCHERS, OTHER_TASK, PROTOCOLS, UNCAPPED_UNTIL
 from verification.methods.rates import Curve
 from verification.methods.summary import FIXED_FMRS, SubjectRates
 from verification.methods.template_ages import QUANTILES, Step, SubjectAgeing, TemplateAgeing
@@ -79,6 +79,12 @@ class Evaluation:
     @property
     def protocol_description(self) -> str:
         return PROTOCOLS[self.design.protocol].description
+
+    @property
+    def lacks_task(self) -> bool:
+        """Whether all that it could have used is of other tasks."""
+        inputs = self.run.inputs
+        return not inputs.get("signatures") and OTHER_TASK in inputs.get("left_out", {})
 
     @property
     def grew_uncapped(self) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import asdict, fields
 
 from django.contrib.auth.models import User
 
+from sigstudy.pen.tasks import SIGNATURE
 from sigstudy.runs.models import Run
 from sigstudy.runs.rules import request_run
 from sigstudy.studies.models import Study
@@ -22,7 +23,8 @@ def basis(study: Study) -> dict[str, object]:
 
 def default_choices(study: Study) -> dict[str, object]:
     """The design is left for the run to choose, since it follows from the data."""
-    return {"matchers": [DEFAULT_MATCHER] if study.signatures.count() > LARGE_STUDY else list(MATCHERS)}
+    is_large = study.signatures.filter(task=SIGNATURE).count() > LARGE_STUDY
+    return {"matchers": [DEFAULT_MATCHER] if is_large else list(MATCHERS)}
 
 
 def as_choices(matchers: Sequence[str], design: Design) -> dict[str, object]:

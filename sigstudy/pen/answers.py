@@ -1,7 +1,7 @@
 """What a preview would ask, answered beforehand: the options of `load` and of the commands."""
 
 import os
-from argparse import Action, ArgumentParser, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, fields
 from glob import glob
@@ -14,8 +14,10 @@ from sigstudy.pen.metadata.dates import Order
 from sigstudy.pen.metadata.naming import compile_pattern
 from sigstudy.pen.metadata.roster import LONGEST_LABEL
 from sigstudy.pen.metadata.table_answers import TableAnswers, add_table_arguments
+from sigstudy.pen.metadata.task_labels import Meaning
 from sigstudy.pen.options import ReadOptions
 from sigstudy.pen.samples import RATES_HZ
+from sigstudy.pen.tasks import tidy_task
 from sigstudy.pen.walking import Member, Walk
 
 PathLike = str | os.PathLike[str]
@@ -35,6 +37,8 @@ class Answers:
     dates: Order = ""
     order: Sequence[str] = ()
     tables: TableAnswers = field(default_factory=TableAnswers)
+    labels: Meaning = ""
+    task_names: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not (isinstance(self.subject, str) and isinstance(self.session, str)):
@@ -47,6 +51,12 @@ class Answers:
             raise ValueError("--rate must be between {:g} and {:g} Hz.".format(*RATES_HZ))
         if self.dates not in ("", "day", "month"):
             raise ValueError("--dates is day or month, whichever comes first in a date.")
+        if self.labels not in ("", "tasks", "repeats"):
+            raise ValueError("--labels is tasks or repeats.")
+        if not isinstance(self.task_names, Mapping) or not all(
+            isinstance(name, str) and tidy_task(name) for pair in self.task_names.items() for name in pair
+        ):
+            raise ValueError("--name-tasks gives tasks new names, as hw1=spiral (in Python, a dict).")
         listed = not isinstance(self.order, str | Set) and all(isinstance(each, str) for each in self.order)
         if not listed or len(set(self.order)) < len(self.order) or len(self.order) == 1:
             raise ValueError("--order is a list of two or more sessions' labels, each of them once.")
@@ -95,7 +105,22 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
         metavar="A,B",
         help="the order of sessions that have neither dates nor numbers, such as pre,post",
     )
+    add("--labels", choices=["tasks", "repeats"], help="what names such as hw1 and hw2 tell apart")
+    add(
+        "--name-tasks",
+        dest="task_names",
+        type=_new_names,
+        metavar="OLD=NEW",
+        help="other names for the tasks that were found, such as hw1=signature,hw2=spiral",
+    )
     add_table_arguments(parser)
+
+
+def _new_names(text: str) -> dict[str, str]:
+    pairs = [pair.partition("=") for pair in text.split(",") if pair.strip()]
+    if not all(equals for _, equals, _ in pairs):
+        raise ArgumentTypeError("write each as OLD=NEW, such as hw2=spiral")
+    return {old: new for old, _, new in pairs}
 
 
 def ask_for_order(labels: list[str]) -> str:

@@ -13,12 +13,13 @@ from sigstudy.pen.metadata.tables import is_side_table, manifest_in
 from sigstudy.pen.options import ReadOptions
 from sigstudy.pen.reading import read_bytes
 from sigstudy.pen.signature import Signature
+from sigstudy.pen.splitting import in_parts
 from sigstudy.pen.walking import Member, Walk
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One file: its signature, or else why it has none."""
+    """One file, or one recording of a file with several: its signature, or else why it has none."""
 
     name: str
     signature: Signature | None
@@ -32,21 +33,25 @@ def read_collection(
     """One entry at a time, passing over clutter and side tables.
 
     A table with `manifest` in its name assigns the files that it lists. A bad file is an entry with an
-    error; only a collection past the limits raises ReadError.
+    error; only a collection past the limits raises ReadError. Nothing is asked here: a label that may
+    name a task or a repeat, such as hw2, is given as the task.
     """
     naming = _naming(Path(path), pattern)
-    for member in Walk().path(Path(path)):
+    for member in in_parts(Walk().path(Path(path))):
         if not member.is_clutter and (entry := _entry(member, naming, options)):
             yield entry
 
 
 def _naming(path: Path, pattern: str) -> Naming:
     names, manifests = [], []
-    for member in Walk().path(path):
-        names.append(member.name)
-        if "manifest" in member.name.rpartition("/")[2].lower() and not member.is_clutter:
-            with suppress(ReadError):  # reported when the file's own turn comes
-                manifests.append((member.name, member.load()))
+    for member in in_parts(Walk().path(path)):
+        with suppress(ReadError):  # reported when the file's own turn comes
+            if member.is_clutter:
+                continue
+            if not is_side_table(data := member.load()):
+                names.append(member.name)
+            elif "manifest" in member.name.rpartition("/")[2].lower():
+                manifests.append((member.name, data))
     return Naming(names, pattern, manifest_in(manifests))
 
 

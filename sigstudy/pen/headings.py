@@ -29,6 +29,7 @@ _SPELLINGS = {
     "inch": "in",
 }
 _UNITS = {*SECONDS, *MILLIMETRES, *DEGREES, "px"}
+_NUMERIC = re.compile(r"[-+]?[\d.,]{1,40}(?:[eE][-+]?\d+)?")
 
 
 def plain(text: str) -> str:
@@ -39,6 +40,11 @@ def plain(text: str) -> str:
 def is_units_row(cells: list[str]) -> bool:
     """Whether the row under a header is like `s, mm, mm, -`."""
     return any(cells) and not any(each.isdigit() for cell in cells for each in cell)
+
+
+def is_numeric_row(cells: list[str]) -> bool:
+    numbers = sum(_NUMERIC.fullmatch(cell) is not None for cell in cells)
+    return numbers >= 2 and numbers > sum(map(bool, cells)) / 2
 
 
 def _name_and_unit(heading: str) -> tuple[str, str]:

@@ -10,6 +10,8 @@ COLUMNS = 100
 SECONDS_PER_FILE = 4 * 3600
 ZIP_DEPTH = 3
 PEN_STROKES_PER_FILE = 10_000
+RECORDINGS_PER_FILE = 1_000
+LONGEST_NAME = 500  # of a path; a longer one keeps its end
 
 WORKBOOK_BYTES = 150 * MB  # once unpacked
 WORKBOOK_PARTS = 1_000  # each sheet is one

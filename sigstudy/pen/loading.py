@@ -16,8 +16,10 @@ from sigstudy.pen.metadata.naming import Naming
 from sigstudy.pen.metadata.roster import Key, Roster
 from sigstudy.pen.metadata.table_answers import TableAnswers
 from sigstudy.pen.metadata.tables import AmbiguousDates, is_side_table, manifest_in, read_each
+from sigstudy.pen.metadata.task_labels import Meaning, ask_about
 from sigstudy.pen.reading import read_bytes
 from sigstudy.pen.signature import Recording, Signature
+from sigstudy.pen.splitting import in_parts
 
 _IN_MEMORY = 32 * limits.MB
 
@@ -42,6 +44,8 @@ def load(
     drop: Sequence[str] = (),
     types: Mapping[str, str] | None = None,
     same: Mapping[str, str] | None = None,
+    labels: Meaning = "",
+    task_names: Mapping[str, str] | None = None,
 ) -> Dataset:
     """Files, folders, zips and the subject and session tables among them, as one dataset.
 
@@ -52,16 +56,18 @@ def load(
     - `rate`, in Hz, is for files without a clock, and `layout` skips recognition
     - `dates` is `"day"` or `"month"`, whichever comes first in 04/03/1951
     - `order` lists sessions that have neither dates nor numbers, such as `["pre", "post"]`
+    - `labels` is `"tasks"` or `"repeats"`, for names that may be either, such as `hw1` and `hw2`
+    - `task_names` renames the tasks that were found, as `{"hw1": "signature", "hw2": "spiral"}`
     - `keep` and `drop` list columns of the tables, and `types` retypes some, as `{"site": "category"}`
     - `same` says which subject a table's code means, as `{"31": "u00031"}`
 
-    A bad file or row stops nothing, and is named in `problems`. An open question about dates or the order of
-    sessions raises ReadError, since a wrong guess would change results.
+    A bad file or row stops nothing, and is named in `problems`. An open question about dates, tasks or the
+    order of sessions raises ReadError, since a wrong guess would change results.
 
     >>> load("cohort.zip", "subjects.xlsx").table.groupby("session").age.mean()
     """
     tables = TableAnswers(keep, drop, types or {}, same or {})
-    answers = Answers(pattern, subject, session, rate, layout, dates, order, tables)
+    answers = Answers(pattern, subject, session, rate, layout, dates, order, tables, labels, task_names or {})
     dataset, questions = read_dataset(paths, answers)
     if questions:
         raise questions[0]
@@ -77,7 +83,9 @@ def read_dataset(
     """
     spool, problems = _Spool(), list[ReadError]()
     files, names, side_files = _read_files(paths, answers, spool, problems)
-    naming = Naming(names, answers.pattern, manifest_in(side_files))
+    naming = Naming(
+        names, answers.pattern, manifest_in(side_files), labels=answers.labels, task_names=answers.task_names
+    )
     filed = _without_copies(
         [
             (file, filing_of(naming.identify(file.name, file.recording.layout), answers.into))
@@ -90,6 +98,10 @@ def read_dataset(
     questions = [
         ReadError(f"{error} {DATES_REMEDY}") for error in errors if isinstance(error, AmbiguousDates)
     ]
+
+    found = {filing.task for _, filing in filed if filing.subject}
+    if unclear := [label for label in naming.unclear if label in found]:
+        questions.append(ReadError(ask_about(unclear)))
 
     roster = Roster()
     entered = enter(roster, (filing for _, filing in filed), tables, answers.order, answers=answers.tables)
@@ -125,7 +137,7 @@ def _read_files(
 ) -> tuple[list[_File], list[str], list[tuple[str, bytes]]]:
     """The recordings, the names of all files that were tried as one, and the side tables."""
     files, names, side_files, options = [], [], [], answers.read_options
-    for member in members_of(paths):
+    for member in in_parts(members_of(paths)):
         if member.is_clutter:
             continue
         try:

@@ -13,7 +13,7 @@ from sigstudy.pen.source import too_many_points
 
 STAND_IN_RATE_HZ = 100.0
 RATES_HZ = (5.0, 5000.0)
-_FEWEST_INK_POINTS = 5
+FEWEST_INK_POINTS = 5
 
 
 @dataclass
@@ -96,8 +96,8 @@ def _ink_span(ink: NDArray[np.bool_]) -> slice:
     where = ink.nonzero()[0]
     if not len(where):
         raise ReadError("the pen never touches the surface" if len(ink) else "it holds no points")
-    if len(where) < _FEWEST_INK_POINTS:
-        raise ReadError(f"it is a dot, not a signature: {len(where)} of at least {_FEWEST_INK_POINTS} points")
+    if len(where) < FEWEST_INK_POINTS:
+        raise ReadError(f"it is a dot, not a signature: {len(where)} of at least {FEWEST_INK_POINTS} points")
     return slice(where[0], where[-1] + 1)
 
 

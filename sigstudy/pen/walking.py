@@ -74,7 +74,7 @@ class Walk:
         except LimitExceeded:
             raise
         except _DAMAGE:
-            yield Member(name, partial(_refuse, "it is not a zip, or it is damaged or cut short", name))
+            yield Member(name, partial(refuse, "it is not a zip, or it is damaged or cut short", name))
             return
         entries = [entry for entry in archive.infolist() if not entry.filename.endswith(("/", "\\"))]
         size = sum(entry.file_size for entry in entries)
@@ -106,7 +106,7 @@ class Walk:
         try:
             file = _open(archive, entry, name)
         except ReadError as error:
-            yield Member(name, partial(_refuse, error.cause, name))
+            yield Member(name, partial(refuse, error.cause, name))
         else:
             yield from self.zip(file, name, zip_folder(name), depth + 1)
 
@@ -115,7 +115,7 @@ class Walk:
             with os.scandir(folder) as listing:
                 entries = sorted(listing, key=lambda entry: natural_order(entry.name))
         except OSError as error:
-            yield Member(prefix, partial(_refuse, error.strerror or "it can't be opened", prefix or folder))
+            yield Member(prefix, partial(refuse, error.strerror or "it can't be opened", prefix or folder))
             return
         for entry in entries:
             name = tidy_name(prefix + entry.name)
@@ -165,7 +165,8 @@ def printable(text: str) -> str:
 
 def tidy_name(name: str) -> str:
     name = printable(name)
-    return "/".join(part for part in name.replace("\\", "/").split("/") if part not in ("", ".", ".."))[-500:]
+    parts = (part for part in name.replace("\\", "/").split("/") if part not in ("", ".", ".."))
+    return "/".join(parts)[-limits.LONGEST_NAME :]
 
 
 def natural_order(name: str) -> str:
@@ -208,5 +209,6 @@ def _unzip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -> bytes
             raise ReadError("it is damaged inside the zip", name=name) from error
 
 
-def _refuse(cause: str, name: str) -> bytes:
-    raise ReadError(cause, name=name)
+def refuse(cause: str, name: str, line: int | None = None) -> bytes:
+    """The `load` of a member that can't be read."""
+    raise ReadError(cause, line, name)

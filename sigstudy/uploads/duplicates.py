@@ -34,11 +34,13 @@ def note_duplicates(upload: Upload, readings: QuerySet[Reading]) -> None:
 def _is_filed_alike(upload: Upload, file: Reading, signature: StoredSignature) -> bool:
     """Or its name alone files it, and the signature of that name has been renamed or corrected since."""
     subject = signature.session.subject
-    corrected = file.by_hand or upload.corrections.get("into") or upload.corrections.get("pattern")
+    told = map(upload.corrections.get, ("into", "pattern", "labels", "task_names"))
+    corrected = file.by_hand or file.task_by_hand or any(told)
     if file.name == signature.file and not corrected:
         return file.subject in (subject.code, *subject.former_codes)
     in_session = file.session in ("", signature.session.label)
-    return in_session and (file.subject, file.genuine) == (subject.code, signature.genuine)
+    same_kind = (file.task, file.genuine) == (signature.task, signature.genuine)
+    return in_session and same_kind and file.subject == subject.code
 
 
 def hand_over(upload: Upload, ids: list[int]) -> list[int]:

@@ -11,6 +11,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from sigstudy.cores import in_batches
 from sigstudy.pen import Signature, quality
+from sigstudy.pen.tasks import SIGNATURE
 from sigstudy.runs.jobs import saving
 from sigstudy.runs.lifecycle import add_stage
 from sigstudy.runs.models import Job, Run
@@ -62,17 +63,17 @@ def refresh_flags(study: Study, subject_ids: Iterable[int]) -> None:
             copied_elsewhere=Exists(copies.exclude(**owner)),
             copied_here=Exists(copies.filter(**owner).exclude(pk=OuterRef("pk"))),
         )
-        .order_by("session__subject", "session", "number", "file")
+        .order_by("session__subject", "task", "session", "number", "file")
         .values_list(
             *("pk", "session__subject", "genuine", "rate_hz", "flags", "copied_elsewhere", "copied_here"),
-            *("origin__own_flags", "origin__outline"),
+            *("origin__own_flags", "origin__outline", "task"),
             named=True,
         )
     )
     changed = defaultdict(list)
-    for _, group in groupby(rows, lambda row: row.session__subject):
+    for _, group in groupby(rows, lambda row: (row.session__subject, row.task)):
         theirs = list(group)
-        for row, flags in zip(theirs, _flags_of_one_subject(theirs), strict=True):
+        for row, flags in zip(theirs, _flags_within_a_task(theirs), strict=True):
             if flags != row.flags:
                 changed[flags].append(row.pk)
     for flags, ids in changed.items():
@@ -80,7 +81,9 @@ def refresh_flags(study: Study, subject_ids: Iterable[int]) -> None:
             StoredSignature.objects.filter(pk__in=batch).update(flags=flags)
 
 
-def _flags_of_one_subject(rows: list[Any]) -> Iterable[str]:
+def _flags_within_a_task(rows: list[Any]) -> Iterable[str]:
+    """Of one subject."""
+    others = "signatures" if rows[0].task == SIGNATURE else "recordings of this task"
     usual_rate = median_low(row.rate_hz for row in rows)
     genuine = [row for row in rows if row.genuine]
     outlines = np.array([np.frombuffer(row.origin__outline, "<f4") for row in genuine])
@@ -93,6 +96,6 @@ def _flags_of_one_subject(rows: list[Any]) -> Iterable[str]:
             ),
             _COPIED_ELSEWHERE: row.copied_elsewhere,
             "Copy: the same signature is filed twice under this subject.": row.copied_here,
-            "Unusual: it is unlike this subject’s other signatures, in shape or pace.": row.pk in unlike,
+            f"Unusual: it is unlike this subject’s other {others}, in shape or pace.": row.pk in unlike,
         }
         yield "\n".join(text for text, found in findings.items() if found)

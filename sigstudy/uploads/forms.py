@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -8,6 +9,8 @@ from sigstudy.pen.metadata.naming import compile_pattern
 from sigstudy.pen.metadata.roster import LONGEST_LABEL
 from sigstudy.pen.options import MILLIMETRES
 from sigstudy.pen.samples import RATES_HZ
+from sigstudy.pen.tasks import SIGNATURE
+from sigstudy.studies.task_field import TaskField
 from sigstudy.uploads.models import Status
 
 _CHANNELS = {
@@ -97,7 +100,7 @@ class PatternForm(forms.Form):
         max_length=200,
         required=False,
         help_text="Use <code>{subject}</code>, <code>{session}</code>, <code>{number}</code>, "
-        "<code>{kind}</code>, and <code>*</code> for anything else. "
+        "<code>{task}</code>, <code>{kind}</code>, and <code>*</code> for anything else. "
         "<code>{subject}_visit{session}_{number}</code> reads P07_visit2_03.csv, and "
         "<code>{session}/{subject}/*</code> reads folders the other way round. "
         "Leave it empty to go by each layout’s own names, or by subject/session/file.",
@@ -115,6 +118,7 @@ class PatternForm(forms.Form):
 class AssignForm(forms.Form):
     subject = _label_field("Subject")
     session = _label_field("Session")
+    task = TaskField(required=False)
     kind = forms.ChoiceField(
         required=False, choices=[("", "As it is"), ("genuine", "Genuine"), ("forgery", "Skilled forgery")]
     )
@@ -123,6 +127,10 @@ class AssignForm(forms.Form):
         required=False,
         choices=[("", "As it is"), (Status.LEFT_OUT, "Leave out"), (Status.READY, "Take in")],
     )
+
+    def __init__(self, data: Any, tasks: Sequence[str]) -> None:
+        super().__init__(data)
+        self.fields["task"] = TaskField(tasks, required=False)
 
     def clean(self) -> None:
         if not self.errors and not any(self.cleaned_data.values()):
@@ -160,8 +168,19 @@ class CaptureForm(forms.Form):
         error_messages={"required": "Sign on the pad first. A dot is not a signature."},
     )
     forgery = forms.BooleanField(label="This is a skilled forgery, signed by someone else", required=False)
+    new_task = TaskField(required=False, help_text="Such as spiral or sentence.")
 
     use_required_attribute = False
+
+    def __init__(self, data: Any, files: Any, tasks: Sequence[str]) -> None:
+        super().__init__(data, files)
+        self.fields["task"] = TaskField(
+            required=False, widget=forms.Select(choices=[(each, each) for each in tasks])
+        )
+
+    @property
+    def chosen_task(self) -> str:
+        return self.cleaned_data["new_task"] or self.cleaned_data["task"] or SIGNATURE
 
     def clean_file(self) -> bytes:
         return self.cleaned_data["file"].read(limits.BYTES_PER_FILE + 1)

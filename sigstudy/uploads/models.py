@@ -29,6 +29,9 @@ class Corrections(TypedDict, total=False):
     date_order: str
     order: list[str]  # of sessions
     tables: dict[str, Any]  # the fields of `TableAnswers`
+    labels: str  # "tasks" or "repeats": what the `unclear` ones tell apart
+    unclear: list[str]  # labels in the files' names that may or may not be tasks
+    task_names: dict[str, str]
     into: list[str] | None  # a subject and a session that take every file
     # Since it was sent: a subject, their session or None, and the new name.
     renames: list[tuple[str, str | None, str]]
@@ -188,6 +191,7 @@ class Reading(models.Model):
     number = models.PositiveIntegerField(default=0)
     month = models.FloatField(null=True)
     by_hand = models.BooleanField(default=False)  # assigned in the preview, which a new reading respects
+    task_by_hand = models.BooleanField(default=False)  # likewise
 
     class Meta:
         indexes = [

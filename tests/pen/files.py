@@ -72,6 +72,7 @@ def every_layout(seed=0):
         ),
         "pad.json": ("signature_pad", json.dumps([{"points": each} for each in points])),
         "ink.inkml": ("inkml", f"<ink><traceFormat>{channels}</traceFormat>{traces}</ink>"),
+        "C_0001.txt": ("uci_spirals", lines(x, 9000 - y, 0 * t, p, angles[0], t, 0 * t, separator=";")),
         "plain.csv": ("table", plain_csv(seed)),
     }
     return {

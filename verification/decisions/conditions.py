@@ -29,7 +29,8 @@ class Conditions(NamedTuple):
         """Whether it is, or stands in for, the evaluation that `design_like` would start."""
         design = evaluation.design
         return (
-            (design.protocol, design.references) == (default.protocol, self.references)
+            (design.task, design.protocol, design.references)
+            == (default.task, default.protocol, self.references)
             and self.matcher in evaluation.matchers
             and (self.xy_only == design.xy_only or self.hold_in(evaluation))
             and (self.fixed_frame == design.fixed_frame or self.matcher != "eigenspace")  # it alone uses size

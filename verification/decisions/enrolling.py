@@ -2,10 +2,11 @@
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from sigstudy.pen import Signature
+from sigstudy.pen.tasks import SIGNATURE
 from sigstudy.studies.changes import audit
 from sigstudy.studies.models import StoredSignature, Subject
 from sigstudy.studies.roster import timeline
@@ -18,9 +19,11 @@ from verification.models import Enrolment
 from verification.results import Evaluation
 from verification.runs import request_evaluation
 
+USABLE = Q(task=SIGNATURE, genuine=True, excluded_reason="")  # as a reference
+
 
 def usable_signatures(subject: Subject) -> QuerySet[StoredSignature]:
-    signatures = StoredSignature.objects.filter(session__subject=subject, genuine=True, excluded_reason="")
+    signatures = StoredSignature.objects.filter(USABLE, session__subject=subject)
     return signatures.select_related("session")
 
 
@@ -32,7 +35,7 @@ def in_signing_order(subject: Subject, signatures: QuerySet[StoredSignature]) ->
 
 
 def references_of(subject: Subject) -> list[StoredSignature]:
-    """Less those that have since been excluded, removed or moved. Empty if the subject is not enrolled."""
+    """Less those since excluded, removed, moved or given another task. Empty if not enrolled."""
     chosen = Enrolment.references.through.objects.filter(enrolment__subject=subject)
     return in_signing_order(
         subject, usable_signatures(subject).filter(pk__in=chosen.values("storedsignature"))

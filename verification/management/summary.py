@@ -7,6 +7,7 @@ from typing import Any
 
 from sigstudy import __version__
 from sigstudy.pen.dataset import Dataset
+from sigstudy.pen.tasks import SIGNATURE
 from sigstudy.results.charts import jsonable
 from sigstudy.results.tables import TextFile
 from verification.methods.catalogue import FORGERIES, SCORE_DIRECTION
@@ -29,9 +30,10 @@ def summary_files(dataset: Dataset, matcher: str, result: Evaluated) -> tuple[Te
         "scores": SCORE_DIRECTION,
         "rates": "Error rates are fractions from 0 to 1.",
         "signatures": len(dataset.table),
+        "of_other_tasks": int((dataset.table.task != result.design.task).sum()),
         "enrolled": tables["references"].subject.nunique(),
         **{kind: rates.get(kind) for kind in FORGERIES},
-        "not_enrolled": dict(tables["verification_not_enrolled"].to_numpy()),
+        "not_enrolled": dict(tables["verification_not_enrolled"][["subject", "reason"]].to_numpy()),
         "skipped": [str(problem) for problem in dataset.problems],
     }
     description = "The settings, error rates, subjects not enrolled and files left out."
@@ -61,6 +63,8 @@ def _lines(summary: dict[str, Any]) -> Iterator[str]:
         f"Signatures read: {summary['signatures']:,}; files skipped: {len(summary['skipped']):,}; "
         f"subjects enrolled: {summary['enrolled']:,}; not enrolled: {len(summary['not_enrolled']):,}"
     )
+    if summary["of_other_tasks"] or summary["task"] != SIGNATURE:
+        yield f"Task: {summary['task']}; left out for being of another task: {summary['of_other_tasks']:,}"
     yield SCORE_DIRECTION
     for kind in FORGERIES:
         if (rates := summary[kind]) is None:

@@ -100,3 +100,6 @@ COMPONENTS = SPACES | {
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+OTHER_TASK = "another task"  # why an evaluation leaves a recording out

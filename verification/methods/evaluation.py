@@ -10,9 +10,11 @@ import pandas as pd
 
 from sigstudy.cores import map_on_cores
 from sigstudy.pen.dataset import Dataset, require_dataset
+from sigstudy.pen.errors import first_few
 from sigstudy.pen.signature import Signature
+from sigstudy.pen.tasks import SIGNATURE, in_task_order, tidy_task
 from verification import methods
-from verification.methods.catalogue import DEFAULT_MATCHER, MATCHERS
+from verification.methods.catalogue import DEFAULT_MATCHER, MATCHERS, OTHER_TASK
 from verification.methods.protocols import Design, Plan, Record, Task, default_design, plan
 from verification.methods.scores import Scores
 from verification.methods.tables import (
@@ -40,6 +42,7 @@ def evaluate(
     matcher: str | Sequence[str] = DEFAULT_MATCHER,
     protocol: str | None = None,
     *,
+    task: str = SIGNATURE,
     references: int | None = None,
     trials: int = Design.trials,
     seed: int = 0,
@@ -51,6 +54,7 @@ def evaluate(
 ) -> Evaluated:
     """Scores and error rates of one of `MATCHERS`, or of several. Rates are fractions.
 
+    Only the recordings of one `task` take part, as references, tests and impostors.
     The protocol and the number of references follow from the data unless they are given; the other options
     are those of `Design`. With more `processes`, a script must guard its top level with
     `if __name__ == "__main__"`. `progress` wraps the subjects, as `tqdm` does. Raises ValueError if nobody
@@ -62,7 +66,14 @@ def evaluate(
     matchers = [matcher] if isinstance(matcher, str) else list(matcher)
     if unknown := [name for name in matchers if name not in MATCHERS]:
         raise ValueError(f"Unknown matcher {unknown[0]!r}: choose from {', '.join(MATCHERS)}.")
+    task, tasks = tidy_task(task), in_task_order(dataset.table.task.unique())
+    if tasks and task not in tasks:
+        raise ValueError(
+            f"No recording is of the task “{task}”. Choose one with --task (in Python, task=…): "
+            f"{first_few(tasks)}."
+        )
     chosen = {
+        "task": task,
         "trials": trials,
         "seed": seed,
         "xy_only": xy_only,
@@ -72,7 +83,7 @@ def evaluate(
     planned = plan_for(dataset.table, protocol=protocol, references=references, **chosen)
     if not planned.tasks:
         raise ValueError(_why_nobody(planned))
-    work = ((task, _Loader(dataset, task.ids)) for task in progress(planned.tasks))
+    work = ((each, _Loader(dataset, each.ids)) for each in progress(planned.tasks))
     scored = list(map_on_cores(partial(_score, matchers=matchers), work, processes))
 
     files = dict(zip(dataset.table.id, dataset.table.file, strict=True))
@@ -84,13 +95,20 @@ def evaluate(
         "scores": joined(score_table(name, scores, files) for name, scores in trials_of.items()),
         "references": reference_table(trials_of[matchers[0]], files),
     }
-    return Evaluated(planned.design, tables)
+    return Evaluated(planned.design, {name: table.assign(task=task) for name, table in tables.items()})
 
 
 def plan_for(table: pd.DataFrame, **chosen: Any) -> Plan:
     """For a dataset's table. A field of `Design` that is not chosen, or is None, follows from the data."""
-    records, chosen = _records(table), {name: value for name, value in chosen.items() if value is not None}
+    chosen = {name: value for name, value in chosen.items() if value is not None}
+    records = _records(table[table.task == chosen.get("task", SIGNATURE)])
     return plan(records, replace(default_design(records, chosen.get("protocol")), **chosen))
+
+
+def leaving_out_other_tasks(table: pd.DataFrame, task: str) -> pd.DataFrame:
+    """A dataset's table, as the record of what an evaluation of `task` took."""
+    others = (table.task != task) & (table.left_out == "")
+    return table.assign(left_out=table.left_out.mask(others, OTHER_TASK))
 
 
 def _records(table: pd.DataFrame) -> list[Record]:

@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sigstudy.pen.tasks import SIGNATURE
 from verification.methods.catalogue import GROWTH_CAP, POLICIES, PROTOCOLS, VERSION, Kind, counted
 
 RANDOM_FORGERIES = 20
@@ -39,6 +40,8 @@ class Design:
     xy_only: bool = False  # ignore pressure and pen angles
     fixed_frame: bool = True  # everyone signed in a frame of one size, so sizes may be compared
     ageing: bool = False  # also score the templates that show template ageing
+    # Whose recordings take part. Not in the repr, which keys stored scores: the ids there already say it.
+    task: str = field(default=SIGNATURE, repr=False)
 
     def __post_init__(self) -> None:
         if self.protocol not in PROTOCOLS:
@@ -56,6 +59,7 @@ class Design:
         parts = [f"{PROTOCOLS[self.protocol].label.lower()} protocol", counted(self.references, "reference")]
         parts += [counted(self.trials, "trial")] * (self.protocol != "first")
         parts += ["x, y and time only"] * self.xy_only + ["size ignored"] * (not self.fixed_frame)
+        parts += [f"task {self.task}"] * (self.task != SIGNATURE)
         return ", ".join(parts)
 
 

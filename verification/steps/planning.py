@@ -10,7 +10,7 @@ from sigstudy.runs.lifecycle import add_stage
 from sigstudy.runs.models import Job, Run
 from sigstudy.runs.storage import save_table
 from sigstudy.studies.dataset import study_dataset
-from verification.methods.evaluation import plan_for
+from verification.methods.evaluation import leaving_out_other_tasks, plan_for
 from verification.methods.protocols import Task
 from verification.methods.tables import not_enrolled_table
 from verification.results import NOT_ENROLLED
@@ -27,7 +27,7 @@ def plan_evaluation(job: Job) -> None:
     planned, matchers = plan_for(dataset.table, **chosen), run.settings["matchers"]
     run.settings |= as_choices(matchers, planned.design)
     with saving(job):
-        record_inputs(run, dataset.table)
+        record_inputs(run, leaving_out_other_tasks(dataset.table, planned.design.task))
         run.save(update_fields=["settings"])
         save_table(run, NOT_ENROLLED, not_enrolled_table(planned.not_enrolled))
         items = map(to_item, _reuse_scores(run, {task.key: task for task in planned.tasks}))

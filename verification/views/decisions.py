@@ -18,6 +18,7 @@ from sigstudy.studies.signatures import load_signatures, with_drawings
 from verification.decisions.conditions import Conditions
 from verification.decisions.deciding import decide
 from verification.decisions.enrolling import (
+    USABLE,
     enrol,
     expected_conditions,
     in_signing_order,
@@ -39,7 +40,7 @@ def enrolments(request: HttpRequest, access: Access) -> HttpResponse:
     subjects = search(request, access.study.subjects.filter(withdrawn_at=None), "code")
     listed = subjects.values_list("pk", "code", "enrolment__created_at")
     page = paginate(request, sorted(listed, key=lambda row: (row[2] is None, natural_order(row[1]))), 24)
-    usable = access.study.signatures.filter(genuine=True, excluded_reason="")
+    usable = access.study.signatures.filter(USABLE)
     firsts = usable.filter(session__subject__in=[row[0] for row in page]).values_list("session__subject")
     examples = dict(firsts.annotate(first=Min("pk")))
     drawings = load_signatures(examples.values()) if access.sees_ink else {}

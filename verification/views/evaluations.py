@@ -9,9 +9,11 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from sigstudy.pages import paginate, posted
+from sigstudy.pen.tasks import SIGNATURE
 from sigstudy.results.export import log_export, zip_response
 from sigstudy.studies.access import Access, study_view
 from sigstudy.studies.roles import Right
+from sigstudy.studies.tasks import tasks_of, worth_showing
 from verification.exports import result_files
 from verification.figures.rates import curve_charts, series_of
 from verification.forms import EvaluationForm
@@ -29,7 +31,8 @@ _MOST_COMPARED = 6
 def evaluations(request: HttpRequest, access: Access) -> HttpResponse:
     default = Evaluation.latest(access.study)
     initial = asdict(default.design if default else Design()) | {"matchers": list(MATCHERS)}
-    form = EvaluationForm(posted(request), initial=initial)
+    tasks = tasks_of(access.study)
+    form = EvaluationForm(posted(request), list(tasks) if worth_showing(tasks) else [SIGNATURE], initial)
     if form.is_valid():
         return redirect(
             request_evaluation(access.study, form.cleaned_data["matchers"], form.design(), access.user)
@@ -37,6 +40,7 @@ def evaluations(request: HttpRequest, access: Access) -> HttpResponse:
     page = paginate(request, access.study.runs.filter(kind=EVALUATION).order_by("-pk"), 20)
     rows = [(e, {matcher: e.headline(matcher) for matcher in MATCHERS}) for e in map(Evaluation, page)]
     context = {"form": form, "page": page, "rows": rows, "matchers": MATCHERS, "protocols": PROTOCOLS}
+    context["has_tasks"] = bool(worth_showing(tasks))
     return render(request, "verification/evaluations.html", context)
 
 

@@ -24,6 +24,8 @@ def subject_panel(request: HttpRequest, access: Access, subject: Subject) -> str
     if Right.ANALYSE not in access.rights or subject.withdrawn_at:
         return ""
     evaluation = Evaluation.latest(access.study)
+    if evaluation and evaluation.lacks_task:
+        return ""
     code = evaluation and evaluation.run.has_results and evaluation.code_of(subject.pk)
     context = {
         "subject": subject,

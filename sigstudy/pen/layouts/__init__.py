@@ -9,6 +9,7 @@ from functools import cache
 
 from sigstudy.pen.errors import ReadError
 from sigstudy.pen.identity import Identity
+from sigstudy.pen.parts import Part
 from sigstudy.pen.samples import Samples
 from sigstudy.pen.source import Grid, Source
 
@@ -21,6 +22,9 @@ class Layout:
     read: Callable[[Source], Samples]
     identify: Callable[[str], Identity | None] = lambda name: None  # from a path in this layout's naming
     last_resort: bool = False  # tried only where no other layout matches
+    # A file's recordings, if it names their tasks. It sees every file, so it turns others away quickly.
+    split: Callable[[Source], list[Part]] | None = None
+    number_label: str = ""  # what precedes the number in its names, if that may count tasks or repeats
 
 
 @cache

@@ -38,4 +38,4 @@ def identify(name: str) -> Identity | None:
     return Identity(match[1].lower(), str(int(match[2])), True, int(match[3])) if match else None
 
 
-LAYOUT = Layout("svc", "Wacom .svc", matches, read, identify)
+LAYOUT = Layout("svc", "Wacom .svc", matches, read, identify, number_label="hw")

@@ -1,12 +1,11 @@
 """CSV, TSV and xlsx tables: named columns in any order, or columns that a user has mapped."""
 
-import re
-
 import numpy as np
 
+from sigstudy.pen import task_column
 from sigstudy.pen.clock import seconds_per_tick
 from sigstudy.pen.errors import ReadError, UnknownColumns
-from sigstudy.pen.headings import columns_named, is_units_row, plain
+from sigstudy.pen.headings import columns_named, is_numeric_row, is_units_row, plain
 from sigstudy.pen.layouts import Layout, svc2004
 from sigstudy.pen.options import DEGREES, MILLIMETRES, SECONDS, Columns
 from sigstudy.pen.samples import Samples, in_degrees
@@ -16,7 +15,6 @@ from sigstudy.pen.source import Source, is_count
 from sigstudy.pen.workbook import is_workbook
 
 _CHANNELS = ("x", "y", "t", "pressure", "pen", "azimuth", "altitude")
-_NUMERIC = re.compile(r"[-+]?[\d.,]{1,40}(?:[eE][-+]?\d+)?")
 
 
 def matches(source: Source) -> bool:
@@ -96,7 +94,7 @@ def headings_key(headings: tuple[str, ...]) -> str:
 def _find_columns(sheet: Sheet, mapped: dict[str, Columns]) -> tuple[int, Columns]:
     """The index of the first line under the header, and what the columns hold."""
     for row, cells in enumerate(sheet.top):
-        if _is_numeric(cells):
+        if is_numeric_row(cells):
             break
         if mapped and (columns := mapped.get(headings_key(_trimmed(cells)))):
             return row + 1, columns
@@ -149,9 +147,4 @@ def _trimmed(cells: list[str]) -> tuple[str, ...]:
     return tuple(cells[: max((i + 1 for i, cell in enumerate(cells) if cell), default=0)])
 
 
-def _is_numeric(cells: list[str]) -> bool:
-    numbers = sum(_NUMERIC.fullmatch(cell) is not None for cell in cells)
-    return numbers >= 2 and numbers > sum(map(bool, cells)) / 2
-
-
-LAYOUT = Layout("table", "Table", matches, read, last_resort=True)
+LAYOUT = Layout("table", "Table", matches, read, last_resort=True, split=task_column.split)

@@ -1,12 +1,23 @@
-"""Subject, session and kind from a file's path: by manifest, pattern, its layout's naming, or folders."""
+"""Subject, session, task and kind from a path: by manifest, pattern, its layout's naming, or folders."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from sigstudy.pen.headings import plain
 from sigstudy.pen.identity import Identity
-from sigstudy.pen.layouts import all_layouts
+from sigstudy.pen.layouts import Layout, all_layouts
+from sigstudy.pen.metadata.task_folders import Folders, TaskFolders
+from sigstudy.pen.metadata.task_labels import Clue, Meaning, judge
+from sigstudy.pen.metadata.task_words import (
+    Vocabulary,
+    looks_like_session,
+    numbered_task,
+    task_named,
+    words_of,
+)
+from sigstudy.pen.parts import parse_name
+from sigstudy.pen.tasks import SIGNATURE, tidy_task
 from sigstudy.pen.walking import natural_order
 
 _FORGED = re.compile(r"(?<![a-z])(?:forg(?:ery|eries|ed)?|skilled|fakes?|impostors?)(?![a-z])")
@@ -15,6 +26,7 @@ _LAST_NUMBER = re.compile(r"([0-9]{1,9})[^0-9]*$")
 _FIELDS = {
     "{subject}": r"(?P<subject>[^/]+?)",
     "{session}": r"(?P<session>[^/]+?)",
+    "{task}": r"(?P<task>[^/]+?)",
     "{number}": r"(?P<number>[0-9]{1,9})",
     "{kind}": r"(?P<kind>[^/]+?)",
     "*": r"[^/]*?",
@@ -56,44 +68,140 @@ def compile_pattern(pattern: str) -> re.Pattern[str]:
 
 class Naming:
     def __init__(
-        self, names: Iterable[str] = (), pattern: str = "", manifest: Mapping[str, Identity] | None = None
+        self,
+        names: Iterable[str] = (),
+        pattern: str = "",
+        manifest: Mapping[str, Identity] | None = None,
+        *,
+        labels: Meaning = "",
+        task_names: Mapping[str, str] | None = None,
+        known_tasks: Collection[str] = (),
     ) -> None:
-        """`names` are the paths of the whole upload, which show at what depth its subjects' folders lie."""
+        """`names` are the paths of the whole upload, which show where its subjects' folders lie, and which
+        words name tasks. `labels` says what the unclear ones mean, and `task_names` renames tasks."""
+        parsed = [parse_name(name) for name in names]
+        files = list(dict.fromkeys(each.file for each in parsed))
         self._pattern = compile_pattern(pattern) if pattern else None
         self._manifest = {name.casefold(): identity for name, identity in (manifest or {}).items()}
-        folders = {name.rpartition("/")[0] for name in names if not _FORGED.search(name.lower())}
-        self._subject_folders = {_plain_folders(folder + "/")[:-1] for folder in folders}
+        self._new_names = {tidy_task(old): tidy_task(new) for old, new in (task_names or {}).items()}
+        self._known = {*known_tasks, *self._new_names}
+        self._vocabulary = Vocabulary(self._known)
+
+        # A single number, as in a folder Task2 around everything, tells no tasks apart.
+        pieces = {piece for each in parsed for piece in (*each.file.split("/"), each.task)}
+        numbered = set(map(numbered_task, pieces)) - {""}
+        self._numbered = self._known | (numbered if len(numbered) > 1 else set())
+        folders = {name.rpartition("/")[0] + "/" for name in files}
+        paths = {folder: _plain_folders(folder) for folder in folders}
+        self._task_folders = TaskFolders(set(paths.values()), self._vocabulary, self._numbered)
+        genuine = {name.rpartition("/")[0] + "/" for name in files if not _FORGED.search(name.lower())}
+        self._subject_folders = {self._task_folders.take_out(paths[folder])[1][:-1] for folder in genuine}
+
+        in_parts = {each.file for each in parsed if each.task}
+        found = judge(self._clues(name for name in files if name not in in_parts))
+        unclear = {clue: task for clue, task in found.unclear.items() if labels != "repeats"}
+        self._labels = found.sure | unclear
+        # Until someone answers, each of these is the task of its files.
+        self.unclear = sorted(set() if labels else set(unclear.values()) - self._known, key=natural_order)
 
     def identify(self, name: str, layout: str) -> Identity:
-        identity = self._by_pattern(name) or all_layouts()[layout].identify(name) or self._by_folders(name)
-        if listed := self._listed(name):
-            return replace(
-                identity, **{key: value for key, value in vars(listed).items() if value is not None}
-            )
-        return identity
+        """Its task is None for a signature."""
+        file, own_task, number = parse_name(name)
+        identity, clue = self._place(file, [all_layouts()[layout]])
+        if own_task:
+            is_idle = own_task == numbered_task(own_task) and own_task not in self._numbered
+            identity = replace(identity, number=identity.number or number)
+            identity = identity if is_idle else replace(identity, task=own_task)
+            identity = _overlaid(identity, self._listed(name, exactly=True))
+        task = task_named(identity.task or "") or self._task_of(clue)
+        task = self._new_names.get(task, task)
+        return replace(identity, task=None if task == SIGNATURE else task)
 
-    def _listed(self, name: str) -> Identity | None:
+    def _task_of(self, clue: Clue) -> str:
+        known = clue.words[0] if clue.counted and clue.words[0] in self._known else ""
+        return self._labels.get(clue) or known or clue.task or SIGNATURE
+
+    def _clues(self, names: Iterable[str]) -> Iterator[tuple[str, str, Clue]]:
+        """No file has been read yet, so a name is taken for that of any layout that it fits."""
+        layouts = list(all_layouts().values())
+        for name in names:
+            identity, clue = self._place(name, layouts)
+            if identity.genuine and not identity.task:
+                yield identity.subject or "", identity.session or "", clue
+
+    def _place(self, name: str, layouts: list[Layout]) -> tuple[Identity, Clue]:
+        """The identity has a task only if a pattern or a manifest gives one."""
+        folder_task, folders = self._task_folders.take_out(_plain_folders(name))
+        identity, clue = self._by_pattern(name), None
+        for layout in layouts:
+            if own := layout.identify(name):
+                identity, clue = identity or own, _layout_clue(layout, own, folder_task)
+                break
+        identity = _overlaid(identity or self._by_folders(name, folders, folder_task), self._listed(name))
+        return identity, clue or self._clue(name, identity, folder_task)
+
+    def _clue(self, name: str, identity: Identity, folder_task: str) -> Clue:
+        stem = name.rpartition("/")[2].rsplit(".", 1)[0]
+        theirs = words_of(f"{identity.subject or ''} {identity.session or ''}")
+        said = self._vocabulary.read(tuple(word for word in words_of(stem) if word not in theirs))
+        numbered = task if (task := numbered_task(stem)) in self._numbered else ""
+        # In a folder of spirals, sig_1 is only what the logger calls any file.
+        if folder_task and said.task in ("", SIGNATURE):
+            is_outer = folder_task == SIGNATURE and not said.task  # signatures/ may hold all of a study
+            return Clue(numbered if is_outer else folder_task, said.others)
+        return Clue(said.task or numbered, said.others)
+
+    def _listed(self, name: str, exactly: bool = False) -> Identity | None:
         """A manifest may give any tail of the path, with or without the extension."""
         if not self._manifest:
             return None
         parts = name.casefold().split("/")
         tails = ("/".join(parts[start:]) for start in range(len(parts)))
-        keys = (key for tail in tails for key in (tail, tail.rpartition(".")[0]))
+        keys = (key for tail in tails for key in (tail, tail if exactly else tail.rpartition(".")[0]))
         return next((self._manifest[key] for key in keys if key in self._manifest), None)
 
     def _by_pattern(self, name: str) -> Identity | None:
-        if not (match := self._pattern and self._pattern.search(name[-200:])):
+        if not self._pattern:
+            return None
+        match, names_task = self._pattern.search(name[-200:]), self._task_folders.names_task
+        if not match or any(names_task(match.groupdict().get(key)) for key in ("subject", "session")):
+            *folders, file = name.split("/")
+            shorter = "/".join([*(folder for folder in folders if not names_task(folder)), file])
+            match = self._pattern.search(shorter[-200:]) or match
+        if not match:
             return None
         found = match.groupdict()
         genuine = is_genuine(found["kind"]) if "kind" in found else _looks_genuine(name)
         number = int(found["number"]) if "number" in found else _last_number(name)
-        return Identity(found["subject"], found.get("session"), genuine, number)
+        return Identity(found["subject"], found.get("session"), genuine, number, task=found.get("task"))
 
-    def _by_folders(self, name: str) -> Identity:
-        folders, genuine = _plain_folders(name), _looks_genuine(name)
-        if len(folders) < 2 or (not genuine and folders in self._subject_folders):
+    def _by_folders(self, name: str, folders: Folders, folder_task: str) -> Identity:
+        genuine = _looks_genuine(name)
+        if (
+            len(folders) < 2
+            or (not genuine and folders in self._subject_folders)
+            or (folder_task and len(self._subject_folders) == 1 and _is_a_code_in_a_collection(folders))
+        ):
             return Identity(folders[-1] if folders else None, None, genuine, _last_number(name))
         return Identity(folders[-2], folders[-1], genuine, _last_number(name))
+
+
+def _overlaid(identity: Identity, listed: Identity | None) -> Identity:
+    given = {key: value for key, value in vars(listed).items() if value is not None} if listed else {}
+    return replace(identity, **given) if given else identity
+
+
+def _layout_clue(layout: Layout, identity: Identity, folder_task: str) -> Clue:
+    """A corpus's names have no words for tasks, and its folders Task1 and Task2 both hold signatures."""
+    if folder_task and not numbered_task(folder_task):
+        return Clue(folder_task)
+    return Clue("", (f"{layout.number_label}{identity.number}",), True) if layout.number_label else Clue()
+
+
+def _is_a_code_in_a_collection(folders: Folders) -> bool:
+    """As in cohort/P01/spiral, where P01 is no session of someone called cohort."""
+    outer, inner = (any(map(str.isdigit, folder)) for folder in folders[-2:])
+    return inner and not outer and not looks_like_session(folders[-1])
 
 
 def _plain_folders(name: str) -> tuple[str, ...]:

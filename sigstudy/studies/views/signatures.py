@@ -2,20 +2,23 @@ import io
 from collections import Counter
 
 from django import forms
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from sigstudy.pages import form_page, paginate, posted, search
+from sigstudy.pen.parts import parse_name
 from sigstudy.studies.access import Access, study_view
 from sigstudy.studies.changes import audit
 from sigstudy.studies.editing import remove_record, save_record, set_exclusion
 from sigstudy.studies.extensions import SIGNATURE_PANELS, call_each
 from sigstudy.studies.forms import ExclusionForm, SignatureForm
 from sigstudy.studies.models import StoredSignature
+from sigstudy.studies.originals import original_of
 from sigstudy.studies.roles import Right
 from sigstudy.studies.signatures import with_drawings
+from sigstudy.studies.tasks import tasks_of, worth_showing
 
 FILTERS = {
     "all": Q(),
@@ -30,12 +33,27 @@ def find_signature(access: Access, signature_id: int) -> StoredSignature:
     return get_object_or_404(access.study.signatures.select_related("session__subject"), pk=signature_id)
 
 
+def _filtered(request: HttpRequest, access: Access) -> QuerySet[StoredSignature]:
+    shown = access.study.signatures.filter(FILTERS.get(request.GET.get("show", ""), Q()))
+    task = request.GET.get("task", "").replace("\0", "")
+    return shown.filter(task=task) if task else shown
+
+
+def listed_signatures(request: HttpRequest, access: Access) -> QuerySet[StoredSignature]:
+    """Those that the list's filters and search leave."""
+    found = search(request, _filtered(request, access), "file", "session__subject__code", "flags")
+    return found.prefetch_related("session__subject").order_by("pk")
+
+
 @study_view(Right.UPLOAD)
 def signature_list(request: HttpRequest, access: Access) -> HttpResponse:
-    shown = access.study.signatures.filter(FILTERS.get(request.GET.get("show", ""), Q()))
-    found = search(request, shown, "file", "session__subject__code", "flags")
-    page = paginate(request, found.prefetch_related("session__subject").order_by("pk"), 48)
-    context = {"page": page, "signatures": with_drawings(page, access.sees_ink), "filters": list(FILTERS)}
+    shown, page = _filtered(request, access), paginate(request, listed_signatures(request, access), 48)
+    context = {
+        "page": page,
+        "signatures": with_drawings(page, access.sees_ink),
+        "filters": list(FILTERS),
+        "tasks": worth_showing(tasks_of(access.study)).items(),
+    }
     if request.GET.get("show") == "flagged":
         names = Counter(
             name for flagged in shown.only("study", "flags").iterator() for name in flagged.flag_names
@@ -47,10 +65,11 @@ def signature_list(request: HttpRequest, access: Access) -> HttpResponse:
 @study_view(Right.UPLOAD)
 def detail(request: HttpRequest, access: Access, signature_id: int) -> HttpResponse:
     signature = find_signature(access, signature_id)
-    siblings = list(signature.session.signatures.order_by("-genuine", "number", "file"))
+    siblings = list(signature.session.signatures.order_by("task", "-genuine", "number", "file"))
     place = siblings.index(signature)
     context = {
         "signature": signature,
+        "tasks": worth_showing(tasks_of(access.study)),
         "points": signature.ink.load(),
         "previous": siblings[place - 1] if place else None,
         "next": siblings[place + 1] if place + 1 < len(siblings) else None,
@@ -65,10 +84,11 @@ def original(request: HttpRequest, access: Access, signature_id: int) -> FileRes
     audit(
         access.study, access.user, "original downloaded", signature.file, signature.session.subject, signature
     )
+    name, data = original_of(signature)
     return FileResponse(
-        io.BytesIO(signature.ink.original),
+        io.BytesIO(data),
         as_attachment=True,
-        filename="".join(filter(str.isprintable, signature.short_name)),
+        filename="".join(filter(str.isprintable, name)),
         content_type="application/octet-stream",
     )
 
@@ -114,6 +134,9 @@ def remove(request: HttpRequest, access: Access, signature_id: int) -> HttpRespo
     if form.is_valid():
         remove_record(access, signature)
         return redirect(signature.session)
-    text = "Its original file goes too, for good. To keep it out of analyses only, exclude it instead."
+    fate = "Its original file goes too, for good."
+    if parse_name(signature.file).task:
+        fate = "It goes for good, but its original file may stay with that file's other recordings."
+    text = f"{fate} To keep it out of analyses only, exclude it instead."
     title, back = f"Remove {signature.short_name}", signature.get_absolute_url()
     return form_page(request, form, title, text=text, back=back, submit="Remove", danger=True)

@@ -13,6 +13,7 @@ from sigstudy.studies.forms import StudyForm, TypeToConfirmForm
 from sigstudy.studies.models import Session
 from sigstudy.studies.roles import Right
 from sigstudy.studies.submits import once
+from sigstudy.studies.tasks import tasks_of, worth_showing
 from sigstudy.studies.views.subjects import subject_rows, subjects_in_order
 
 
@@ -45,6 +46,7 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
     shown = subjects_in_order(study).filter(withdrawn_at=None)
     context = {
         "counts": counts,
+        "tasks": worth_showing(tasks_of(study)).items(),
         "subject_count": study.subjects.count(),
         "session_count": Session.objects.filter(subject__study=study).count(),
         "gallery": subject_rows(shown[:12], access) if access.sees_ink else [],

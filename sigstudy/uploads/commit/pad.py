@@ -5,6 +5,7 @@ from django.db import transaction
 from django.db.models import Max
 
 from sigstudy.pen.metadata.naming import Naming
+from sigstudy.pen.tasks import SIGNATURE
 from sigstudy.studies.changes import data_changed
 from sigstudy.studies.locking import lock_study
 from sigstudy.studies.models import Session
@@ -19,7 +20,7 @@ from sigstudy.uploads.states import UploadError
 
 
 @transaction.atomic
-def capture(session: Session, user: User, data: bytes, genuine: bool) -> Upload:
+def capture(session: Session, user: User, data: bytes, genuine: bool, task: str = SIGNATURE) -> Upload:
     """Raises UploadError, having stored nothing."""
     study = lock_study(session.subject.study_id)
     number = (session.signatures.aggregate(last=Max("number"))["last"] or 0) + 1
@@ -27,6 +28,7 @@ def capture(session: Session, user: User, data: bytes, genuine: bool) -> Upload:
     upload = study.uploads.create(user=user, title="Signing pad", corrections=corrections)
     staged = upload.files.create(name=f"pad-{'genuine' if genuine else 'forgery'}-{number}.json", data=data)
     reading = understand(upload, staged, Naming())
+    reading.task = task
     reading.save()
     roster = take_stock(upload, study.subjects.filter(pk=session.subject_id))
     reading.refresh_from_db()

@@ -6,6 +6,7 @@ from sigstudy.runs.jobs import saving
 from sigstudy.runs.lifecycle import add_stage
 from sigstudy.runs.models import Job
 from sigstudy.studies.changes import audit, changing, data_changed
+from sigstudy.studies.originals import keep_subjects_apart
 from sigstudy.studies.removal import Cause, remove
 from sigstudy.uploads.commit.signatures import prepare, store
 from sigstudy.uploads.duplicates import note_duplicates
@@ -66,6 +67,7 @@ def plan_checks(job: Job) -> None:
     upload = upload_of(job)
     subject_ids = subjects_concerned(upload.study, upload.origins.all())
     with saving(job):
+        keep_subjects_apart(upload.signatures)
         add_flag_stage(job.run, subject_ids)
         add_stage(job.run, finish_adding, "Finishing")
 

@@ -11,14 +11,17 @@ from django.db.models import QuerySet
 
 from sigstudy.pen.errors import LimitExceeded
 from sigstudy.pen.metadata.naming import Naming
+from sigstudy.pen.splitting import in_parts
 from sigstudy.pen.walking import Walk, zip_folder
 from sigstudy.runs.jobs import saving
 from sigstudy.runs.lifecycle import add_stage
 from sigstudy.runs.models import Job, Run
+from sigstudy.studies.tasks import tasks_of
 from sigstudy.uploads.models import Reading, StagedFile, Status, Upload
 from sigstudy.uploads.preview.corrections import follow_renames
 from sigstudy.uploads.preview.plan import manifest_of, take_stock
 from sigstudy.uploads.preview.readings import understand
+from sigstudy.uploads.preview.tasks import task_questions
 from sigstudy.uploads.receive.archives import open_archive
 from sigstudy.uploads.receive.files import in_sized_batches, staged_batches
 from sigstudy.uploads.states import UploadError, discard, hand_to_workers, holding, upload_of
@@ -38,9 +41,11 @@ def correct(upload: Upload, user: User, **corrections: Any) -> None:
 
 
 def assign(upload: Upload, readings: QuerySet[Reading], **fields: Any) -> int:
-    """Sets the subject, session, kind or status of these signatures by hand, and counts them."""
+    """Sets the subject, session, task, kind or status of these signatures by hand, and counts them."""
     with holding(upload, Upload.State.PREVIEW):
-        named = {"note": "", "by_hand": True} if fields.keys() - {"status"} else {}
+        named = {"note": "", "by_hand": True} if fields.keys() - {"status", "task"} else {}
+        if "task" in fields:
+            named["task_by_hand"] = True
         count = readings.exclude(layout="").update(
             **fields, **named, **({"month": None, "session_assumed": False} if "session" in fields else {})
         )
@@ -88,15 +93,15 @@ def _unpack_archives(upload: Upload, job: Job) -> None:
     done = walk.files
     for archive in archives:
         prefix = zip_folder(archive.name) if len(archives) > 1 or "/" in archive.name else ""
-        members = islice(walk.zip(open_archive(archive), archive.name, prefix), archive.unpacked, None)
-        for batch in staged_batches(upload, members):
+        members = in_parts(walk.zip(open_archive(archive), archive.name, prefix))
+        for batch in staged_batches(upload, islice(members, archive.unpacked, None)):
             with holding(upload, Upload.State.READING):
                 if not Job.objects.filter(pk=job.pk, claim=job.claim).exists():
                     raise UploadError
                 StagedFile.objects.bulk_create(batch)
                 archive.unpacked += len(batch)
                 archive.save(update_fields=["unpacked"])
-                progress = {"items_done": done + archive.unpacked, "items_total": walk.files}
+                progress = {"items_done": min(done + archive.unpacked, walk.files), "items_total": walk.files}
                 Run.objects.filter(pk=job.run_id).update(activity="Unpacking", **progress)
         done += archive.unpacked
 
@@ -120,6 +125,8 @@ def read_files(job: Job) -> None:
 def _keep_assignment(before: Reading, now: Reading) -> None:
     if now.layout and before.status == Status.LEFT_OUT:
         now.status = before.status
+    if now.layout and before.task_by_hand:
+        now.task, now.task_by_hand = before.task, True
     if now.layout and before.by_hand:
         now.note = ""
         for name in _ASSIGNMENT:
@@ -130,7 +137,15 @@ def _keep_assignment(before: Reading, now: Reading) -> None:
 def _naming(upload: Upload, run_began: datetime) -> Naming:
     """Made once in each worker for each run, since it takes all the names and manifests."""
     names = upload.files.filter(status="").values_list("name", flat=True).iterator()
-    return Naming(names, upload.corrections.get("pattern", ""), manifest_of(upload))
+    told = upload.corrections
+    return Naming(
+        names,
+        told.get("pattern", ""),
+        manifest_of(upload),
+        labels=told.get("labels", ""),
+        task_names=told.get("task_names"),
+        known_tasks=tasks_of(upload.study),
+    )
 
 
 def _record_failure(job: Job, error: str) -> None:
@@ -139,9 +154,15 @@ def _record_failure(job: Job, error: str) -> None:
 
 
 def review(job: Job) -> None:
+    unclear = _naming(upload_of(job), job.run.created_at).unclear
     with saving(job):
         upload = upload_of(job)
+        upload.set(corrections=upload.corrections | {"unclear": unclear})
         take_stock(upload)
         upload.set(state=Upload.State.PREVIEW, run=None)
-        if upload.skips_preview:
+        if not upload.skips_preview:
+            return
+        if questions := task_questions(upload):  # once added under a wrong task, they would be duplicates
+            discard(upload, f"Nothing was added. {questions[0]}")
+        else:
             hand_to_workers(upload, Upload.State.IMPORTING, upload.user)

@@ -34,6 +34,8 @@ def _corrections(answers: Answers) -> Corrections:
         "pattern": answers.pattern,
         "date_order": answers.dates,
         "order": list(answers.order),
+        "labels": answers.labels,
+        "task_names": dict(answers.task_names),
         "into": answers.into,
         "tables": asdict(answers.tables),
         "varieties": {EVERY_VARIETY: {"layout": answers.layout, "rate_hz": answers.rate}},

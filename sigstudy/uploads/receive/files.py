@@ -11,6 +11,7 @@ from sigstudy.pen import ReadError, limits
 from sigstudy.pen.errors import LimitExceeded
 from sigstudy.pen.metadata.tables import is_side_table
 from sigstudy.pen.reading import too_large
+from sigstudy.pen.splitting import in_parts
 from sigstudy.pen.walking import Member, Walk, is_zip, printable, tidy_name
 from sigstudy.uploads.models import StagedFile, Status, Upload
 from sigstudy.uploads.receive.archives import CHUNK_BYTES
@@ -35,7 +36,7 @@ def staged_batches(upload: Upload, members: Iterable[Member]) -> Iterator[list[S
 
 
 def stage(upload: Upload, members: Iterable[Member]) -> None:
-    for batch in staged_batches(upload, members):
+    for batch in staged_batches(upload, in_parts(members)):
         with holding(upload, Upload.State.RECEIVING):
             StagedFile.objects.bulk_create(batch)
 

@@ -11,6 +11,7 @@ from sigstudy.studies import signals
 from sigstudy.studies.access import Access
 from sigstudy.studies.changes import audit, changing
 from sigstudy.studies.models import Session, StoredSignature, Subject
+from sigstudy.studies.originals import keep_subjects_apart
 from sigstudy.studies.removal import Cause, others_work, remove
 from sigstudy.studies.roles import Right
 from sigstudy.studies.roster import roster_of
@@ -63,6 +64,7 @@ def move(
             ids = [each.pk for each in moved if each.session == source]
             signatures.filter(pk__in=ids).update(session=destination)
             carry_implied_facts(upload, ids, source, destination)
+        keep_subjects_apart(upload.signatures)
         sources, detail = {each.subject for each in homes}, f"Upload {upload.pk}. Signatures: {len(moved):,}."
         for subject in sources:
             audit(study, access.user, "signatures moved from subject", detail, subject)

@@ -22,7 +22,9 @@ from sigstudy.uploads.models import Origin, Status, Upload
 from sigstudy.uploads.preview.corrections import TABLE_PREFIX, read_corrected
 from sigstudy.uploads.preview.readings import count_read_otherwise, count_statuses
 from sigstudy.uploads.preview.steps import assign
+from sigstudy.uploads.preview.tasks import count_under_other_tasks, unclear_labels
 from sigstudy.uploads.views.access import controls, sees_staged_ink, upload_view
+from sigstudy.uploads.views.tasks import choices_for, task_rows
 
 _SAMPLES = 4
 _TABLE_EFFECTS = ("new_subjects", "new_sessions", "edit_count")
@@ -37,7 +39,8 @@ def show(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
         ),
         key=lambda each: natural_order(f"{each['subject']}/{each['session']}"),
     )
-    page = paginate(request, sessions, 20)
+    page, tasks = paginate(request, sessions, 20), task_rows(upload)
+    drawings = _drawings(access, upload, (row["sample"] for row in tasks))
     context = {
         "upload": upload,
         "controls": controls(access, upload),
@@ -49,6 +52,9 @@ def show(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
         "varieties": _varieties(access, upload),
         "page": page,
         "sessions": _with_details(access, upload, list(page)),
+        "tasks": [row | {"drawing": drawings.get(row["sample"])} for row in tasks],
+        "unclear_labels": unclear_labels(upload),
+        "under_other_tasks": count_under_other_tasks(upload),
         "errors": upload.readings.filter(status=Status.ERROR).order_by("pk")[:10],
         "unassigned": upload.readings.filter(status=Status.UNASSIGNED).first(),
         "doubts": _doubts(upload),
@@ -153,13 +159,16 @@ def files(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
     """A filtered list of the files, in which the ticked ones, or all of them, can be reassigned."""
     asked = {name: request.GET[name].replace("\0", "") for name in request.GET}
     shown = upload.readings.filter(**{name: asked[name] for name in ("subject", "session") if name in asked})
+    if "task" in asked:
+        shown = shown.exclude(layout="").filter(task=asked["task"])
     if doubt := _doubt_filters(upload).get(asked.get("show", "")):
         shown = shown.filter(doubt, status=Status.READY)
     elif asked.get("show"):
         shown = shown.filter(status=asked["show"])
     shown = search(request, shown, "name")
     editable = controls(access, upload) and upload.state == Upload.State.PREVIEW
-    form = AssignForm(posted(request) if editable else None)
+    tasks = choices_for(upload)
+    form = AssignForm(posted(request) if editable else None, tasks)
     if form.is_valid():
         ticked = [pk for pk in request.POST.getlist("files") if pk.isdecimal() and len(pk) < 19]
         chosen = shown if "all" in request.POST else shown.filter(pk__in=ticked)
@@ -179,6 +188,7 @@ def files(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
         "page": page,
         "files": [(each, drawings.get(each.pk), by_ink.get(each.fingerprint)) for each in page],
         "statuses": labelled(count_statuses(upload)),
+        "has_tasks": len(tasks) > 1,
         "form": form if editable and any(each.layout for each in page) else None,
     }
     return render(request, "uploads/files.html", context)

@@ -17,7 +17,7 @@ from verification.methods.catalogue import DEFAULT_MATCHER, KINDS, MATCHERS, PRO
 if TYPE_CHECKING:
     from verification.methods.evaluation import Evaluated
 
-_DESIGN = ("protocol", "references", "trials", "seed", "xy_only", "fixed_frame", "ageing")
+_DESIGN = ("task", "protocol", "references", "trials", "seed", "xy_only", "fixed_frame", "ageing")
 
 
 class Command(FilesCommand):
@@ -26,6 +26,7 @@ class Command(FilesCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
         add = parser.add_argument
+        add("--task", help="the task whose recordings are verified (default: signature)")
         add("--matcher", choices=MATCHERS, default=DEFAULT_MATCHER, help=f"default: {DEFAULT_MATCHER}")
         add(
             "--protocol", choices=PROTOCOLS, help="default: cross-session, or mixed if few subjects came back"
@@ -61,8 +62,8 @@ class Command(FilesCommand):
 def _files(matcher: str, result: "Evaluated") -> Iterator[Table | TextFile]:
     for name, table in result.tables.items():
         if result.design.ageing or not name.startswith("template_ageing"):
-            # There is one matcher, so its column goes last.
-            columns = sorted(table, key=lambda column: column == "matcher")
+            # There is one matcher and one task, so their columns go last.
+            columns = sorted(table, key=lambda column: column in ("matcher", "task"))
             yield FILES[name].from_frame(name, table[columns])
     per_subject = result.tables["verification_subjects"].drop(columns=["matcher", "protocol"])
     yield FILES["verification_subjects"].from_frame("per_subject", per_subject)

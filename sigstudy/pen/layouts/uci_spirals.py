@@ -1,0 +1,87 @@
+"""UCI's spiral drawings: no header; `X;Y;Z;pressure;grip angle;t_ms;test`; one file for each subject."""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+
+from sigstudy.pen import limits
+from sigstudy.pen.errors import ReadError
+from sigstudy.pen.identity import Identity
+from sigstudy.pen.layouts import Layout, file_name, folders_of
+from sigstudy.pen.parts import Part, check_count
+from sigstudy.pen.samples import FEWEST_INK_POINTS, Samples
+from sigstudy.pen.signature import Floats
+from sigstudy.pen.source import Source, parse_numbers, too_many_points
+
+TASKS = ("static spiral", "dynamic spiral", "stability")  # by the number of the test
+
+_ROW = rb"(?: *-?\d{1,9} *;){5} *\d{1,15} *; *[012] *"
+_START = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(?:%b[\r\n]+){3}" % _ROW)
+_NAME = file_name(r"((?:C_|P_|H_P)\d[\d-]*)")
+_GROUPS = (["control"], ["parkinson"])
+_RESTART_MS = 15  # its clock never stutters: it runs back only where the test began again
+
+
+def matches(source: Source) -> bool:
+    return bool(_START.match(source.data[:1000].replace(b"\0", b"")))
+
+
+def read(source: Source) -> Samples:
+    x, y, _, pressure, _, ms, _ = _values(source).T
+    return Samples(x, y, ms / 1000, pressure > 0, pressure=pressure, y_down=True, unit="px")
+
+
+def _values(source: Source) -> Floats:
+    lines = [line.replace(";", " ") for line in source.lines]
+    start = next((index for index, line in enumerate(lines) if line.strip()), None)
+    if start is None or len(lines[start].split()) != 7:
+        raise ReadError("this layout has 7 numbers on each line")
+    values = parse_numbers(lines[start:], start + 1)
+    if len(values) > limits.POINTS_PER_FILE:
+        raise too_many_points()
+    return values
+
+
+def split(source: Source) -> list[Part]:
+    if not matches(source):
+        return []
+    values = _values(source)
+    rows = [(number, line) for number, line in enumerate(source.lines, 1) if line.replace(";", "").strip()]
+    tests = values[:, 6]
+    if len(unknown := np.flatnonzero(~np.isin(tests, range(len(TASKS))))):
+        raise ReadError(f"the test is {tests[unknown[0]]:g}, and not 0, 1 or 2", rows[unknown[0]][0])
+    parts: list[Part] = []
+    for test in _between(np.diff(tests) != 0, 0):
+        attempts = _between(np.diff(values[test, 5]) < -_RESTART_MS, test.start)
+        # The pen hovers before many a test. No recording keeps what comes before its first ink.
+        inked = [each for each in attempts if (values[each, 3] > 0).any()] or attempts[-1:]
+        taken = ([each for each in inked if _is_drawn(values[each])] or inked)[-1]
+        for each in inked:
+            data = "".join(f"{line}\n" for _, line in rows[each]).encode()
+            problem = "" if each == taken else "the test was started again, and its last drawing is taken"
+            parts.append(Part(TASKS[int(tests[each.start])], data, rows[each.start][0] - 1, problem))
+        check_count(len(parts))
+    return parts
+
+
+def _between(breaks: np.ndarray, start: int) -> list[slice]:
+    """The runs of rows from `start`, given which of the steps between them end one."""
+    edges = [0, *(np.flatnonzero(breaks) + 1).tolist(), len(breaks) + 1]
+    return [slice(start + first, start + last) for first, last in pairwise(edges)]
+
+
+def _is_drawn(values: Floats) -> bool:
+    ink = values[values[:, 3] > 0, :2]
+    return len(ink) >= FEWEST_INK_POINTS and bool(np.ptp(ink, axis=0).any())
+
+
+def identify(name: str) -> Identity | None:
+    if match := _NAME(name):
+        return Identity(match[1], "1", True)
+    if folders_of(name)[-1:] in _GROUPS and name.lower().endswith(".txt"):
+        return Identity(name.rpartition("/")[2][: -len(".txt")], "1", True)
+    return None
+
+
+LAYOUT = Layout("uci_spirals", "UCI spirals", matches, read, identify, split=split)
