@@ -1,7 +1,7 @@
 """A cohort as the files that a lab would upload, with the truth beside them."""
 
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import nullcontext
 from dataclasses import asdict
@@ -82,7 +82,7 @@ def cohort_files(cohort: Cohort, processes: int = 1) -> Iterator[File]:
 
 
 def _table(rows: Sequence[Mapping[str, object]]) -> str:
-    lines = [rows[0].keys(), *(row.values() for row in rows)]
+    lines: list[Iterable[object]] = [rows[0], *(row.values() for row in rows)]
     return _MARK + "".join(",".join(map(str, line)) + "\n" for line in lines)
 
 

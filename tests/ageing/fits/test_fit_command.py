@@ -61,3 +61,14 @@ def test_refusals_leave_earlier_results_alone(cohort, tmp_path, arguments, messa
     with pytest.raises(CommandError, match=message):
         call_command("fit", str(cohort / arguments[0]), *arguments[1:], "--out", str(tmp_path))
     assert (tmp_path / "signatures.csv").read_text() == "earlier"
+
+
+def test_tasks_and_variables_are_columns_and_a_measure_keeps_its_name(tmp_path):
+    write_cohort(Cohort(subjects=1, sessions=1, signatures=1, forgeries=0, clinical=True), tmp_path / "in")
+    (tmp_path / "in/more.csv").write_text("subject,height\nSYN001,171.5\n")
+    call_command("fit", str(tmp_path / "in"), "--out", str(tmp_path))
+    signatures, strokes = (pd.read_csv(tmp_path / f"{name}.csv") for name in ("signatures", "strokes"))
+    assert sorted(signatures.task) == ["signature", "spiral", "spiral"]
+    assert set(strokes.task) == {"signature", "spiral"}
+    assert set(signatures.height_variable) == {171.5} and (signatures.height < 100).all()
+    assert {"group", "moca"} <= set(signatures) & set(pd.read_csv(tmp_path / "codebook.csv")["column"])
