@@ -16,6 +16,7 @@ from sigstudy.results.columns import variable_entry
 from sigstudy.results.export import Extras, stored_file
 from sigstudy.results.tables import Column, Table
 from sigstudy.runs.models import Run
+from sigstudy.runs.storage import INPUTS
 from sigstudy.studies.models import StoredSignature, Study
 from sigstudy.studies.roster import roster_of
 from sigstudy.studies.signatures import IDS_PER_QUERY
@@ -65,11 +66,11 @@ def run_files(run: Run, extras: Extras) -> Iterator[Table]:
 
 
 def _result_files(run: Run) -> Iterator[Table]:
-    from ageing.results import Results
+    from ageing.results import analysis_of
 
-    results = Results.of(run)
-    for name, described in codebook.files(results.analysis).items():
-        if name in results.tables:
+    analysis = analysis_of(run)
+    for name, described in codebook.files(analysis).items():
+        if name in analysis.tables and name != INPUTS:  # signatures.csv holds those
             yield stored_file(run, name, described)
     if (check := cutoff_check_of(run)) and check.has_results:
         yield stored_file(check, "cutoffs", codebook.CUTOFFS)
