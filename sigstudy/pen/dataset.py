@@ -8,11 +8,10 @@ import pandas as pd
 
 from sigstudy.pen.answers import ask_for_order
 from sigstudy.pen.errors import ReadError
-from sigstudy.pen.metadata.ages import rounded_ages
 from sigstudy.pen.metadata.roster import Key, Roster
 from sigstudy.pen.schedule import UNORDERED, Schedule, SessionTime
 from sigstudy.pen.signature import Signature
-from sigstudy.pen.variables import Variable
+from sigstudy.pen.variables import Kind, Variable
 
 # The fields of each row that `make_table` takes.
 RECORDED = {
@@ -22,6 +21,7 @@ RECORDED = {
 }
 _PLACES = ["subject", "session", "session_order", "compared_as", "wave"]
 _FACTS = ["elapsed_days", "age", "sex", "hand", "device"]
+_DTYPES = {Kind.NUMBER: "f8", Kind.DATE: "datetime64[s]"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +35,10 @@ class Dataset:
     | kind, genuine | "genuine" or "forgery"; the same as True or False |
     | session_order | the session's place among the subject's, from 0 |
     | compared_as, wave | the label under which subjects' sessions are compared, and its place from 0 |
-    | elapsed_days, age | days since the subject's first session; years, as `rounded_ages` gives them |
+    | elapsed_days, age | days since the subject's first session; years, as `ages_at` gives them |
     | sex, hand, device, rate_hz, unit, synthetic | as the tables and the file say |
     | left_out | why no analysis may use it; empty for the others |
+    | each of `variables` | floats, texts or dates by its kind; where missing, NaN, "" or NaT |
     """
 
     table: pd.DataFrame
@@ -62,7 +63,22 @@ def make_table(recorded: Iterable[tuple[object, ...]], roster: Roster) -> pd.Dat
     table.loc[table.subject.isin(list(schedule.unsettled())) & (table.left_out == ""), "left_out"] = UNORDERED
     # Not by id, so that the order in which files arrived can't change a seeded result.
     table = table.sort_values(["subject", "session_order", "number", "file", "digest"], ignore_index=True)
-    return table.drop(columns="digest")
+    return _with_variables(table.drop(columns="digest"), roster)
+
+
+def _with_variables(table: pd.DataFrame, roster: Roster) -> pd.DataFrame:
+    places: dict[tuple[str, str], int] = {}
+    rows = [places.setdefault(place, len(places)) for place in zip(table.subject, table.session, strict=True)]
+    texts = [roster.texts(*place) for place in places] if roster.variables else []
+    columns = {}
+    for name, variable in roster.variables.items():
+        values = [variable.kind.read(own.get(name)) for own in texts]
+        if variable.kind in _DTYPES:
+            column = pd.Series(np.array(values, _DTYPES[variable.kind]))
+        else:
+            column = pd.Series([value or "" for value in values], dtype=str)
+        columns[name] = column.take(rows).reset_index(drop=True)
+    return pd.concat([table, pd.DataFrame(columns)], axis=1) if columns else table
 
 
 def with_schedule(table: pd.DataFrame) -> pd.DataFrame:
@@ -91,7 +107,7 @@ def _places(schedule: Schedule, subjects: Iterable[str]) -> pd.DataFrame:
 def _facts(roster: Roster, schedule: Schedule, subject: str) -> Iterable[tuple[object, ...]]:
     visits = schedule.visits(subject)
     own = [roster.get(Key(subject), name) for name in ("sex", "hand")]
-    for visit, age in zip(visits, rounded_ages(roster.birth(subject), [v.date for v in visits]), strict=True):
+    for visit, age in zip(visits, roster.ages(subject, visits), strict=True):
         yield visit.elapsed_days, age, *own, roster.get(Key(subject, visit.label), "device")
 
 

@@ -201,6 +201,10 @@ class Schedule:
         return found
 
 
+def days_in(months: float | None) -> float | None:
+    return None if months is None else months * DAYS_PER_MONTH
+
+
 def _compare(a: float | None, b: float | None) -> int:
     return 0 if a is None or b is None else (a > b) - (a < b)
 

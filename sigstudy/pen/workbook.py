@@ -10,6 +10,7 @@ from typing import Any
 
 from sigstudy.pen import limits
 from sigstudy.pen.errors import ReadError
+from sigstudy.pen.variables import MOST_COLUMNS
 
 # People format whole columns and sheets, and openpyxl would build every cell up to the last formatted one.
 _EMPTY_ROW = rb"<row r=[^<>]*+>(?:(?<=/>)|(?:<c [^<>]*+>(?<=/>))*</row>)"
@@ -55,7 +56,7 @@ class _Room:
             self.cells -= len(row) or _CELLS_IN_A_GAP
             if self.cells < 0:
                 raise _past_limit("spans too many cells, most of them empty")
-            if row and (line := "\t".join(map(_text, row[: limits.COLUMNS]))).strip():
+            if row and (line := "\t".join(map(_text, row[: MOST_COLUMNS + 1]))).strip():
                 self.text -= len(line)  # every cell can share one long text
                 if self.text < 0:
                     raise _past_limit(f"holds more than {limits.BYTES_PER_FILE // limits.MB} MB of text")

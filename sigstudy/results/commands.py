@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
 from sigstudy.pen.answers import Answers, add_reading_arguments
+from sigstudy.pen.metadata.rows import Refused, describe_refused
 
 if TYPE_CHECKING:
     from sigstudy.pen.dataset import Dataset
@@ -17,6 +18,7 @@ class FilesCommand(BaseCommand):
     """Takes PATHs, `--out` and the answers to a preview's questions, and names bad input plainly."""
 
     requires_system_checks: list[str] = []
+    refused = 0  # rows of tables
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write to")
@@ -24,9 +26,12 @@ class FilesCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
-            return super().execute(*args, **options)
+            output = super().execute(*args, **options)
         except (ValueError, OSError) as error:
             raise CommandError(error) from error
+        if self.refused:
+            raise CommandError(f"{describe_refused(self.refused)} The results were written without them.")
+        return output
 
     @property
     def processes(self) -> int:
@@ -39,6 +44,7 @@ class FilesCommand(BaseCommand):
         dataset, questions = read_dataset(options["paths"], Answers.from_options(options), needs_sessions)
         for problem in dataset.problems:
             self.stderr.write(f"Left out: {problem}" if problem.name else f"Check: {problem}")
+        self.refused = sum(isinstance(problem, Refused) for problem in dataset.problems)
         if questions and needs_sessions:
             raise questions[0]
         for question in questions:

@@ -11,7 +11,10 @@ from sigstudy.studies.signatures import load_signatures
 
 
 def study_dataset(study: Study) -> Dataset:
-    """Subjects who have withdrawn are not in it. Its table also has `subject_id` and `session_id`."""
+    """Its table also has `subject_id` and `session_id`.
+
+    Subjects who have withdrawn are not in it, and neither are variables that hold dates or text.
+    """
     subjects = study.consenting_subjects
     found = Session.objects.filter(subject__in=subjects).values_list(
         "pk", "subject", "subject__code", "label"
@@ -45,7 +48,9 @@ def study_dataset(study: Study) -> Dataset:
         for pk, file, session, task, *rest, unit, synthetic, reason in rows.iterator()
         if session in names
     )
-    table = make_table(recorded, roster := roster_of(study, subjects))
+    roster = roster_of(study, subjects)
+    roster.variables = {name: each for name, each in roster.variables.items() if each.kind.analysable}
+    table = make_table(recorded, roster)
     ids = sessions.astype({"session_id": int, "subject_id": int, "subject": str, "session": str})
     return Dataset(
         table.merge(ids, "left", ["subject", "session"]), load_signatures, variables=roster.variables

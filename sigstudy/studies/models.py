@@ -5,12 +5,14 @@ from django.urls import reverse
 from django.utils import timezone
 
 from sigstudy.pen import Signature
-from sigstudy.pen.metadata.ages import Birth
+from sigstudy.pen.metadata.ages import OLDEST, YOUNGEST, Birth
 from sigstudy.pen.metadata.roster import LONGEST_DEVICE, LONGEST_LABEL
 from sigstudy.pen.tasks import LONGEST_TASK, SIGNATURE
+from sigstudy.pen.variables import LONGEST_HEADING, LONGEST_NAME, SESSION, SUBJECT, Kind, Variable
 from sigstudy.studies.roles import Role
 
 USER = settings.AUTH_USER_MODEL
+_AGES = [MinValueValidator(YOUNGEST), MaxValueValidator(OLDEST)]
 
 
 class Study(models.Model):
@@ -98,8 +100,16 @@ class Subject(models.Model):
     birth_year = models.PositiveSmallIntegerField(
         null=True, blank=True, validators=[MinValueValidator(1850)], help_text="If the date is not known."
     )
+    age = models.FloatField(
+        "age at the first session",
+        null=True,
+        blank=True,
+        validators=_AGES,
+        help_text="If the birth date is not known.",
+    )
     sex = models.CharField(max_length=6, choices=Sex, blank=True)
     hand = models.CharField(max_length=5, choices=Hand, blank=True)
+    values = models.JSONField(default=dict)  # of variables, as text by name; read them through a `Roster`
     withdrawn_at = models.DateTimeField(null=True, blank=True)
     by_hand = models.BooleanField(default=True)  # someone created it or typed a fact, so it outlives uploads
     former_codes = models.JSONField(default=list)  # which a removal must find too
@@ -136,7 +146,11 @@ class Session(models.Model):
         help_text="Days from the start of the study, if the date is not known. A month is 30.44 days.",
     )
     device = models.CharField(max_length=LONGEST_DEVICE, blank=True)
-    by_hand = models.BooleanField(default=True)  # as for a subject
+    age = models.FloatField(
+        null=True, blank=True, validators=_AGES, help_text="At this session, if the birth date is not known."
+    )
+    values = models.JSONField(default=dict)  # as for a subject
+    by_hand = models.BooleanField(default=True)  # likewise
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["subject", "label"], name="one_session_per_label")]
@@ -146,6 +160,28 @@ class Session(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("studies:session", args=[self.subject.study_id, self.pk])
+
+
+class StoredVariable(models.Model):
+    """What a variable is. Its values are with the subjects and sessions."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="variables")
+    name = models.CharField(max_length=LONGEST_NAME)
+    label = models.CharField(max_length=LONGEST_HEADING)
+    kind = models.CharField(max_length=10, choices=[(kind.value, kind.value) for kind in Kind])
+    of = models.CharField(
+        "one value for each", max_length=10, choices=[(SUBJECT, SUBJECT), (SESSION, SESSION)]
+    )
+    by_hand = models.BooleanField(default=True)  # someone created or edited it, so it outlives uploads
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_variable_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def as_variable(self) -> Variable:
+        return Variable(self.name, self.label, Kind(self.kind), self.of)
 
 
 class StoredSignature(models.Model):

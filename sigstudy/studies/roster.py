@@ -6,12 +6,13 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef, QuerySet
 
 from sigstudy.pen.errors import first_few
-from sigstudy.pen.metadata.ages import rounded_ages
-from sigstudy.pen.metadata.roster import SESSION_FACTS, Key, Roster
+from sigstudy.pen.metadata.roster import SESSION_FACTS, VALUES, Key, Roster
 from sigstudy.pen.schedule import Schedule
 from sigstudy.studies.models import Session, StoredSignature, Study, Subject
+from sigstudy.studies.variables import variables_of
 
 _MOST_NAMED = 8
+_FACTS = ("sex", "hand", "age", VALUES)  # of a subject, beside their birth
 
 
 class PlacedSession(NamedTuple):
@@ -22,9 +23,10 @@ class PlacedSession(NamedTuple):
 
 def roster_of(study: Study, subjects: QuerySet[Subject]) -> Roster:
     roster, codes = Roster(study.start_date, study.session_order), {}
-    rows = subjects.order_by("pk").values_list("pk", "code", "birth_date", "birth_year", "sex", "hand")
-    for pk, code, birth_date, birth_year, sex, hand in rows:
-        roster.know(Key(code), {"birth": birth_date or birth_year, "sex": sex, "hand": hand})
+    roster.variables = variables_of(study)
+    rows = subjects.order_by("pk").values_list("pk", "code", "birth_date", "birth_year", *_FACTS)
+    for pk, code, birth_date, birth_year, *facts in rows:
+        roster.know(Key(code), {"birth": birth_date or birth_year, **dict(zip(_FACTS, facts, strict=True))})
         codes[pk] = code
     signed = Exists(StoredSignature.objects.filter(session=OuterRef("pk"), genuine=True))
     sessions = Session.objects.filter(subject__in=subjects).order_by("pk").annotate(signed=signed)
@@ -60,7 +62,7 @@ def timeline(subject: Subject, sessions: QuerySet[Session]) -> list[PlacedSessio
     """The subject's `sessions`, earliest first."""
     by_label = {session.label: session for session in sessions}
     visits = schedule_of(subject.study, [subject]).visits(subject.code)
-    ages = rounded_ages(subject.birth, [visit.date for visit in visits])
+    ages = roster_of(subject.study, Subject.objects.filter(pk=subject.pk)).ages(subject.code, visits)
     return [
         PlacedSession(by_label[visit.label], visit.elapsed_days, age)
         for visit, age in zip(visits, ages, strict=True)

@@ -1,30 +1,39 @@
 """Which upload said what about a subject, a session or the study, so that any one can be taken back.
 
 A record's value is what its facts give in their order. A value that was typed is a fact of no upload, and
-typing drops the earlier facts. A record stays for as long as a fact says that it exists.
+typing drops the earlier facts. A record stays for as long as a fact says that it exists. One fact holds all
+that an upload said of a record's variables, and these rules hold for each of them.
 """
 
 import datetime
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from sigstudy.cores import in_batches
-from sigstudy.pen.metadata.roster import EXISTS, ORDER, Key, Roster, Value, updated
+from sigstudy.pen.metadata.roster import EXISTS, ORDER, VALUES, Key, Roster, Value, updated
 from sigstudy.studies.models import Session, StoredSignature, Study, Subject
 from sigstudy.studies.signatures import IDS_PER_QUERY, load_signatures
+from sigstudy.uploads.joining import CODE, restore_codes, save_codes
 from sigstudy.uploads.models import Fact, Origin, Upload
+from sigstudy.uploads.variables import DECLARED, forget_values, save_variables, settle_variables
 
 Record = Study | Subject | Session
+_About = tuple[int | None, int | None, str]  # a subject's id, a session's, and the name of a fact
 
-_COLUMNS = {Subject: ["birth_date", "birth_year", "sex", "hand"], Session: ["date", "offset_days", "device"]}
+_COLUMNS = {
+    Subject: ["birth_date", "birth_year", "sex", "hand", "age", VALUES],
+    Session: ["date", "offset_days", "device", "age", VALUES],
+}
 _EMPTY: dict[str, Value] = {"sex": "", "hand": "", "device": "", ORDER: []}
 
 
 def save_roster(upload: Upload, roster: Roster) -> int:
     """Saves what the roster was told, under the lock that it was read under. Counts the changed records."""
+    save_codes(upload, roster)
+    save_variables(upload, roster)
     records = _records(upload.study, roster)
     changed = {key for (key, name), was in roster.earlier.items() if was != roster.get(key, name)}
     for key, name in roster.earlier:
@@ -41,23 +50,31 @@ def save_roster(upload: Upload, roster: Roster) -> int:
 
     known = _facts_of(upload.study, [records[key] for key in records if key not in roster.created])
     typed = [fact(key, name, was) for (key, name), was in roster.earlier.items() if was is not None]
-    Fact.objects.bulk_create(
-        each for each in typed if (each.subject_id, each.session_id, each.name) not in known
-    )
+    for each in typed:
+        spoken_for = known.get((each.subject_id, each.session_id, each.name))
+        if each.name == VALUES:
+            each.value = {name: text for name, text in each.value.items() if name not in (spoken_for or ())}
+        elif spoken_for is not None:
+            each.value = None
+    Fact.objects.bulk_create(each for each in typed if each.value not in (None, {}))
     Fact.objects.bulk_create(
         fact(said.key, said.fact, said.value, upload=upload, implied=said.implied)
         for said in roster.statements.values()
     )
-    return len(changed | roster.created)
+    return len(changed | roster.created) + len(roster.renamed) + len(roster.declared)
 
 
 def retract(study: Study, facts: QuerySet[Fact]) -> None:
     """Deletes these facts, and gives their records the values that the others leave."""
-    touched = set(facts.exclude(name=EXISTS).values_list("subject", "session", "name"))
+    restore_codes(study, facts)
+    declared = list(facts.filter(name__startswith=DECLARED).values_list("name", flat=True))
+    about_fields = facts.exclude(name__in=[EXISTS, CODE]).exclude(name__startswith=DECLARED)
+    touched = set(about_fields.values_list("subject", "session", "name"))
+    taken_back = _variables_in(facts)
     subjects = Subject.objects.filter(pk__in=facts.values("subject")).in_bulk()
     sessions = Session.objects.filter(pk__in=facts.values("session")).in_bulk()
     facts.delete()
-    values: dict[tuple[int | None, int | None, str], Value] = dict.fromkeys(touched)
+    values: dict[_About, Value] = dict.fromkeys(touched)
     remaining = study.facts.filter(subject__in=subjects) | study.facts.filter(subject=None)
     for fact in remaining.exclude(name=EXISTS).order_by("implied", "pk"):
         if (key := (fact.subject_id, fact.session_id, fact.name)) in values:
@@ -65,8 +82,13 @@ def retract(study: Study, facts: QuerySet[Fact]) -> None:
     records: list[Record] = []
     for (subject, session, name), value in values.items():
         records.append(sessions[session] if session else subjects[subject] if subject else study)
+        if name == VALUES:  # what was typed since the last upload is in no fact
+            held, gone = getattr(records[-1], name), taken_back[subject, session, name]
+            untouched = {variable: text for variable, text in held.items() if variable not in gone}
+            value = updated(value, untouched, implied=False)
         setattr(records[-1], name, _stored(name, value))
     _save(dict.fromkeys(records))
+    settle_variables(study, declared)
 
 
 def follow_recordings(study: Study, sessions: QuerySet[Session]) -> None:
@@ -109,9 +131,9 @@ def vacated(upload: Upload) -> QuerySet[Fact]:
     return upload.facts.filter(Q(name=EXISTS) | Q(session__isnull=False), implied=True).exclude(held)
 
 
-def forget_typed_over(record: Record, fields: Iterable[str]) -> None:
+def forget_typed_over(record: Record, before: Mapping[str, Any]) -> None:
     """No undo may bring back, or take away, what someone has typed."""
-    names = ["birth" if field.startswith("birth") else field for field in fields]
+    names = ["birth" if field.startswith("birth") else field for field in before if field != VALUES]
     owner: dict[str, Record | None] = (
         {"session": record}
         if isinstance(record, Session)
@@ -120,6 +142,8 @@ def forget_typed_over(record: Record, fields: Iterable[str]) -> None:
         else {"study": record, "subject": None}
     )
     Fact.objects.filter(**owner, name__in=names).delete()
+    if VALUES in before:
+        forget_values(Fact.objects.filter(**owner), before[VALUES])
 
 
 def unfounded(
@@ -158,11 +182,24 @@ def _records(study: Study, roster: Roster) -> dict[Key, Record]:
     return records
 
 
-def _facts_of(study: Study, records: list[Record]) -> set[tuple[int | None, int | None, str]]:
+def _facts_of(study: Study, records: list[Record]) -> dict[_About, set[str]]:
+    """What there are facts about, each with the variables that those name."""
     ids = [record.pk for record in records if isinstance(record, Subject)]
     groups = [study.facts.filter(subject__in=batch) for batch in in_batches(ids, IDS_PER_QUERY)]
     groups.append(study.facts.filter(subject=None))
-    return {row for group in groups for row in group.values_list("subject", "session", "name")}
+    found: dict[_About, set[str]] = {}
+    for group in groups:
+        found |= {row: set() for row in group.values_list("subject", "session", "name")} | _variables_in(
+            group
+        )
+    return found
+
+
+def _variables_in(facts: QuerySet[Fact]) -> dict[_About, set[str]]:
+    found = defaultdict[_About, set[str]](set)
+    for subject, session, values in facts.filter(name=VALUES).values_list("subject", "session", "value"):
+        found[subject, session, VALUES].update(values)
+    return found
 
 
 def _save(records: Iterable[Record]) -> None:

@@ -95,7 +95,7 @@ def test_sessions_take_a_date_or_an_offset():
         Row(0, "U1", session="1", date=date(2003, 9, 10), device="Intuos"),
         Row(0, "U1", session="2", month=6),
     ]
-    assert read_tables(data, "sessions.csv")[0].ignored == ["notes"]
+    assert [column.heading for column in read_tables(data, "sessions.csv")[0].columns] == ["notes"]
 
 
 def test_a_signature_is_no_side_table():

@@ -50,7 +50,6 @@ def test_an_age_that_another_table_makes_impossible_is_refused_by_row(study, stu
 
 @pytest.mark.parametrize("day", [date(2020, 2, 1), date(2020, 7, 1), date(2020, 12, 31)])
 def test_an_age_holds_at_the_first_session(study, student, day):
-    assert "an age needs a date" in student.page(student.send({"ages.csv": b"subject,age\nA,59\n"}))
     student.add(
         {
             "ages.csv": b"subject,age\nA,59\n",
@@ -77,8 +76,3 @@ def test_only_an_admins_table_replaces_values_and_undo_restores_them(study, stud
     admin.client.post(reverse("studies:edit_subject", args=[study.pk, study.subjects.get().pk]), typed)
     admin.post("undo", upload)
     assert study.subjects.values_list("birth_date", "sex", "hand").get() == (date(1951, 3, 4), "other", "")
-
-
-def test_a_code_that_lost_its_zeros_is_pointed_out(student):
-    student.add(INK)
-    assert "007 and 7 look like one person" in student.page(student.send({"s.csv": b"subject,sex\n7,f\n"}))

@@ -2,9 +2,11 @@
 
 import datetime
 import re
+from collections.abc import Iterable
 from typing import Literal
 
 Order = Literal["", "day", "month"]  # which comes first in 04/03/1951; "" where nobody has said
+REMEDY = "Give --dates day or --dates month (in Python, dates=…)."
 
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})[-/. ]+(\d{1,2})[-/. ]+(?:\d{4}|\d{2})(?!\d)")
 _YEAR_FIRST = re.compile(r"\d{4}|3[2-9]|[4-9]\d")
@@ -17,6 +19,12 @@ def orders_allowed(text: str) -> set[Order]:
         return {"day", "month"}
     first, second = int(match[1]), int(match[2])
     return {"day"} if first > 12 >= second else {"month"} if second > 12 >= first else {"day", "month"}
+
+
+def settled_order(texts: Iterable[str]) -> Order:
+    """One date such as 23/11/2004 settles it for all."""
+    allowed = {"day", "month"}.intersection(*map(orders_allowed, texts))
+    return "" if len(allowed) != 1 else "day" if "day" in allowed else "month"
 
 
 def is_ambiguous(text: str) -> bool:

@@ -5,17 +5,23 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sigstudy.pen.metadata.ages import Birth
-from sigstudy.pen.schedule import Schedule, SessionTime
-from sigstudy.pen.variables import Variable
+from sigstudy.pen.metadata.ages import Birth, ages_at
+from sigstudy.pen.schedule import Schedule, SessionTime, Visit
+from sigstudy.pen.variables import SESSION, SUBJECT, Typed, Variable
 
 LONGEST_LABEL = 64  # of a subject or a session
 LONGEST_DEVICE = 120
-SESSION_FACTS = ("date", "offset_days", "device")
 EXISTS = ""  # the name of the fact that there is such a subject or session
 ORDER = "session_order"  # the one fact of the study itself
+VALUES = "values"  # one fact holds all the variables, as text by name, since a table may have hundreds
+SESSION_FACTS = ("date", "offset_days", "device", "age", VALUES)
+FACT_LABELS = {
+    "birth": "birth date or year",
+    "offset_days": "nominal offset in days",
+    ORDER: "order of sessions",
+}
 
-Value = datetime.date | float | str | list[str] | None
+Value = datetime.date | float | str | list[str] | dict[str, str] | None
 
 
 class Key(NamedTuple):
@@ -34,6 +40,8 @@ class Statement(NamedTuple):
 
 def updated(current: Value, value: Value, implied: bool) -> Value:
     """A fact after one more statement. An implied one only fills a gap, and a year keeps a date within it."""
+    if isinstance(current, dict) and isinstance(value, dict):
+        return value | current if implied else current | value
     same_year = isinstance(current, datetime.date) and current.year == value
     return current if same_year or (implied and current is not None) else value
 
@@ -46,6 +54,9 @@ class Roster:
         self.facts: dict[Key, dict[str, Value]] = {}
         self.labels: defaultdict[str, list[str]] = defaultdict(list)  # of each subject's sessions
         self.variables: dict[str, Variable] = {}  # by name
+        self.declared: dict[str, Variable] = {}  # those that new tables speak of, as they alone have them
+        self.recorded: set[str] = set()  # subjects who had recordings before
+        self.renamed: dict[str, str] = {}  # by a subject's new code, the old one
         self.signed: set[Key] = set()  # the sessions that hold a genuine recording
         self.withdrawn: set[str] = set()  # subjects whose dates settle nobody's order
         self.statements: dict[tuple[Key, str, bool], Statement] = {}
@@ -54,7 +65,7 @@ class Roster:
 
     def know(self, key: Key, facts: dict[str, Value]) -> None:
         """Adds a subject or session that was there before."""
-        self.facts[key] = {name: value for name, value in facts.items() if value not in (None, "")}
+        self.facts[key] = {name: value for name, value in facts.items() if value not in (None, "", {})}
         if key.subject and key.session:
             self.labels[key.subject].append(key.session)
 
@@ -68,6 +79,66 @@ class Roster:
     def birth(self, subject: str) -> Birth | None:
         birth = self.get(Key(subject), "birth")
         return birth if isinstance(birth, datetime.date | int) else None
+
+    def ages(self, subject: str, visits: Sequence[Visit]) -> list[float | None]:
+        keys = [Key(subject), *(Key(subject, visit.label) for visit in visits)]
+        at_first, *stated = (
+            age if isinstance(age := self.get(k, "age"), int | float) else None for k in keys
+        )
+        return ages_at(visits, self.birth(subject), at_first, stated)
+
+    def values(self, key: Key) -> dict[str, str]:
+        """Those that were given for this very subject or session."""
+        values = self.get(key, VALUES)
+        return values if isinstance(values, dict) else {}
+
+    def texts(self, subject: str, session: str | None = None) -> dict[str, str]:
+        """The values that hold at a session, or without one for the subject, as text by name.
+
+        A long table's values stay with their sessions, even while they are the same at each. So a subject's
+        variable is found at any session, and becomes a session's with no value in the wrong place.
+        """
+        found = dict(self.values(Key(subject)))
+        for label in self.labels.get(subject, ()):
+            own = self.values(Key(subject, label))
+            found |= {n: v for n, v in own.items() if n in self.variables and self.variables[n].of == SUBJECT}
+        return found | self.values(Key(subject, session)) if session else found
+
+    def value(self, name: str, subject: str, session: str | None = None) -> Typed | None:
+        """A float, a text or a date, by the variable's kind. None where it is missing."""
+        variable = self.variables[name]
+        others = self.labels.get(subject, []) if variable.of == SUBJECT else []
+        places = (self.values(Key(subject, label)) for label in (*filter(None, [session]), *others, None))
+        return variable.kind.read(next((values[name] for values in places if name in values), None))
+
+    def levels(self, name: str) -> set[str]:
+        """Every value that a variable has, as text."""
+        return {values[name] for values in map(self.values, self.facts) if name in values}
+
+    def varying(self) -> set[str]:
+        """The variables that differ between two sessions of some subject."""
+        found = set[str]()
+        for subject, labels in self.labels.items():
+            shared, seen = self.values(Key(subject)), dict[str, str]()
+            own = [self.values(Key(subject, label)) for label in labels]
+            for values in own if any(own) else ():
+                found.update(n for n, v in (shared | values).items() if seen.setdefault(n, v) != v)
+        return found
+
+    def declare(self, variables: list[Variable]) -> None:
+        """Once their values are in. A variable is the subject's until a table or the values say otherwise."""
+        varying = self.varying() if variables else set()
+        for variable in variables:
+            self.declared[variable.name] = variable
+            known = self.variables.setdefault(variable.name, variable)
+            if variable.of == SESSION or variable.name in varying:
+                self.variables[variable.name] = known._replace(of=SESSION)
+
+    def rename(self, old: str, new: str) -> None:
+        """A subject who has no recordings, before anything is stated of them."""
+        self.renamed[new], self.labels[new] = old, self.labels.pop(old, [])
+        for label in (None, *self.labels[new]):
+            self.facts[Key(new, label)] = self.facts.pop(Key(old, label))
 
     def time(self, subject: str, label: str) -> SessionTime:
         key = Key(subject, label)

@@ -6,14 +6,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from sigstudy.pen.errors import ReadError
 from sigstudy.pen.headings import plain
 from sigstudy.pen.metadata import dates
-from sigstudy.pen.metadata.ages import OLDEST, YOUNGEST, is_possible
+from sigstudy.pen.metadata.ages import OLDEST, YOUNGEST, is_possible, to_a_tenth
+from sigstudy.pen.metadata.cells import MISSING_CODE
 from sigstudy.pen.metadata.naming import is_genuine
 from sigstudy.pen.source import to_number
 from sigstudy.pen.walking import tidy_name
 
-_BLANK = {"", "na", "nan", "none", "null", "unknown"}
+_BLANK = {"", "na", "nan", "none", "null", "unknown", "missing"}
 _SEXES = {"female": "f female w woman", "male": "m male man", "other": "o other x d diverse nonbinary"}
 _HANDS = {
     "right": "r right righthanded rh",
@@ -21,6 +23,15 @@ _HANDS = {
     "both": "b both a ambi ambidextrous either",
 }
 _YES_NO = {"yes": "1 y yes true", "no": "0 n no false"}
+
+
+class Refused(ReadError):
+    """A row, or a whole table, that was left out."""
+
+
+def describe_refused(count: int) -> str:
+    """What a command ends with, so that a script does not go on with part of the data."""
+    return f"Rows or tables that were refused, as listed above: {count:,}."
 
 
 @dataclass(frozen=True)
@@ -42,6 +53,7 @@ class Row:
     genuine: bool | None = None
     number: int | None = None
     task: str | None = None
+    first_age: float | None = None  # at the subject's first session, whichever this row is about
 
 
 def parse_row(line: int, values: dict[str, str], order: dates.Order, needs_subject: bool) -> Row:
@@ -51,13 +63,14 @@ def parse_row(line: int, values: dict[str, str], order: dates.Order, needs_subje
     if plain(values.get("subject", "")) in ("total", "sum", "mean", "average"):
         raise ValueError("it is a summary row, not a subject")
     # A spreadsheet or a script may have turned the label 2 into 2.0.
-    labels = (key for key in ("subject", "session", "device") if key in values)
+    given = {key: text for key, text in values.items() if not is_missing(key, text)}
+    labels = [key for key in ("subject", "session") if key in values] + ["device"] * ("device" in given)
     found: dict[str, Any] = {key: re.sub(r"^(\d+)\.0$", r"\1", values[key]) for key in labels}
-    given = {key: text for key, text in values.items() if plain(text) not in _BLANK}
     parsers: dict[str, tuple[str, Callable[[str], object]]] = {
         "file": ("file", tidy_name),
         "task": ("task", str),
-        "age": ("age", lambda text: _number(text, "an age", YOUNGEST, OLDEST)),
+        "age": ("age", _age),
+        "first_age": ("first_age", _age),
         "sex": ("sex", lambda text: _choice(text, _SEXES)),
         "hand": ("hand", lambda text: _choice(text, _HANDS)),
         "date": ("date", lambda text: _past_date(text, order)),
@@ -70,7 +83,7 @@ def parse_row(line: int, values: dict[str, str], order: dates.Order, needs_subje
     for key, (attribute, parse) in parsers.items():
         if key in given and (attribute not in ("genuine", "number", "task") or "file" in given):
             found[attribute] = parse(given[key])
-    if birth := given.get("birth"):
+    if birth := given.get("birth") or given.get("birth_year"):
         this_year = datetime.date.today().year
         if re.fullmatch(r"[0-9]{4}(?:[.,]0+)?", birth):
             found["birth_year"] = int(_number(birth, "a year of birth", 1880, this_year - YOUNGEST))
@@ -80,8 +93,18 @@ def parse_row(line: int, values: dict[str, str], order: dates.Order, needs_subje
                 raise ValueError(f"someone born on {found['birth_date']} is too young to sign")
     row = Row(line, **found)
     if not is_possible(row.birth_date or row.birth_year, row.date):
-        raise ValueError(f"someone born in {given['birth']} could not sign on {row.date}")
+        raise ValueError(f"someone born in {birth} could not sign on {row.date}")
     return row
+
+
+def is_missing(meaning: str, text: str) -> bool:
+    """No age or year is -99 or 999, but a file or a signature's number may be."""
+    coded = meaning not in ("file", "number", "task", "device") and len(text) > 2
+    return plain(text) in _BLANK or (coded and bool(MISSING_CODE.fullmatch(text)))
+
+
+def _age(text: str) -> float:
+    return to_a_tenth(_number(text, "an age", YOUNGEST, OLDEST))
 
 
 def _past_date(text: str, order: dates.Order) -> datetime.date:

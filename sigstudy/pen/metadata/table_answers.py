@@ -1,24 +1,62 @@
 """What a preview would ask about side tables, answered beforehand."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from sigstudy.pen.variables import Kind
+
+APART = "apart"  # in `types`: columns such as item_1 and item_2 are not about sessions 1 and 2
+
 
 @dataclass(frozen=True)
 class TableAnswers:
-    """Columns go by heading or by name. Each field is named as its option is."""
+    """Columns go by heading or by name. Each field is named as its option is. Raises ValueError."""
 
-    keep: Sequence[str] = ()  # columns that look as if they identify someone
+    keep: Sequence[str] = ()  # columns that look as if they identify someone, or hold missing codes
     drop: Sequence[str] = ()
-    types: Mapping[str, str] = field(default_factory=dict)  # by column, a `Kind`
+    types: Mapping[str, str] = field(default_factory=dict)  # by column, a `Kind` or APART
     same: Mapping[str, str] = field(default_factory=dict)  # by a table's code, the subject that it means
+
+    def __post_init__(self) -> None:
+        for option, columns in ("keep", self.keep), ("drop", self.drop):
+            if isinstance(columns, str) or not all(isinstance(each, str) for each in columns):
+                raise ValueError(f"--{option} is a list of columns.")
+        if not isinstance(self.types, Mapping) or any(k not in (*Kind, APART) for k in self.types.values()):
+            raise ValueError(f"--types gives each column one of {', '.join(Kind)} or {APART}.")
+        if not isinstance(self.same, Mapping) or not all(
+            isinstance(code, str) for pair in self.same.items() for code in pair
+        ):
+            raise ValueError('--same gives a subject for a table\'s code, both as text: {"31": "u00031"}.')
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "TableAnswers":
-        return cls(**{f.name: options[f.name] for f in fields(cls) if options.get(f.name) is not None})
+        given = {f.name: options[f.name] for f in fields(cls) if options.get(f.name) is not None}
+        return cls(**given | {name: dict(given[name]) for name in ("types", "same") if name in given})
 
 
 def add_table_arguments(parser: ArgumentParser) -> None:
-    pass
+    for option, parse, metavar, text in (
+        ("--keep", _items, "A,B", "columns to take although they look like names or hold codes such as 999"),
+        ("--drop", _items, "A,B", "columns of the tables to leave out"),
+        ("--types", _pairs, "A=KIND,…", f"retypes columns as {', '.join(Kind)}; or keeps A_1, A_2 {APART}"),
+        (
+            "--same",
+            _pairs,
+            "CODE=SUBJECT,…",
+            "whom a table's code means, such as 31=u00031; 31=31 for nobody",
+        ),
+    ):
+        parser.add_argument(option, type=parse, action="extend", metavar=metavar, help=text)
+
+
+def _items(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def _pairs(text: str) -> list[tuple[str, str]]:
+    pairs = [(left.strip(), right.strip()) for left, _, right in (i.rpartition("=") for i in _items(text))]
+    if not all(map(all, pairs)):
+        raise ArgumentTypeError("write pairs as A=B, with commas between them")
+    return pairs

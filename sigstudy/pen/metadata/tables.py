@@ -3,38 +3,36 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
 
 from sigstudy.pen.errors import ReadError
-from sigstudy.pen.headings import columns_named, plain
+from sigstudy.pen.headings import columns_named
 from sigstudy.pen.identity import Identity
-from sigstudy.pen.metadata import dates
-from sigstudy.pen.metadata.rows import Row, parse_row
+from sigstudy.pen.metadata import dates, redcap
+from sigstudy.pen.metadata.rows import Refused, Row, is_missing, parse_row
+from sigstudy.pen.metadata.table_headings import KEY_HEADING, KEYS, OF_FILES, coding_in, meanings
 from sigstudy.pen.options import ReadOptions
 from sigstudy.pen.sheet import Sheet, is_blank, sheets_of
 from sigstudy.pen.source import Source
+from sigstudy.pen.variables import MOST_CELLS, MOST_COLUMNS, words_of
 from sigstudy.pen.workbook import is_workbook
 
-_HEADINGS = {
-    "subject": "(?:subject|participant|writer|user|signer|patient|person)(?:id|code|no|number)?|id|code",
-    "session": "(?:session|visit|wave|timepoint)(?:id|label|name|no|number)?",
-    "file": "file|filename|filepath|path",
-    "birth": "birth|born|dob|yob|birth(?:date|day|year)|(?:date|year)ofbirth",
-    "age": "age(?:years|atbaseline|atfirstsession|atsession)?",
-    "sex": "sex|gender",
-    "hand": "hand|handedness|(?:dominant|writing)hand",
-    "date": "(?:session|visit|recording)?date|dateof(?:session|visit)|recorded",
-    "month": "(?:nominal|offset)?months?|(?:nominal)?offset",
-    "device": "device|tablet",
-    "kind": "kind|type|label|class",
-    "genuine": "genuine|isgenuine",
-    "forged": "forged|forgery|isforgery",
-    "task": "task|taskname",
-    "number": "number|order|repetition|trial",
-}
-_KEY_HEADING = re.compile("|".join(_HEADINGS[key] for key in ("subject", "session", "file")))
-_ANY_HEADING = re.compile("|".join(f"(?P<{key}>{pattern})" for key, pattern in _HEADINGS.items()))
-_REMARK = re.compile(r"[(\[].*")
 _NOT_LETTERS = bytes(code for code in range(256) if not ord("a") <= code <= ord("z"))
+_NUMBER = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?")
+_ROW_COUNTER = re.compile(r"Unnamed: [0-9]+|#")
+
+_Seen = dict[tuple[object, ...], tuple[object, int]]  # by owner and fact, the value and its line
+
+
+class Column(NamedTuple):
+    """One without a fixed meaning."""
+
+    heading: str
+    cells: dict[int, str]  # by line, where not empty
+    coded: bool = False  # its numbers stand for levels
+    remark: str = ""
 
 
 @dataclass
@@ -42,7 +40,12 @@ class Table:
     name: str  # of the file, and of the sheet in a workbook
     rows: list[Row] = field(default_factory=list)
     refused: list[ReadError] = field(default_factory=list)  # one for each row that was left out
+    columns: list[Column] = field(default_factory=list)  # that may become variables
     ignored: list[str] = field(default_factory=list)  # headings that mean nothing here
+    order: dates.Order = ""
+    comma_is_decimal: bool = False
+    repeats: bool = False  # a session may have several rows, as for its files or a repeating form
+    has_events: bool = False  # its sessions are named as REDCap names them, and not as the files do
 
     @property
     def manifest(self) -> dict[str, Identity]:
@@ -71,12 +74,14 @@ def read_tables(data: bytes, name: str, order: dates.Order = "") -> list[Table]:
 
 def read_each(files: Iterable[tuple[str, bytes]], order: dates.Order) -> tuple[list[Table], list[ReadError]]:
     """The tables in these files, given by name and content, and why any file could not be read."""
-    tables, errors = [], []
+    tables, errors = list[Table](), list[ReadError]()
     for name, data in files:
         try:
             tables += read_tables(data, name, order)
+        except AmbiguousDates as question:
+            errors.append(question)
         except ReadError as error:
-            errors.append(error)
+            errors.append(Refused(error.cause, error.line, error.name))
     return tables, errors
 
 
@@ -96,70 +101,140 @@ def _headers(data: bytes, top_only: bool = False) -> list[tuple[Sheet, int, dict
     """Each table's cells, its header's row, and the column of each meaning."""
     # Most files of an upload are numbers under few letters, and are turned away here in microseconds.
     letters = data[:8000].lower().translate(None, _NOT_LETTERS).decode()
-    if not _KEY_HEADING.search(letters) and not is_workbook(data):
+    if not KEY_HEADING.search(letters) and not is_workbook(data):
         return []
     found = []
     for sheet in sheets_of(Source(data, "", ReadOptions()), separators="\t;|,", top_only=top_only):
         if any(columns_named(tuple(cells)) for cells in sheet.top):  # a signature
             return []
-        for index, columns in enumerate(map(_columns, sheet.top)):
-            if len(columns) > 1 and columns.keys() & {"subject", "file", "session"}:
-                found.append((sheet, index, columns))
-                break
+        rows = list(enumerate(map(meanings, sheet.top)))
+        plain_ones = (row for row in rows if len(row[1]) > 1 and row[1].keys() & KEYS)
+        bare_ones = (row for row in rows if _lists_subjects(sheet.top[row[0] :], row[1]))
+        if header := next(plain_ones, None) or next(bare_ones, None):
+            found.append((sheet, *header))
     return found
 
 
-def _columns(headings: list[str]) -> dict[str, int]:
-    """The leftmost column for each meaning, except that a bare `id` or `code` gives way to `subject`."""
-    found: dict[str, int] = {}
-    names = {i: plain(_REMARK.sub("", heading[:100])) for i, heading in enumerate(headings[:100]) if heading}
-    for index, name in sorted(names.items(), key=lambda each: each[1] in ("id", "code")):
-        if match := _ANY_HEADING.fullmatch(name):
-            found.setdefault(str(match.lastgroup), index)
-    return found
+def _lists_subjects(top: list[list[str]], columns: dict[str, int]) -> bool:
+    """Whether a header such as `subject,group`, with one known heading, is that of a side table."""
+    headings, key = top[0], columns.get("subject", columns.get("record"))
+    if key is None or sum(map(bool, headings)) < 2:
+        return False
+    body = [cells for cells in top[1:] if not is_blank(cells)]
+    fitting = [cells for cells in body if any(cells[key : key + 1]) and not any(cells[len(headings) :])]
+    alone = len(fitting) > 3 and len({cells[key] for cells in fitting}) == 1  # the writer of a recording
+    return 2 * len(fitting) > len(body) and not alone and not _is_trace(fitting, key)
+
+
+def _is_trace(rows: list[list[str]], key: int) -> bool:
+    """Whether two columns move as smoothly as a pen does, so that the `id` beside them counts its points."""
+    smooth = 0
+    for index, cells in enumerate(zip(*rows, strict=False)):
+        if index != key and len(set(cells)) > 4 and all(map(_NUMBER.fullmatch, cells)):
+            values = np.array([float(cell[:30].replace(",", ".")) for cell in cells])
+            smooth += np.mean(np.diff(values) ** 2) < 0.3 * values.var()
+    return smooth > 1
 
 
 def _read(sheet: Sheet, header: int, columns: dict[str, int], name: str, order: dates.Order) -> Table:
     headings = sheet.top[header]
-    name = f"{name}, sheet {sheet.title}" if sheet.title else name
-    table = Table(
-        name, ignored=[text for i, text in enumerate(headings) if text and i not in columns.values()]
-    )
-    typed = []
-    for line, cells in sheet.rows(header + 1):
-        values = {key: cells[i] for key, i in columns.items() if i < len(cells) and cells[i]}
-        if any(cells[len(headings) :]) and not is_blank(cells):
-            table.refused.append(ReadError("it has more values than the header has columns", line, name))
-        elif values and not is_blank(cells) and cells != headings:
-            typed.append((line, values))
-    order = _date_order(typed, order)
-    seen: dict[tuple[object, ...], tuple[object, int]] = {}
-    for line, values in typed:
+    table = Table(f"{name}, sheet {sheet.title}" if sheet.title else name)
+    table.comma_is_decimal = sheet.separator == ";"
+    table.repeats = bool(columns.keys() & {"file", "instance", "task", "number"})
+    table.has_events = "session" not in columns and bool(columns.keys() & {"event", "instance"})
+    if "file" not in columns:
+        columns = {key: index for key, index in columns.items() if key not in OF_FILES}
+    others = [i for i, heading in enumerate(headings) if heading and i not in columns.values()]
+    body = _body(sheet, header, len(others), table)
+    _sort_columns(table, headings, body, columns, others)
+    typed = {
+        line: {key: cells[i] for key, i in columns.items() if i < len(cells) and cells[i]}
+        for line, cells in body.items()
+    }
+    if columns.keys() & {"record", "event", "instance"}:
+        redcap.name_subjects_and_sessions(list(typed.values()))
+    for key in columns.keys() & {"sex", "hand"}:
+        _decode(table, key, headings[columns[key]], typed)
+    table.order = _date_order(table, typed, order)
+    needs_subject, seen = bool(columns.keys() & {"subject", "record"}), _Seen()
+    for line, values in typed.items():
         try:
-            row = parse_row(line, values, order, needs_subject="subject" in columns)
-            _check_agreement(row, seen)
-            table.rows.append(row)
+            if values:
+                row = parse_row(line, values, table.order, needs_subject)
+                _check_agreement(row, seen)
+                table.rows.append(row)
+            elif sum(map(bool, body[line])) > 1:  # one cell alone is a footnote
+                raise ValueError("it names no subject or session")
         except ValueError as error:
-            table.refused.append(ReadError(str(error), line, name))
+            table.refused.append(Refused(str(error), line, table.name))
     return table
 
 
-def _date_order(typed: list[tuple[int, dict[str, str]]], told: dates.Order) -> dates.Order:
+def _body(sheet: Sheet, header: int, variables: int, table: Table) -> dict[int, list[str]]:
+    headings, body = sheet.top[header], {}
+    if any(headings[MOST_COLUMNS:]):
+        raise ReadError(f"it has more than {MOST_COLUMNS} columns; keep those that you need", header + 1)
+    if variables * sum(map(bool, sheet.lines[header + 1 :])) > MOST_CELLS:
+        raise ReadError(f"its variables have more than {MOST_CELLS:,} cells; keep the columns that you need")
+    for line, cells in sheet.rows(header + 1):
+        if is_blank(cells) or cells == headings:
+            continue
+        if any(cells[len(headings) :]):
+            table.refused.append(Refused("it has more values than the header has columns", line, table.name))
+        else:
+            body[line] = cells
+    return body
+
+
+def _sort_columns(
+    table: Table, headings: list[str], body: dict[int, list[str]], columns: dict[str, int], others: list[int]
+) -> None:
+    from_redcap = bool(columns.keys() & {"record", "event", "instance"})
+    about_files = "file" in columns and "subject" not in columns
+    for index in others:
+        heading = headings[index]
+        cells = {line: row[index] for line, row in body.items() if index < len(row) and row[index]}
+        bookkeeping = from_redcap and redcap.is_bookkeeping(heading, cells.values())
+        if about_files or bookkeeping or _ROW_COUNTER.fullmatch(heading):
+            table.ignored.append(heading)
+        else:
+            table.columns.append(Column(heading, cells))
+
+
+def _decode(table: Table, key: str, heading: str, typed: dict[int, dict[str, str]]) -> None:
+    """Studies differ in whether 1 is male or female. Unless the heading says, the numbers are a variable."""
+    cells = {line: row[key] for line, row in typed.items() if not is_missing(key, row.get(key, ""))}
+    if 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells.values()) <= len(cells):
+        return
+    if coding := coding_in(heading):
+        for line, cell in cells.items():
+            typed[line][key] = coding.get(cell.removesuffix(".0"), cell)
+        return
+    example = "Sex (1=male, 2=female)" if key == "sex" else "Hand (1=right, 2=left)"
+    remark = f"The numbers are not read as the {key}. For that, head the column as in “{example}”."
+    table.columns.append(Column(f"{key} code", cells, coded=True, remark=remark))
+    for line in cells:
+        del typed[line][key]
+
+
+def _date_order(table: Table, typed: dict[int, dict[str, str]], told: dates.Order) -> dates.Order:
     """One date such as 23/11/2004 settles the order for the whole table."""
-    cells = [(line, values[key]) for line, values in typed for key in ("birth", "date") if key in values]
-    allowed = {"day", "month"}.intersection(*(dates.orders_allowed(text) for _, text in cells))
-    if len(allowed) == 1:
-        return "day" if "day" in allowed else "month"
+    cells = [(line, row[key]) for line, row in typed.items() for key in ("birth", "date") if key in row]
+    if settled := dates.settled_order(text for _, text in cells):
+        return settled
+    dated = [column for column in table.columns if "date" in words_of(column.heading)]
+    if not told and (settled := dates.settled_order(text for c in dated for text in c.cells.values())):
+        return settled
     for line, text in cells:
         if not told and dates.is_ambiguous(text):
             raise AmbiguousDates(f"does the day or the month come first in “{text[:40]}”?", line)
     return told
 
 
-def _check_agreement(row: Row, seen: dict[tuple[object, ...], tuple[object, int]]) -> None:
+def _check_agreement(row: Row, seen: _Seen) -> None:
     """A fact may be repeated, but not contradicted."""
     owners = {
-        (row.subject,): ("birth_date", "birth_year", "sex", "hand"),
+        (row.subject,): ("birth_date", "birth_year", "sex", "hand", "first_age"),
         (row.subject, row.session): ("date", "month", "age"),
         (None, None, row.file): ("subject", "session", "genuine") if row.file else (),
     }

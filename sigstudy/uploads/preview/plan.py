@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain, islice
 from typing import TypedDict
 
 from django.db.models import QuerySet
@@ -9,18 +10,22 @@ from django.db.models import QuerySet
 from sigstudy.pen import ReadError
 from sigstudy.pen.identity import Identity
 from sigstudy.pen.metadata.dates import Order
-from sigstudy.pen.metadata.entering import FACT_LABELS, Filing, enter
-from sigstudy.pen.metadata.roster import Roster, Value
+from sigstudy.pen.metadata.entered import ColumnReport, Entered, Match
+from sigstudy.pen.metadata.entering import Filing, enter
+from sigstudy.pen.metadata.roster import FACT_LABELS, VALUES, Key, Roster, Value
+from sigstudy.pen.metadata.table_answers import TableAnswers
 from sigstudy.pen.metadata.tables import AmbiguousDates, Table, manifest_in, read_each
 from sigstudy.pen.walking import printable
 from sigstudy.studies.models import Subject
 from sigstudy.studies.roster import roster_of
+from sigstudy.uploads.joining import recorded_subjects
 from sigstudy.uploads.models import Status, Upload
 from sigstudy.uploads.preview.corrections import follow_renames
 from sigstudy.uploads.preview.readings import give_sessions, settle
 from sigstudy.uploads.preview.tasks import task_questions
 
 _MOST_LISTED = 200
+_Change = tuple[Key, str, Value, Value]  # whose, what, before and after
 
 
 class Edit(TypedDict):
@@ -48,6 +53,10 @@ class Report(TypedDict):
     overwritten: int
     edits: list[Edit]
     look_alikes: list[str]
+    notes: list[str]  # on codes that were joined, and on columns
+    asked: list[str]  # the tables' share of `questions`, without the options that answer them
+    columns: list[ColumnReport]  # until it is confirmed, as with `matches`
+    matches: list[Match]
 
 
 def take_stock(upload: Upload, subjects: QuerySet[Subject] | None = None) -> Roster:
@@ -56,17 +65,25 @@ def take_stock(upload: Upload, subjects: QuerySet[Subject] | None = None) -> Ros
     settle(upload)
     roster = roster_of(study, study.subjects.all() if subjects is None else subjects)
     roster.withdrawn = set(study.subjects.exclude(withdrawn_at=None).values_list("code", flat=True))
+    roster.recorded = recorded_subjects(study) if subjects is None else set(roster.subjects)
     tables, errors = _staged_tables(upload, upload.corrections.get("date_order", ""))
     ready = upload.readings.filter(status=Status.READY).values_list("subject", "session", "genuine", "month")
     order = upload.corrections.get("order", ())
-    entered = enter(roster, (Filing(*row) for row in ready.distinct()), tables, order, upload.may_overwrite)
+    answers = TableAnswers(**upload.corrections.get("tables", {}))
+    filings = (Filing(*row) for row in ready.distinct())
+    entered = enter(roster, filings, tables, order, upload.may_overwrite, answers)
+    _hold_back(upload, entered)
     give_sessions(upload, entered.homes)
 
     refused = [error for error in errors if not isinstance(error, AmbiguousDates)] + entered.refused
-    edits, new_codes = _edits(roster), {key.subject for key in roster.created if not key.session}
+    dates = next((str(error) for error in errors if isinstance(error, AmbiguousDates)), entered.date_question)
+    asked = {text: remedy for text, remedy in entered.asked.items() if text != entered.date_question}
+    filled, overwritten = _edits(roster)
+    new_codes = {key.subject for key in roster.created if not key.session}
+    confirmed = upload.state == Upload.State.IMPORTING
     report = Report(
-        question=next((printable(str(error)) for error in errors if isinstance(error, AmbiguousDates)), ""),
-        questions=[*entered.questions, *task_questions(upload)],
+        question=printable(dates),
+        questions=[*(f"{text} {remedy}" for text, remedy in asked.items()), *task_questions(upload)],
         unordered=entered.unordered,
         order_refused=entered.order_refused,
         rows=entered.rows,
@@ -75,13 +92,27 @@ def take_stock(upload: Upload, subjects: QuerySet[Subject] | None = None) -> Ros
         ignored=[printable(heading[:60]) for table in tables for heading in table.ignored[:20]],
         new_subjects=len(new_codes),
         new_sessions=len(roster.created) - len(new_codes),
-        edit_count=len(edits),
-        overwritten=sum(bool(edit["before"]) for edit in edits),
-        edits=edits[:_MOST_LISTED],
+        edit_count=len(filled) + len(overwritten),
+        overwritten=len(overwritten),
+        edits=[_described(*each) for each in islice(chain(overwritten, filled), _MOST_LISTED)],
         look_alikes=entered.look_alikes,
+        notes=[printable(note) for note in entered.notes[:_MOST_LISTED]],
+        asked=[printable(text) for text in asked],
+        columns=[] if confirmed else entered.columns,
+        matches=[] if confirmed else entered.matches,
     )
     upload.set(tables=report, revision=study.revision)
     return roster
+
+
+def _hold_back(upload: Upload, entered: Entered) -> None:
+    ready = upload.readings.filter(status=Status.READY)
+    for code, subject in entered.withdrawn.items():
+        ready.filter(subject=code).update(
+            status=Status.WITHDRAWN, note=f"Consent was withdrawn by {subject}."
+        )
+    if upload.skips_preview:  # once added under a code of their own, they could no longer be joined
+        ready.filter(subject__in=entered.undecided).update(status=Status.UNASSIGNED, note="see --same below")
 
 
 def manifest_of(upload: Upload) -> dict[str, Identity]:
@@ -104,23 +135,30 @@ def _table_files(upload: Upload) -> Iterator[tuple[str, bytes]]:
     return ((name, bytes(data)) for name, data in staged.iterator(10))
 
 
-def _edits(roster: Roster) -> list[Edit]:
-    """Overwritten values first."""
-    edits = [
-        Edit(
-            subject=key.subject or "All",
-            session=key.session,
-            fact=FACT_LABELS.get(name, name),
-            before=_shown(was),
-            after=_shown(now),
-        )
-        for (key, name), was in roster.earlier.items()
-        if (now := roster.get(key, name)) != was
-    ]
-    return sorted(edits, key=lambda edit: not edit["before"])
+def _edits(roster: Roster) -> tuple[list[_Change], list[_Change]]:
+    """The gaps that are filled, and the values that are overwritten."""
+    changes: list[_Change] = []
+    for (key, name), was in roster.earlier.items():
+        if name == VALUES:
+            earlier = was if isinstance(was, dict) else {}
+            now = roster.values(key).items()
+            changes += [(key, n, earlier.get(n), text) for n, text in now if earlier.get(n) != text]
+        elif (value := roster.get(key, name)) != was:
+            changes.append((key, FACT_LABELS.get(name, name), was, value))
+    return [each for each in changes if each[2] is None], [each for each in changes if each[2] is not None]
+
+
+def _described(key: Key, fact: str, before: Value, after: Value) -> Edit:
+    return Edit(
+        subject=key.subject or "All",
+        session=key.session,
+        fact=fact,
+        before=_shown(before),
+        after=_shown(after),
+    )
 
 
 def _shown(value: Value) -> str:
     if isinstance(value, list):
         return ", ".join(value)
-    return "" if value is None else f"{value:.0f}" if isinstance(value, float) else str(value)
+    return "" if value is None else f"{round(value, 1):g}" if isinstance(value, float) else str(value)

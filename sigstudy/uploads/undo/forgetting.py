@@ -16,7 +16,8 @@ _REASON = (
     "It was discarded because a subject was erased whose data it might have held. Upload the rest again."
 )
 _SETTLED = (Upload.State.DONE, Upload.State.UNDONE, Upload.State.DISCARDED)
-_NO_QUOTES = {"refused": [], "question": "", "edits": [], "look_alikes": []}  # parts of a `Report`
+_QUOTING = ("refused", "questions", "edits", "look_alikes", "notes", "asked", "columns", "matches")
+_NO_QUOTES = {"question": "", **{part: list[str]() for part in _QUOTING}}  # parts of a `Report`
 
 
 def forget_subjects(removal: Removal) -> None:
@@ -35,6 +36,13 @@ def forget_subjects(removal: Removal) -> None:
         # A refused row can quote a birth date without naming its subject.
         if any(upload.tables.get(part) for part in _NO_QUOTES):
             upload.set(tables=upload.tables | _NO_QUOTES)
+    for upload in uploads.filter(corrections__has_key="tables"):
+        answers = upload.corrections["tables"]
+        same = {
+            code: to for code, to in answers.get("same", {}).items() if code not in codes and to not in codes
+        }
+        if same != answers.get("same", {}):
+            upload.set(corrections=upload.corrections | {"tables": answers | {"same": same}})
     for upload in uploads.filter(corrections__has_key="renames"):
         renames = upload.corrections["renames"]
         kept = [each for each in renames if each[0] not in codes]

@@ -5,8 +5,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Count, QuerySet
 
 from sigstudy.cores import in_batches
-from sigstudy.pen.metadata.entering import FACT_LABELS
-from sigstudy.pen.metadata.roster import EXISTS
+from sigstudy.pen.metadata.roster import EXISTS, FACT_LABELS, VALUES
 from sigstudy.runs.jobs import saving
 from sigstudy.runs.lifecycle import add_stage
 from sigstudy.runs.models import Job, Run
@@ -22,8 +21,10 @@ from sigstudy.uploads.flags import add_flag_stage, subjects_concerned
 from sigstudy.uploads.models import Upload
 from sigstudy.uploads.preview.corrections import forget_columns
 from sigstudy.uploads.states import UploadError, drop_bytes, hand_to_workers, holding, upload_of
+from sigstudy.uploads.variables import DECLARED, count_values
 
 _SUBJECTS_PER_JOB = 200
+_MOST_NAMED = 12
 _NEEDS_AN_ADMIN = "Undoing this would destroy other people’s work, so it needs an admin."
 
 
@@ -50,8 +51,13 @@ def subjects_at_stake(upload: Upload) -> QuerySet[Subject]:
 
 def values_at_stake(upload: Upload) -> dict[str, int]:
     """How many values its tables and answers gave, by what they are."""
-    said = upload.facts.filter(implied=False).exclude(name=EXISTS).order_by("name").values_list("name")
-    return {FACT_LABELS.get(name, name): count for name, count in said.annotate(Count("pk"))}
+    facts = upload.facts.filter(implied=False).exclude(name__in=[EXISTS, VALUES])
+    said = facts.exclude(name__startswith=DECLARED).order_by("name").values_list("name")
+    fixed = {FACT_LABELS.get(name, name): count for name, count in said.annotate(Count("pk"))}
+    variables = count_values(upload)
+    if len(variables) > _MOST_NAMED:
+        return fixed | {f"of {len(variables)} variables": variables.total()}
+    return fixed | dict(sorted(variables.items()))
 
 
 def work_at_stake(upload: Upload, user: User) -> list[str]:

@@ -9,6 +9,7 @@ from rich.progress import track
 
 from sigstudy.pen import ReadError
 from sigstudy.pen.answers import DATES_REMEDY, Answers, add_reading_arguments, ask_for_order, members_of
+from sigstudy.pen.metadata.rows import describe_refused
 from sigstudy.server.commands import DatabaseCommand
 from sigstudy.server.waiting import local_workers, work_until_done
 from sigstudy.studies.changes import audit
@@ -58,7 +59,9 @@ class Command(DatabaseCommand):
             self.stderr.write(f"{reading.message.rstrip('.')}.{_REMEDIES.get(reading.status, '')}")
         if (more := upload.readings.count() - _MOST_LISTED) > 0:
             self.stderr.write(f"{more:,} more files were left out; the study's Upload page lists them.")
-        for message in (*upload.tables["refused"], *upload.tables["look_alikes"]):
+        for message in [
+            line for part in ("refused", "look_alikes", "notes", "questions") for line in upload.tables[part]
+        ]:
             self.stderr.write(message)
         if refusal := upload.tables["order_refused"]:
             self.stderr.write(refusal)
@@ -81,12 +84,14 @@ class Command(DatabaseCommand):
             if count or label == "signatures added":
                 self.stdout.write(f"{count:>9,}  {label}")
         again = "Run this again with the answer; nothing is added twice."
-        if upload.tables["question"] or counts.get(Status.NO_RATE):
+        if upload.tables["question"] or upload.tables["questions"] or counts.get(Status.NO_RATE):
             raise CommandError(f"Some of it was left out. {again}")
         if upload.tables["unordered"]:
             raise CommandError(f"Analyses leave out the subjects whose sessions have no order. {again}")
         if upload.tables["order_refused"]:
             raise CommandError(f"The order of sessions is unchanged. {again}")
+        if refused := upload.tables["refused_count"]:
+            raise CommandError(f"{describe_refused(refused)} Correct them and run this again.")
         if not (added or rows or counts.get(Status.DUPLICATE)):
             raise CommandError("Nothing could be imported.")
 

@@ -1,0 +1,167 @@
+"""From a column's cells, as people type them, to a variable's kind and values."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from sigstudy.pen.errors import first_few
+from sigstudy.pen.metadata import dates
+from sigstudy.pen.variables import LONGEST_LEVEL, Kind, level_key, words_of
+
+_MISSING = re.compile(r"n[/.]?a\.?|nan|null|missing|[.?–—-]+|<na>|#(?:n/a|null!|div/0!|value!|ref!|num!)")
+_MISSING_NUMBER = {"none", "unknown", "unk", "nk", "nd", "n.d.", "n/d"}  # among words, these may be levels
+MISSING_CODE = re.compile(r"-(?:9+|88+|77+)|99+|888+|777+")
+_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
+_MAYBE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}([., '])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)[.,][0-9]+)?")
+_DATE = re.compile(
+    r"(?:[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{2,4}|[0-9]{4}([-/.])[0-9]{1,2}\2[0-9]|"
+    r"[0-9]{1,2}[-. ]+[A-Za-z]{3,9}[-., ]+[0-9]{2,4}|[A-Za-z]{3,9}\.? [0-9]{1,2},? [0-9]{4})(?:[ T][0-9].*)?"
+)
+_PACKED_DATE = re.compile(r"[1-5][0-9]{4}|(?:19|20)[0-9]{6}")  # a spreadsheet's count of days, or 20240305
+_GROUPING = re.compile(
+    r"(?:sub)?(?:group|type|class)|grp|arm|cohort|site|cent(?:er|re)|diag|diagnos[ie]s|dx|condition|label|"
+    r"category|status|treatment|medications?|disease|ethnicity|race|occupation|education|country|language"
+)
+_COUNTING = {"years", "age", "duration", "dose", "count", "score", "total", "number", "n", "size", "level"}
+_REMARKS = re.compile(r"(?:note|comment|remark|observation|description)s?|history|reason|text")
+_MOST_LEVELS = 50
+_FEW = 12
+
+
+@dataclass
+class Values:
+    kind: Kind
+    by_cell: dict[str, str] = field(default_factory=dict)  # as they are kept; a missing cell has none
+    remarks: list[str] = field(default_factory=list)
+    codes: list[str] = field(default_factory=list)  # numbers that look as if they stand for missing
+    unclear: str = ""  # a cell that can be read in two ways
+
+
+def without_missing(cells: Counter[str]) -> Counter[str]:
+    signs = "+" in cells  # then a minus is a test's result
+    return Counter(
+        {
+            cell: n
+            for cell, n in cells.items()
+            if not _MISSING.fullmatch(cell.lower()) or (signs and cell == "-")
+        }
+    )
+
+
+def is_grouping(heading: str) -> bool:
+    words = words_of(heading)
+    return any(map(_GROUPING.fullmatch, words)) and _COUNTING.isdisjoint(words)
+
+
+def is_date(cell: str, heading: str) -> bool:
+    return bool(_DATE.fullmatch(cell) or (_PACKED_DATE.fullmatch(cell) and "date" in heading.lower()))
+
+
+def guess_kind(heading: str, cells: Counter[str]) -> Kind:
+    telling = Counter({cell: n for cell, n in cells.items() if cell.lower() not in _MISSING_NUMBER})
+    if 2 * sum(n for cell, n in telling.items() if is_date(cell, heading)) > telling.total():
+        return Kind.DATE
+    numbers = [cell for cell in telling if _number(cell)]
+    words = telling.total() - sum(telling[cell] for cell in numbers)
+    # One number beside words, as 0 beside DYSGR, is a level too.
+    if numbers and (not words or (len(numbers) > 1 and 3 * words <= telling.total())):
+        coded = len(numbers) <= _FEW and all(_whole(cell).lstrip("-").isdecimal() for cell in numbers)
+        padded = any(re.match("0[0-9]", cell) for cell in numbers)
+        grouping = is_grouping(heading) and "education" not in heading.lower()  # which is often in years
+        return Kind.CATEGORY if coded and (padded or grouping) else Kind.NUMBER
+    levels, longest = len({*map(level_key, cells)}), max(map(len, cells))
+    if longest > LONGEST_LEVEL or any(map(_REMARKS.fullmatch, words_of(heading))):
+        return Kind.TEXT
+    repeated = 2 * levels <= cells.total()
+    short = levels <= _FEW and max(cell.count(" ") for cell in cells) < 4
+    return Kind.CATEGORY if levels <= _MOST_LEVELS and (repeated or short) else Kind.TEXT
+
+
+def read_numbers(cells: Counter[str], comma_is_decimal: bool, keep_codes: bool) -> Values:
+    values = Values(Kind.NUMBER, {cell: number for cell in cells if (number := _number(cell))})
+    _note_strays(values, cells, "a number")
+    commas = [cell for cell in values.by_cell if "," in cell]
+    doubtful = [cell for cell in values.by_cell if _MAYBE_THOUSANDS.fullmatch(cell)]
+    if commas and not comma_is_decimal and {*commas} <= {*doubtful}:
+        values.unclear = commas[0]
+    elif commas and not comma_is_decimal:
+        values.unclear = next((cell for cell in doubtful if "." in cell), "")
+    values.codes = _missing_codes({*values.by_cell.values()})
+    if not keep_codes:
+        _drop_codes(values)
+    return values
+
+
+def read_dates(cells: Counter[str], told: dates.Order) -> Values:
+    values, written = Values(Kind.DATE), [cell for cell in cells if is_date(cell, "date")]
+    order = dates.settled_order(written) or told
+    values.unclear = "" if order else next(filter(dates.is_ambiguous, written), "")
+    for cell in written:
+        with suppress(ValueError):
+            values.by_cell[cell] = dates.parse_date(cell, order).isoformat()
+    _note_strays(values, cells, "a date")
+    return values
+
+
+def read_levels(cells: Counter[str], known: Iterable[str], keep_codes: bool) -> Values:
+    """Each level gets the spelling that the study has, or else the commonest."""
+    values, spellings = Values(Kind.CATEGORY), {level_key(level): level for level in known}
+    for cell, _ in cells.most_common():
+        if len(level := _whole(" ".join(cell.split()))) <= LONGEST_LEVEL:
+            values.by_cell[cell] = spellings.setdefault(level_key(level), level)
+    _note_strays(values, cells, "short enough for a category")
+    if merged := [cell for cell, level in values.by_cell.items() if level != _whole(cell) and level in cells]:
+        values.remarks.append(f"Levels that differ only in case or spaces are one: {_quoted(merged)}.")
+    levels = {*values.by_cell.values()}
+    if all(map(_NUMBER.fullmatch, levels)):
+        values.codes = _missing_codes(levels)
+    else:
+        values.codes = [level for level in sorted(levels) if len(level) > 2 and MISSING_CODE.fullmatch(level)]
+    if not keep_codes:
+        _drop_codes(values)
+    return values
+
+
+def _number(cell: str) -> str:
+    """With a decimal point and no thousands marks. Empty for anything else."""
+    text = cell.replace("−", "-")
+    if not _NUMBER.fullmatch(text):
+        if not _MAYBE_THOUSANDS.fullmatch(text) and (grouped := _THOUSANDS.fullmatch(text)):
+            text = text.replace(grouped[1], "")
+        text = text.replace(",", ".")
+    return _whole(text) if len(text) < 40 and _NUMBER.fullmatch(text) else ""
+
+
+def _whole(text: str) -> str:
+    """A spreadsheet or a script may have turned 2 into 2.0."""
+    whole, point, zeros = text.partition(".")
+    return whole if point and not zeros.strip("0") and whole.lstrip("-").isdecimal() else text
+
+
+def _missing_codes(numbers: set[str]) -> list[str]:
+    """Those such as -99 or 999 that lie far from all the other values."""
+    if not (codes := sorted(filter(MISSING_CODE.fullmatch, numbers))):
+        return []
+    if not (others := [float(number) for number in numbers.difference(codes)]):
+        return [code for code in codes if len(code) > 2]
+    low, high = min(others), max(others)
+    return [code for code in codes if not 3 * min(low, 0) <= float(code) <= 3 * max(high, 0)]
+
+
+def _drop_codes(values: Values) -> None:
+    if values.codes:
+        values.by_cell = {cell: value for cell, value in values.by_cell.items() if value not in values.codes}
+        values.remarks.append(f"Taken as a code for missing: {', '.join(values.codes)}.")
+
+
+def _note_strays(values: Values, cells: Counter[str], what: str) -> None:
+    if strays := [cell for cell in cells if cell not in values.by_cell]:
+        count = sum(cells[cell] for cell in strays)
+        values.remarks.append(f"Not {what}, and so missing ({count:,}): {_quoted(strays)}.")
+
+
+def _quoted(cells: list[str]) -> str:
+    return first_few([f"“{cell[:40]}”" for cell in cells[:4]], 3)

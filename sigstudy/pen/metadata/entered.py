@@ -1,0 +1,54 @@
+"""What came of entering files and tables, for a preview or a command to tell."""
+
+from dataclasses import dataclass, field
+from typing import TypedDict
+
+from sigstudy.pen.errors import ReadError
+
+
+class ColumnReport(TypedDict):
+    """A variable of the tables, or a column that was left out."""
+
+    name: str
+    label: str
+    headings: list[str]  # several in a wide table
+    wide: bool
+    kind: str
+    of: str
+    known: bool  # the study has this variable already
+    examples: list[str]
+    given: int
+    missing: int
+    remarks: list[str]
+    identifying: str  # what it looks like, such as "names"
+    has_codes: bool  # numbers such as 999 that look as if they stand for missing
+    left_out: str  # why
+
+
+class Match(TypedDict):
+    """A code without recordings, and the subjects that it may mean."""
+
+    code: str
+    candidates: list[str]
+    subject: str  # the code itself if it is nobody else; empty while that is an open question
+
+
+@dataclass
+class Entered:
+    homes: dict[tuple[str, bool], str] = field(default_factory=dict)  # by subject and genuine; see `enter`
+    rows: int = 0
+    refused: list[ReadError] = field(default_factory=list)
+    unordered: list[str] = field(default_factory=list)  # labels whose order someone has yet to state
+    order_refused: str = ""  # why the stated order was not taken
+    look_alikes: list[str] = field(default_factory=list)  # sentences on new names that may be slips
+    notes: list[str] = field(default_factory=list)  # sentences on codes joined and columns left out
+    asked: dict[str, str] = field(default_factory=dict)  # open questions, and how a command answers each
+    date_question: str = ""  # the one of these that the order of day and month answers
+    columns: list[ColumnReport] = field(default_factory=list)
+    matches: list[Match] = field(default_factory=list)
+    withdrawn: dict[str, str] = field(default_factory=dict)  # by files' code, the subject who has withdrawn
+    undecided: set[str] = field(default_factory=set)  # files' codes that an open question is about
+
+    @property
+    def questions(self) -> list[str]:
+        return [f"{question} {remedy}" for question, remedy in self.asked.items()]

@@ -1,0 +1,209 @@
+"""Entering the lines of side tables into a roster. No message quotes a value that the study holds."""
+
+import datetime
+from collections import defaultdict
+from dataclasses import replace
+
+from sigstudy.pen.metadata.ages import Birth, birth_year, is_possible, to_a_tenth
+from sigstudy.pen.metadata.columns import Line, read_columns
+from sigstudy.pen.metadata.entered import Entered
+from sigstudy.pen.metadata.roster import (
+    FACT_LABELS,
+    LONGEST_DEVICE,
+    LONGEST_LABEL,
+    VALUES,
+    Key,
+    Roster,
+    Value,
+    updated,
+)
+from sigstudy.pen.metadata.rows import Refused, Row, parse_row
+from sigstudy.pen.metadata.session_labels import SessionLabels
+from sigstudy.pen.metadata.table_answers import TableAnswers
+from sigstudy.pen.metadata.tables import Table
+from sigstudy.pen.schedule import DAYS_PER_YEAR, days_in
+from sigstudy.pen.variables import SESSION, SUBJECT, Variable
+
+Facts = dict[Key, dict[str, Value]]
+Values = dict[Key, dict[str, str]]
+
+
+def enter_tables(
+    roster: Roster, tables: list[Table], may_overwrite: bool, answers: TableAnswers, entered: Entered
+) -> None:
+    labels = {label for own in roster.labels.values() for label in own}
+    labels |= {row.session for table in tables if not table.has_events for row in table.rows if row.session}
+    tables = [_with_known_events(t, SessionLabels(labels), entered) if t.has_events else t for t in tables]
+    labels |= {row.session for table in tables for row in table.rows if row.session}
+    entered.refused += [refusal for table in tables for refusal in table.refused]
+    lines, variables = read_columns(tables, roster, SessionLabels(labels), answers, entered)
+    entering = _Entering(roster, variables | roster.variables, may_overwrite)
+    # An age or a date without a session needs the sessions, which may stand further down or in another table.
+    for line in sorted(lines, key=lambda line: not line.row.session and bool(line.row.age or line.row.date)):
+        try:
+            entering.enter(line)
+            entered.rows += 1
+        except ValueError as error:
+            entered.refused.append(Refused(str(error), line.row.line, line.table.name))
+    given = {name for values in entering.said.values() for name in values}
+    roster.declare([variable for name, variable in variables.items() if name in given])
+    for column in entered.columns:
+        if column["of"] and column["name"] in roster.variables:
+            column["of"] = roster.variables[column["name"]].of
+
+
+def _with_known_events(table: Table, sessions: SessionLabels, entered: Entered) -> Table:
+    labels = sessions.match(row.session for row in table.rows if row.session)
+    if pairs := [f"{event} is {label}" for event, label in labels.items() if event != label]:
+        entered.notes.append(f"Events were matched to sessions: {', '.join(pairs[:20])}.")
+    rows = [replace(row, session=labels.get(row.session or "", row.session)) for row in table.rows]
+    return replace(table, rows=rows)
+
+
+class _Entering:
+    def __init__(self, roster: Roster, variables: dict[str, Variable], may_overwrite: bool) -> None:
+        self.roster, self.variables, self.may_overwrite = roster, variables, may_overwrite
+        self.said: defaultdict[Key, dict[str, str]] = defaultdict(dict)  # the values that these tables gave
+
+    def enter(self, line: Line) -> None:
+        """All of the line or, raising ValueError, none of it."""
+        roster, row = self.roster, line.row
+        if row.file and Key(row.subject) not in roster.facts:  # a manifest may list more than was uploaded
+            return
+        codes = (
+            [row.subject] if row.subject else [c for c, own in roster.labels.items() if row.session in own]
+        )
+        if not codes:
+            raise ValueError(
+                "no subject has this session yet; add a subject column, or upload signatures first"
+            )
+        rows = [row]
+        for label, cells in line.facts.items():
+            wide = parse_row(row.line, cells, line.table.order, needs_subject=False)
+            if wide != Row(row.line):
+                rows.append(
+                    replace(wide, session=label, birth_date=row.birth_date, birth_year=row.birth_year)
+                )
+        facts: Facts = defaultdict(dict)
+        values: Values = {}
+        for code in codes:
+            for each in rows:
+                for key, stated in _facts(roster, each, code).items():
+                    facts[key] |= {name: value for name, value in stated.items() if value is not None}
+            values |= {Key(code, label or row.session): own for label, own in line.values.items()}
+        self._check_agreement(values)
+        values = self._with_their_sessions(values)
+        if not self.may_overwrite:
+            self._refuse_overwriting(facts, values)
+        for key in dict.fromkeys([*facts, *values]):
+            # A schedule or a manifest describes what files bring, and keeps nobody once those are gone.
+            if row.subject and not row.file:
+                roster.add(key)
+            if key in roster.facts:
+                for name, value in facts[key].items():
+                    roster.state(key, name, value, implied=self._only_confirms(key, value, name))
+                self._state(key, values.get(key, {}))
+
+    def _state(self, key: Key, values: dict[str, str]) -> None:
+        self.said[key] |= values
+        # To refuse all but the right date or text would give it away, so these only fill gaps.
+        unseen = {} if self.may_overwrite else {n: v for n, v in values.items() if not self._is_open(n)}
+        self.roster.state(key, VALUES, {n: v for n, v in values.items() if n not in unseen} or None)
+        self.roster.state(key, VALUES, unseen or None, implied=True)
+
+    def _is_open(self, name: str) -> bool:
+        return self.variables[name].kind.analysable
+
+    def _differ(self, name: str, one: str, other: str) -> bool:
+        kind = self.variables[name].kind
+        return one != other and kind.read(one) != kind.read(other)
+
+    def _check_agreement(self, values: Values) -> None:
+        for key, own in values.items():
+            for name, earlier in self.said[key].items():
+                if name in own and self._differ(name, own[name], earlier):
+                    owner = SESSION if key.session else SUBJECT
+                    raise ValueError(f"its {name} differs from an earlier row's for this {owner}")
+
+    def _with_their_sessions(self, values: Values) -> Values:
+        """A subject's value also replaces the one that an earlier long table repeated at each session."""
+        found = dict(values)
+        for subject, own in [(str(key.subject), own) for key, own in values.items() if not key.session]:
+            for label in self.roster.labels.get(subject, ()):
+                key = Key(subject, label)
+                held = (self.roster.values(key).keys() & own.keys()) - self.said[key].keys()
+                if stale := {name: own[name] for name in held if self.variables[name].of == SUBJECT}:
+                    found[key] = stale | found.get(key, {})
+        return found
+
+    def _only_confirms(self, key: Key, value: Value, name: str) -> bool:
+        """To refuse every day of the month but the right one would give a birth date away."""
+        known = self.roster.birth(key.subject or "")
+        return (
+            name == "birth"
+            and not self.may_overwrite
+            and key not in self.roster.created
+            and isinstance(value, datetime.date)
+            and isinstance(known, datetime.date)
+            and value.replace(day=1) == known.replace(day=1)
+        )
+
+    def _refuse_overwriting(self, facts: Facts, values: Values) -> None:
+        roster = self.roster
+        for key, stated in facts.items():
+            for name, value in stated.items():
+                current = roster.get(key, name)
+                if key in roster.created or current is None or self._only_confirms(key, value, name):
+                    continue
+                # Neither a year beside a date within it, nor the reverse, is a change.
+                if updated(current, value, False) != current and updated(value, current, False) != value:
+                    raise _for_admins(f"{'an' if name == 'age' else 'a'} {FACT_LABELS.get(name, name)}")
+        for key, own in values.items():
+            subject = Key(key.subject)
+            shared = {n: v for n, v in roster.values(subject).items() if n not in self.said[subject]}
+            held = {n: v for n, v in shared.items() if not key.session or self.variables[n].of == SUBJECT}
+            for name, current in (held | roster.values(key)).items():
+                if name in own and self._is_open(name) and self._differ(name, own[name], current):
+                    raise _for_admins(f"a value of {name}")
+
+
+def _for_admins(what: str) -> ValueError:
+    return ValueError(f"it would change {what}, which only an admin may do")
+
+
+def _facts(roster: Roster, row: Row, code: str) -> Facts:
+    for text, longest in (code, LONGEST_LABEL), (row.session, LONGEST_LABEL), (row.device, LONGEST_DEVICE):
+        if text and (len(text) > longest or not text.isprintable()):
+            raise ValueError(f"“{text[:40]}” is not plain text of at most {longest} characters")
+    days = {label: roster.time(code, label).date for label in roster.labels.get(code, ())}
+    session = row.session or _session_on(row.date, days)
+    birth: Birth | None = row.birth_date or row.birth_year
+    others = [day for label, day in days.items() if label != session or not row.date]
+    for day in [row.date, *(others if birth else ())]:
+        if not is_possible(birth or roster.birth(code), day):
+            raise ValueError(f"the subject would be too young or too old to sign at the session of {day}")
+    first = min(filter(None, [*others, row.date if session else None]), default=None)
+    if row.age is not None and not birth:
+        _check_age(row.age, roster.birth(code), first, row.date or days.get(session or "") or first)
+    own: dict[str, Value] = {"birth": birth, "sex": row.sex, "hand": row.hand, "age": row.first_age}
+    if session:
+        at_it = {"date": row.date, "offset_days": days_in(row.month), "device": row.device, "age": row.age}
+        return {Key(code): own, Key(code, session): dict[str, Value](at_it)}
+    if row.age is not None and row.first_age is None:
+        since = (row.date - first).days if row.date and first else days_in(row.month) or 0
+        own["age"] = to_a_tenth(row.age - since / DAYS_PER_YEAR)
+    return {Key(code): own}
+
+
+def _session_on(day: datetime.date | None, days: dict[str, datetime.date | None]) -> str | None:
+    """For a row with a date and no session: the one on that day, or the only one if that has no date."""
+    fitting = [label for label, own in days.items() if own == day or (own is None and len(days) == 1)]
+    return fitting[0] if day and len(fitting) == 1 else None
+
+
+def _check_age(
+    age: float, birth: Birth | None, first: datetime.date | None, day: datetime.date | None
+) -> None:
+    """It reads only the years, and allows for a table that repeats the age at the first session."""
+    if birth and day and not (first or day).year - 2 <= birth_year(birth) + int(age) <= day.year + 1:
+        raise ValueError("its age does not fit the subject's year of birth")

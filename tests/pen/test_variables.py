@@ -1,0 +1,260 @@
+"""Tables as people keep them, through to `load(...).table`."""
+
+import numpy as np
+import pytest
+
+from sigstudy.pen import ReadError, load
+from sigstudy.pen.metadata.rows import Refused
+from sigstudy.pen.metadata.tables import is_side_table, read_tables
+from tests.pen import files
+
+PLACES = ("A/1", "A/2", "B/1", "B/2")
+SUBJECTS = ("A/1", "B/1", "C/1", "D/1")
+
+
+@pytest.fixture
+def loaded(tmp_path):
+    def with_tables(*tables, places=PLACES, **answers):
+        sent = {f"{place}/a.csv": files.plain_csv(seed) for seed, place in enumerate(places)}
+        sent |= {f"table{n}.csv": text.encode() for n, text in enumerate(tables)}
+        (tmp_path / "cohort.zip").write_bytes(files.zipped(sent))
+        return load(tmp_path / "cohort.zip", **answers)
+
+    return with_tables
+
+
+def column(dataset, name):
+    values = dataset.table[name]
+    return values.astype(object).where(values.notna(), None).tolist()
+
+
+def said(dataset):
+    return " ".join(map(str, dataset.problems))
+
+
+def one_column(heading, cells, separator=";"):
+    return "\n".join(
+        separator.join(pair) for pair in zip(["subject", *"ABCD"], [heading, *cells], strict=True)
+    )
+
+
+def test_each_kind_has_its_column(loaded):
+    dataset = loaded("ID,MoCA,class,Onset,Notes,kind\nA,27,PD,23/11/2019,came late,x\nB,NA,,.,,y\n")
+    assert [(v.name, v.label, v.kind, v.of) for v in dataset.variables.values()] == [
+        ("moca", "MoCA", "number", "subject"),
+        ("class", "class", "category", "subject"),
+        ("onset", "Onset", "date", "subject"),
+        ("notes", "Notes", "text", "subject"),
+        ("kind_var", "kind", "category", "subject"),
+    ]
+    assert column(dataset, "moca") == [27, 27, None, None]
+    assert column(dataset, "class") == ["PD", "PD", "", ""]
+    assert dataset.table.onset.to_numpy()[0] == np.datetime64("2019-11-23")
+    assert dataset.table.onset.isna().sum() == 2
+    assert set(dataset.table.kind) == {"genuine"}
+    assert not dataset.problems
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "values", "remark"),
+    [
+        ("score", ["27", "n/a", "#N/A", "-"], [27, None, None, None], ""),
+        ("score", ["27,5", "3", "1.234,5", "2,125"], [27.5, 3, 1234.5, 2.125], ""),
+        ("score", ["27", "-99", "999", "12"], [27, None, None, 12], "code for missing: -99, 999"),
+        ("latency", ["870", "999", "1200", "99"], [870, 999, 1200, 99], ""),
+        ("score", ["27", "refused", "25", "12"], [27, None, 25, 12], "“refused”"),
+        ("diag", ["DYSGR", "0", "0", "0"], ["DYSGR", "0", "0", "0"], ""),
+        ("group", ["1", "2.0", "2", "-99"], ["1", "2", "2", ""], "code for missing"),
+        ("medication", ["None", "L-dopa", "NA", "none"], ["None", "L-dopa", "", "None"], "only in case"),
+        ("group", ["mild AD", "Mild  AD", "mild AD", "HC"], ["mild AD"] * 3 + ["HC"], "only in case"),
+        ("amyloid", ["+", "-", "-", "."], ["+", "-", "-", ""], ""),
+        ("address recall", ["3", "5", "7", "7"], [3, 5, 7, 7], ""),
+        ("diagnosis", ["Healthy Control", "Lewy Body", "", ""], ["Healthy Control", "Lewy Body", "", ""], ""),
+    ],
+)
+def test_cells_as_people_type_them(loaded, heading, cells, values, remark):
+    dataset = loaded(one_column(heading, cells), places=SUBJECTS)
+    assert column(dataset, heading.replace(" ", "_")) == values
+    assert remark in said(dataset) if remark else not dataset.problems
+
+
+@pytest.mark.parametrize(
+    ("cell", "option", "answer", "value"),
+    [
+        ('"1,234"', "--types", {"types": {"x1": "number"}}, "1.234"),
+        ("04/03/2020", "--dates", {"dates": "month"}, "2020-04-03"),
+    ],
+)
+def test_what_can_be_read_in_two_ways_is_asked_about(loaded, cell, option, answer, value):
+    with pytest.raises(ReadError, match=option):
+        loaded(f"subject,x1\nA,{cell}\n")
+    assert str(loaded(f"subject,x1\nA,{cell}\n", **answer).table.x1[0]).startswith(value)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        ("Surname", ["Abel", "Baker", "Cole", "Dunn"]),
+        ("MRN", ["12", "13", "14", "15"]),
+        ("Patient ID", ["12", "13", "14", "15"]),
+        ("who", ["Anna Müller", "Smith, J.", "Jo van Dam", "Li Wei"]),
+        ("other", ["a@example.org", "no", "no", "no"]),
+        ("other", ["+44 20 7946 0001", "020 7946 0002", "(020) 7946-0003", ""]),
+        ("other", ["1 High Street", "22 Mill Lane", "Hauptstraße 3", ""]),
+        ("other", ["H0012345", "H0012346", "48210033", ""]),
+    ],
+)
+def test_a_column_that_identifies_is_left_out_unless_it_is_kept(loaded, heading, cells):
+    dataset = loaded(table := one_column(heading, cells), places=SUBJECTS)
+    assert not dataset.variables
+    assert f"“{heading}” is left out" in said(dataset)
+    kept = loaded(table, places=SUBJECTS, keep=[heading])
+    ((name, variable),) = kept.variables.items()
+    assert (variable.kind, column(kept, name)) == ("text", cells)
+
+
+def test_columns_are_dropped_and_retyped_and_a_slip_is_no_answer(loaded):
+    table = "subject,Ward No,moca\nA,1,999\nB,2,20\n"
+    dataset = loaded(table, types={"Ward No": "category"}, drop=["MoCA"])
+    assert (list(dataset.variables), column(dataset, "ward_no")) == (["ward_no"], ["1", "1", "2", "2"])
+    assert column(loaded(table, keep=["moca"]), "moca")[0] == 999
+    with pytest.raises(ReadError, match="No table has a variable called mocca"):
+        loaded(table, drop=["mocca"])
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "subject,session,mmse,date,group\nA,1,29,2020-01-01,PD\nA,2,27,2021-01-01,PD\nB,1,30,,\nB,2,NA,,HC\n",
+        "subject,mmse_v1,mmse_v2,date_v1,date_v2,group\nA,29,27,2020-01-01,2021-01-01,PD\nB,30,,,,HC\n",
+        "subject,MMSE_1,MMSE_2,Date (1),Date (2),group\nA,29,27,2020-01-01,1/1/2021,PD\nB,30,,,,HC\n",
+        "record_id,redcap_event_name,redcap_repeat_instrument,redcap_repeat_instance,group,visit_date,mmse,"
+        "tests_complete\nA,enrolment_arm_1,,,PD,,,2\nA,visit_1_arm_1,,,,2020-01-01,29,2\n"
+        "A,visit_2_arm_1,,,,2021-01-01,27,2\nB,visit_1_arm_2,,,HC,,30,0\n",
+        "Record ID,Event Name,Group,Date of visit,MMSE,Complete?\n"
+        "A,Visit 1 (Arm 1: X),PD,2020-01-01,29,Complete\n"
+        "A,Visit 2 (Arm 1: X),,2021-01-01,27,Complete\nB,Visit 1 (Arm 2: Y),HC,,30,Incomplete\n",
+        "record_id,redcap_repeat_instrument,redcap_repeat_instance,group,visit_date,mmse\nA,,,PD,,\n"
+        "A,visit,1,,2020-01-01,29\nA,visit,2,,2021-01-01,27\nB,,,HC,,\nB,visit,1,,,30\n",
+    ],
+    ids=["long", "wide", "bare numbers", "redcap", "redcap labels", "repeating visits"],
+)
+def test_every_shape_of_table_gives_the_same(loaded, table):
+    dataset = loaded(table)
+    assert {name: each.of for name, each in dataset.variables.items()} == {
+        "mmse": "session",
+        "group": "subject",
+    }
+    assert column(dataset, "mmse") == [29, 27, 30, None]
+    assert column(dataset, "group") == ["PD", "PD", "HC", "HC"]
+    assert column(dataset, "elapsed_days")[:2] == [0, 366]
+    assert not any(isinstance(problem, Refused) for problem in dataset.problems)
+
+
+@pytest.mark.parametrize(
+    ("headings", "answers", "names"),
+    [
+        ("item_1,item_2,item_3", {}, ["item_1", "item_2", "item_3"]),
+        ("item_1,item_2,ab_42", {"types": {"item": "apart"}}, ["item_1", "item_2", "ab_42"]),
+        ("meds___1,meds___2,item_1", {}, ["meds_1", "meds_2", "item_1"]),
+        ("a_t0,a_t1,a_t2", {}, ["a_t0", "a_t1", "a_t2"]),
+        ("a_v1,a_v2,a_v3", {}, ["a"]),
+        ("a,A,a!", {}, ["a", "a_2", "a_3"]),
+    ],
+)
+def test_which_columns_are_one_variable(loaded, headings, answers, names):
+    assert list(loaded(f"subject,{headings}\nA,0,1,1\n", **answers).variables) == names
+
+
+def test_words_match_sessions_too(loaded):
+    places, table = ["A/Baseline", "A/month 6"], "subject,moca_baseline,moca_6m,moca_total\nA,28,26,54\n"
+    dataset = loaded(table, places=places, order=["Baseline", "month 6"])
+    assert (column(dataset, "moca"), column(dataset, "moca_total")) == ([28, 26], [54, 54])
+
+
+def test_a_repeating_form_loses_its_column_and_no_row(loaded):
+    head = "record_id,redcap_repeat_instrument,redcap_repeat_instance,sex,drug\n"
+    dataset = loaded(f"{head}A,,,f,\nA,meds,1,,aspirin\nA,meds,2,,statin\n")
+    assert (column(dataset, "sex")[0], dataset.variables) == ("female", {})
+    assert said(dataset) == "The column “drug” is left out: it has several values for one subject."
+
+
+def test_a_row_that_contradicts_another_is_refused(loaded):
+    dataset = loaded("subject,group\nA,PD\nA,HC\n")
+    assert [(type(each), each.line) for each in dataset.problems] == [(Refused, 3)]
+
+
+def test_numbers_are_a_sex_only_if_the_heading_says_which(loaded):
+    coded = loaded("subject,sex,age\nA,1,70\nB,2,71\n")
+    assert (column(coded, "sex")[0], column(coded, "sex_code")[0], column(coded, "age")[0]) == ("", "1", 70)
+    assert column(loaded("subject;Sex (1=male, 2=female)\nA;1\nB;2\n"), "sex")[1:3] == ["male", "female"]
+
+
+DATES = "subject,session,date\nA,1,2020-12-31\nA,2,2022-12-31\n"
+
+
+@pytest.mark.parametrize(
+    ("tables", "ages"),
+    [
+        (["subject,age\nA,9\n"], [9, 9]),
+        (["subject,age\nA,9\n", DATES], [9, 11]),
+        (["subject,age\nA,9.2718\n", "session,month\n1,0\n2,6\n"], [9.2, 9.7]),
+        (["subject,session,age\nA,1,9\nA,2,12\n", DATES], [9, 12]),
+        (["subject,session,age\nA,1,9\nA,2,9\n", DATES], [9, 11]),
+        (["subject,session,age\nA,2,11\n", DATES], [9, 11]),
+        (["subject,date,age\nA,2022-12-31,11\n", DATES], [9, 11]),
+        (["subject,age_v1,age_v2\nA,9,10\n"], [9, 10]),
+        (["subject,birth_year,age\nA,2010,9\n", DATES], [9, 11]),
+        (["subject,birth_date,birth_year,age\nA,2011-07-01,,9\n", DATES], [9.5, 11.5]),
+        (["subject,birth_date,birth_year\nA,,2011\nB,1950-01-01,\n", DATES], [9.5, 11.5]),
+    ],
+)
+def test_ages_as_people_have_them(loaded, tables, ages):
+    dataset = loaded(*tables)
+    assert column(dataset, "age")[:2] == pytest.approx(ages, abs=0.005)
+    assert not dataset.problems
+
+
+def test_codes_are_joined_where_one_match_is_possible(loaded):
+    dataset = loaded("ID,age\n00031,9\n204,13\n", places=["u00031/1", "u00204/1"])
+    assert dataset.table[["subject", "age"]].to_numpy().tolist() == [["u00031", 9], ["u00204", 13]]
+    assert "00031 is u00031, 204 is u00204" in said(dataset)
+
+
+@pytest.mark.parametrize(
+    ("table", "places", "ages"),
+    [("ID,age\n31,9\n", ["c31/1", "u31/1"], [None, 9]), ("ID,age\n31,9\n031,50\n", ["u31/1"], [9])],
+)
+def test_any_other_match_is_asked_about(loaded, table, places, ages):
+    with pytest.raises(ReadError, match="--same"):
+        loaded(table, places=places)
+    assert column(loaded(table, places=places, same={"31": "u31"}), "age") == ages
+
+
+def test_codes_that_are_told_apart_stay_apart(loaded):
+    assert column(loaded("ID,age\n31,9\n", places=["31/1", "u31/1"]), "age") == [9, None]
+    assert column(loaded("ID,age\n31,9\nu31,50\nc31,70\n", places=["u31/1"]), "age") == [50]
+    assert column(loaded("ID,age\n31,9\n", places=["u31/1"], same={"31": "31"}), "age") == [None]
+    with pytest.raises(ReadError, match="recordings of its own"):
+        loaded("ID,age\n31,9\n", places=["31/1", "u31/1"], same={"31": "u31"})
+
+
+def test_a_recording_with_an_id_column_is_no_table():
+    points = "".join(f"{i},{100 + 3 * i},{200 + i * i},500\n" for i in range(40))
+    assert not is_side_table(f"id,a,b,c\n{points}".encode())
+    assert not is_side_table(f"Subject,P01\n{points}".encode())
+
+
+def test_a_workbook_is_read_up_to_the_limit_and_refused_past_it():
+    def book(columns):
+        return files.workbook([["id", *(f"c{i}" for i in range(columns))], ["A", *range(columns)]])
+
+    assert len(read_tables(book(599), "a.xlsx")[0].columns) == 599
+    with pytest.raises(ReadError, match="more than 600 columns"):
+        read_tables(book(700), "a.xlsx")
+
+
+def test_the_hard_tables(test_data):
+    for folder in "svc-with-subject-table", "svc-codes-differ":
+        table = load(test_data / "hard" / folder).table
+        assert table[["age", "sex"]].to_numpy().tolist() == [[9, "female"], [13, "male"]]
