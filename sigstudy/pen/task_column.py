@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -14,13 +15,14 @@ from sigstudy.pen.options import SECONDS, Columns
 from sigstudy.pen.parts import Part, check_count
 from sigstudy.pen.sheet import Sheet, is_blank, sheets_of
 from sigstudy.pen.source import Source, too_many_points
-from sigstudy.pen.tasks import SIGNATURE, tidy_task
+from sigstudy.pen.tasks import tidy_task
 from sigstudy.pen.workbook import is_workbook
 
 _TASK = re.compile("task(?:name|id|no|number|type)?")
 _REPEAT = re.compile("(?:trial|rep|repeat|repetition|attempt|recording)(?:id|no|number)?")
 _OWNER = re.compile("(?:subject|participant|writer|user|signer|patient|session|visit)(?:id|code|no|number)?")
 _NO_TASK = {"", "na", "nan", "null", "none"}
+_UNNAMED = "unnamed"  # rows between tasks, say, which must not pass for a signature
 
 
 def split(source: Source) -> list[Part]:
@@ -60,6 +62,8 @@ def _parts(sheet: Sheet, header: int) -> list[Part]:
     head = marks + sheet.lines[header:start]
     columns = columns_named(tuple(headings))
     lines, keys, times = _scan(sheet, start, headings, columns)
+    if not any(task for task, *_ in keys):
+        return []
     starts = {row for row in range(len(keys)) if not row or keys[row] != keys[row - 1]}
     check_count(len(starts))
     if columns and columns.t is not None:
@@ -91,7 +95,7 @@ def _scan(
                 cause = f"its column “{headings[place][:40]}” changes"
                 raise ReadError(f"{cause}; save a file for each subject and session", line)
         # An empty cell continues the one above, since some loggers write a label only where it changes.
-        now = tuple(cells[place] or above for place, above in zip(own, key, strict=True))
+        now = tuple(_label(cells[place]) or above for place, above in zip(own, key, strict=True))
         key = key if now == key else now
         lines.append(line - 1)
         keys.append(key)
@@ -109,19 +113,26 @@ def _number(cell: str) -> float:
 
 def _restarts(times: np.ndarray, unit: str) -> set[int]:
     """The rows before which the clock runs back further than a recording's may."""
-    if not (np.isfinite(times).all() and (np.diff(times) > 1e-7).any()):  # the reader says what is wrong
+    rows = np.flatnonzero(np.isfinite(times))  # the reader names a cell that is no number
+    steps = np.diff(times[rows])
+    if not (steps > 1e-7).any():
         return set()
-    seconds, found = times * (SECONDS.get(unit) or seconds_per_tick(times)), set()
-    for row in np.flatnonzero(np.diff(seconds) < 0).tolist():
+    seconds, found = times[rows] * (SECONDS.get(unit) or seconds_per_tick(times[rows])), set()
+    for step in np.flatnonzero(steps < 0).tolist():
         try:
-            steps_of(seconds[row : row + 2])
+            steps_of(seconds[step : step + 2])
         except ReadError:
-            found.add(row + 1)
+            found.add(int(rows[step + 1]))
     return found
 
 
-def _task(cell: str) -> str:
-    name = tidy_task(cell)
-    if re.fullmatch(r"[0-9]{1,9}(?:[.,]0+)?", name):
-        return f"task {int(_number(name))}"
-    return SIGNATURE if plain(name) in _NO_TASK else name
+@lru_cache(maxsize=256)
+def _label(cell: str) -> str:
+    """One spelling, so that a slip in one row does not cut a recording in two."""
+    return re.sub(r"^([0-9]+)[.,]0+$", r"\1", tidy_task(cell))
+
+
+def _task(label: str) -> str:
+    if label.isdecimal() and len(label) < 5:
+        return f"task {int(label)}"
+    return _UNNAMED if plain(label) in _NO_TASK else label

@@ -14,8 +14,8 @@ SIGNATURE_WORDS = frozenset(
 
 def tidy_task(text: str) -> str:
     """A task's name as it is stored. It is in lower case, so that Spiral and spiral are one task."""
-    shown = "".join(each if each.isprintable() else " " for each in unicodedata.normalize("NFC", text))
-    name = " ".join(shown.lower().split())[:LONGEST_TASK].strip()
+    shown = "".join(each if each.isprintable() else " " for each in unicodedata.normalize("NFKC", text))
+    name = " ".join(shown.lower().split())[:LONGEST_TASK].rstrip(". ")
     return SIGNATURE if name in SIGNATURE_WORDS else name
 
 

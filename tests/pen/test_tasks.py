@@ -26,6 +26,7 @@ def understood(*forms, subjects=("P01", "P02", "P03"), layout="table", **options
         ("@/1/Firma1.csv @/1/ESPIRAL-2.csv @/1/sig3.csv", "signature,spiral,signature"),
         ("@/1/@_sig_1.csv @/1/@_spiral_2.csv", "signature,spiral"),
         ("@/1/spiral_1.csv", "spiral"),
+        ("Spirals/@/1/sig_1.csv Spirals/@/1/spiral_1.csv", "signature,spiral"),
         ("@/1/1.csv @/1/Spirals/1.csv @/1/02_sentence/sig1.csv", "signature,spiral,sentence"),
         ("@/spiral/1/a.csv @/signatures/1/a.csv", "spiral,signature"),
         ("all/spiral/@/1/a.csv all/signature/@/1/a.csv", "spiral,signature"),
@@ -157,3 +158,16 @@ def test_the_uci_spirals_as_they_are_published(test_data):
         assert set(table.subject) == {row["subject"] for row in csv.DictReader(listed)}
     assert (table.subject.nunique(), set(table.session)) == (77, {"1"})
     assert table.task.value_counts().to_dict() == {"static spiral": 76, "dynamic spiral": 72, "stability": 36}
+
+
+@pytest.mark.parametrize("separator", [b",", b"\t", b" ; "])
+def test_a_uci_file_that_was_saved_again(separator):
+    again = read_bytes(uci_file(0).replace(b";", separator), "C_1.txt")
+    assert again.digest == read_bytes(uci_file(0), "C_1.txt").digest
+
+
+def test_seven_other_columns_are_not_taken_for_the_uci_spirals():
+    t, x, y, pressure = files.pen()
+    data = files.lines(x, y, t, pressure, 0 * t + 900, 0 * t + 500, (pressure > 0) * 1, separator=";")
+    with pytest.raises(ReadError, match="map its columns"):
+        read_bytes(data.encode(), "C_1.txt")

@@ -24,7 +24,7 @@ def test_each_kind_of_flag(study, student):
     student.add(
         signatures(*(f"A/1/{i}.csv" for i in range(6)))
         | {
-            "A/2/clock.csv": table(t - 10 * (t > 200), x, y, p),
+            "A/2/stall.csv": table(t - 10 * (t > 200), x, y, p),
             "A/2/rate.csv": table(faster[0] * 0.75, *faster[1:]),
             "A/2/pressure.csv": table(*clipped[:3], clipped[3].clip(0, 600)),
             "A/2/unlike.csv": table(*turned[[0, 2, 1, 3]]),
@@ -32,7 +32,7 @@ def test_each_kind_of_flag(study, student):
         }
     )
     assert flags(study) == {
-        "A/2/clock.csv": "Clock: it was repaired at 1 of 150 points.",
+        "A/2/stall.csv": "Clock: it was repaired at 1 of 150 points.",
         "A/2/rate.csv": "Rate: it was sampled at 133 Hz, not this subject’s usual 100 Hz.",
         "A/2/pressure.csv": "Pressure: it is saturated, with a tenth of the ink or more at the top.",
         "A/2/unlike.csv": "Unusual: it is unlike this subject’s other signatures, in shape or pace.",

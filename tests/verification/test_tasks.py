@@ -65,5 +65,5 @@ def test_a_study_without_signatures_says_so(study, client):
     assert set(study.runs.values_list("state", flat=True)) == {"done"}
     for name in ("verification:dashboard", "verification:template_ageing", "verification:eigenspaces"):
         assert "no signatures to verify" in client.get(reverse(name, args=[study.pk])).text
-    assert export(study)["scores.csv"].split() == ["matcher,trial,subject,file,kind,score,task"]
+    assert pd.read_csv(io.StringIO(export(study)["scores.csv"])).task.empty
     assert "<h2>Verification" not in report(study)

@@ -16,15 +16,27 @@ from sigstudy.pen.source import Source, parse_numbers, too_many_points
 
 TASKS = ("static spiral", "dynamic spiral", "stability")  # by the number of the test
 
-_ROW = rb"(?: *-?\d{1,9} *;){5} *\d{1,15} *; *[012] *"
-_START = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(?:%b[\r\n]+){3}" % _ROW)
+# A spreadsheet may have saved it again, with other separators, quotes or decimal points.
+_CELL = rb' *"?(-?\d[\d.eE+]{0,20})"? *'
+_ROW = re.compile(rb"[;,\t]".join([_CELL] * 7) + rb"[;,\t]?")
+_PUNCTUATION = str.maketrans(';,"', "   ")
 _NAME = file_name(r"((?:C_|P_|H_P)\d[\d-]*)")
 _GROUPS = (["control"], ["parkinson"])
 _RESTART_MS = 15  # its clock never stutters: it runs back only where the test began again
 
 
 def matches(source: Source) -> bool:
-    return bool(_START.match(source.data[:1000].replace(b"\0", b"")))
+    """Seven columns could be anything, so the sixth must tick as its clock does."""
+    lines = source.data[:1500].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \r\n").splitlines()
+    if not lines or not lines[0].lstrip(b'"-')[:1].isdigit() or not any(map(_ROW.fullmatch, lines[:2])):
+        return False
+    try:
+        rows = np.array([[*map(float, row.groups())] for row in map(_ROW.fullmatch, lines[:12]) if row])
+    except ValueError:
+        return False
+    steps = np.diff(rows[:, 5])
+    ticks = np.count_nonzero((steps >= 2) & (steps <= 20))
+    return bool(ticks >= max(4, 0.7 * len(steps)) and np.isin(rows[:, 6], range(len(TASKS))).all())
 
 
 def read(source: Source) -> Samples:
@@ -33,7 +45,7 @@ def read(source: Source) -> Samples:
 
 
 def _values(source: Source) -> Floats:
-    lines = [line.replace(";", " ") for line in source.lines]
+    lines = [line.translate(_PUNCTUATION) for line in source.lines]
     start = next((index for index, line in enumerate(lines) if line.strip()), None)
     if start is None or len(lines[start].split()) != 7:
         raise ReadError("this layout has 7 numbers on each line")
@@ -47,7 +59,9 @@ def split(source: Source) -> list[Part]:
     if not matches(source):
         return []
     values = _values(source)
-    rows = [(number, line) for number, line in enumerate(source.lines, 1) if line.replace(";", "").strip()]
+    rows = [
+        (number, line) for number, line in enumerate(source.lines, 1) if line.translate(_PUNCTUATION).strip()
+    ]
     tests = values[:, 6]
     if len(unknown := np.flatnonzero(~np.isin(tests, range(len(TASKS))))):
         raise ReadError(f"the test is {tests[unknown[0]]:g}, and not 0, 1 or 2", rows[unknown[0]][0])

@@ -97,6 +97,12 @@ class Naming:
         genuine = {name.rpartition("/")[0] + "/" for name in files if not _FORGED.search(name.lower())}
         self._subject_folders = {self._task_folders.take_out(paths[folder])[1][:-1] for folder in genuine}
 
+        self._telling_folders = {
+            task
+            for name in files
+            if (task := self._task_folders.take_out(paths[name.rpartition("/")[0] + "/"])[0])
+            and self._vocabulary.read(words_of(_stem(name))).task not in ("", SIGNATURE)
+        }
         in_parts = {each.file for each in parsed if each.task}
         found = judge(self._clues(name for name in files if name not in in_parts))
         unclear = {clue: task for clue, task in found.unclear.items() if labels != "repeats"}
@@ -141,15 +147,15 @@ class Naming:
         return identity, clue or self._clue(name, identity, folder_task)
 
     def _clue(self, name: str, identity: Identity, folder_task: str) -> Clue:
-        stem = name.rpartition("/")[2].rsplit(".", 1)[0]
+        stem = _stem(name)
         theirs = words_of(f"{identity.subject or ''} {identity.session or ''}")
         said = self._vocabulary.read(tuple(word for word in words_of(stem) if word not in theirs))
         numbered = task if (task := numbered_task(stem)) in self._numbered else ""
-        # In a folder of spirals, sig_1 is only what the logger calls any file.
-        if folder_task and said.task in ("", SIGNATURE):
-            is_outer = folder_task == SIGNATURE and not said.task  # signatures/ may hold all of a study
-            return Clue(numbered if is_outer else folder_task, said.others)
-        return Clue(said.task or numbered, said.others)
+        # In a folder of spirals, sig_1 is what the logger calls any file, unless others are called spiral_1.
+        if said.task and (said.task != SIGNATURE or not folder_task or folder_task in self._telling_folders):
+            return Clue(said.task, said.others)
+        is_vague = folder_task in ("", SIGNATURE) and not said.task  # signatures/ may hold all of a study
+        return Clue(numbered if is_vague else folder_task, said.others)
 
     def _listed(self, name: str, exactly: bool = False) -> Identity | None:
         """A manifest may give any tail of the path, with or without the extension."""
@@ -216,5 +222,9 @@ def _looks_genuine(name: str) -> bool:
 
 
 def _last_number(name: str) -> int | None:
-    match = _LAST_NUMBER.search(name.rpartition("/")[2].rsplit(".", 1)[0])
+    match = _LAST_NUMBER.search(_stem(name))
     return int(match[1]) if match else None
+
+
+def _stem(name: str) -> str:
+    return name.rpartition("/")[2].rsplit(".", 1)[0]
