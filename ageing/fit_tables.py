@@ -42,7 +42,7 @@ def signatures_file(
             "by default those from a poor one.",
         ),
         Column("fit_note", "Why the fit is poor or failed."),
-        *measure_columns(units),
+        *measure_columns(units, version),
         Column(
             CUTOFF, "Cut-off of the velocity filter, which by default follows the recording's tempo.", "Hz"
         ),
