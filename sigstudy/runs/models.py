@@ -13,10 +13,11 @@ from sigstudy.studies.models import Study, Subject
 from sigstudy.studies.removal import Cause
 from sigstudy.studies.roles import Right
 
-SUPERSEDED = "superseded"
+SUPERSEDED, VARIABLE = "superseded", "variable"
 _WHY_STRIPPED = [
     *Cause.choices,
     (SUPERSEDED, "a newer analysis replaced it, and nobody had exported or kept it"),
+    (VARIABLE, "it held a variable that was removed, or that only admins may now see"),
 ]
 
 

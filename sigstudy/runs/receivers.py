@@ -5,8 +5,9 @@ from django.db.models import Min, Q, QuerySet
 from django.dispatch import receiver
 
 from sigstudy.runs.lifecycle import end_run
-from sigstudy.runs.models import CachedPage, Run
+from sigstudy.runs.models import VARIABLE, CachedPage, Run
 from sigstudy.runs.rules import default_runs, refresh_defaults
+from sigstudy.runs.storage import INPUTS, load_columns
 from sigstudy.runs.stripping import strip
 from sigstudy.studies import signals
 from sigstudy.studies.models import StoredSignature, Study, Subject
@@ -33,6 +34,16 @@ def strip_runs(sender: Study, removal: Removal, **_: object) -> dict[str, int]:
     runs = list(_affected(removal))
     strip(sender, runs, removal.cause)
     return {"analyses": sum(run.state == Run.State.DONE for run in runs)}
+
+
+@receiver(signals.variable_withheld)
+def strip_runs_with_variable(sender: Study, name: str, **_: object) -> int:
+    """A run that has yet to take its inputs will take them without it."""
+    with_inputs = sender.runs.filter(tables__name=INPUTS).defer("summary")
+    runs = [run for run in with_inputs if any(load_columns(run, INPUTS, [name]))]
+    finished = sum(run.state == Run.State.DONE for run in runs)
+    strip(sender, runs, VARIABLE)
+    return finished
 
 
 @receiver(signals.weighing_removal)

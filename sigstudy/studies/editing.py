@@ -4,11 +4,14 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.forms import ModelForm
 
+from sigstudy.pen.metadata.roster import VALUES
+from sigstudy.pen.variables import SUBJECT
 from sigstudy.studies import signals
 from sigstudy.studies.access import Access
 from sigstudy.studies.changes import audit, changing, data_changed
 from sigstudy.studies.models import Session, StoredSignature, Study, Subject
 from sigstudy.studies.roles import Role
+from sigstudy.studies.variable_forms import PREFIX, ValuesForm
 
 Record = Subject | Session | StoredSignature
 
@@ -47,13 +50,18 @@ def set_session_order(access: Access, labels: list[str]) -> None:
 def save_record(access: Access, form: ModelForm) -> Record:
     """The log names the fields that changed, and never their values."""
     record: Record = form.instance
+    values = form.changed_values if isinstance(form, ValuesForm) else {}
+    fields = [name for name in form.changed_data if not name.startswith(PREFIX)]
     if form.has_changed():
         with changing(access.study):
+            if values and not isinstance(record, StoredSignature):
+                _set_values(access.study, record, values)
             if record.pk is None:
                 record.save()
                 _audit(access, record, "created")
             else:
-                _save_edit(access, record, {name: form.initial[name] for name in form.changed_data})
+                _save_edit(access, record, {name: form.initial[name] for name in fields})
+                _audit(access, record, "edited", ", ".join([*fields, *values]))
     return record
 
 
@@ -74,6 +82,21 @@ def set_exclusion(access: Access, signature: StoredSignature, reason: str) -> No
             _audit(access, signature, "excluded" if reason else "included", reason)
 
 
+def _set_values(study: Study, record: Subject | Session, values: dict[str, str]) -> None:
+    """A subject's variable may have come in a long table, and so be with their sessions."""
+    record.values = {name: text for name, text in (record.values | values).items() if text}
+    record.by_hand |= any(values.values())
+    if record.pk is None:
+        return
+    signals.record_edited.send(study, record=record, before={VALUES: list(values)})
+    if isinstance(record, Subject):
+        shared = list(study.variables.filter(name__in=values, of=SUBJECT).values_list("name", flat=True))
+        for session in record.sessions.all():
+            session.values = {name: text for name, text in session.values.items() if name not in shared}
+            session.save(update_fields=[VALUES])
+            signals.record_edited.send(study, record=session, before={VALUES: shared})
+
+
 def _save_edit(access: Access, record: Record, before: dict[str, object]) -> None:
     if not isinstance(record, StoredSignature):
         record.by_hand |= any(
@@ -82,7 +105,6 @@ def _save_edit(access: Access, record: Record, before: dict[str, object]) -> Non
     if isinstance(record, Subject) and "code" in before:
         record.former_codes.append(before["code"])
     record.save()
-    _audit(access, record, "edited", ", ".join(before))
     signals.record_edited.send(access.study, record=record, before=before)
     if isinstance(record, StoredSignature):
         signals.signatures_changed.send(access.study, subject_ids=[_subject_of(record).pk])

@@ -6,8 +6,9 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from sigstudy.pages import DateInput
-from sigstudy.pen.metadata.ages import is_possible
+from sigstudy.pen.metadata.ages import is_possible, to_a_tenth
 from sigstudy.studies.models import Invitation, Membership, Session, StoredSignature, Study, Subject
+from sigstudy.studies.variable_forms import ValuesForm
 
 
 def _check_age(subject: Subject, day: date, occasion: str) -> None:
@@ -25,11 +26,14 @@ class StudyForm(forms.ModelForm):
         widgets = {"start_date": DateInput, "description": forms.Textarea({"rows": 3})}
 
 
-class SubjectForm(forms.ModelForm):
+class SubjectForm(ValuesForm):
     class Meta:
         model = Subject
-        fields = ["code", "birth_date", "birth_year", "sex", "hand"]
+        fields = ["code", "birth_date", "birth_year", "age", "sex", "hand"]
         widgets = {"birth_date": DateInput}
+
+    def clean_age(self) -> float | None:
+        return self.cleaned_data["age"] and to_a_tenth(self.cleaned_data["age"])
 
     def clean_code(self) -> str:
         code = self.cleaned_data["code"]
@@ -47,11 +51,13 @@ class SubjectForm(forms.ModelForm):
             _check_age(Subject(birth_date=born, birth_year=year), session.date, f"at session {session}")
 
 
-class SessionForm(forms.ModelForm):
+class SessionForm(ValuesForm):
     class Meta:
         model = Session
-        fields = ["label", "date", "offset_days", "device"]
+        fields = ["label", "date", "offset_days", "device", "age"]
         widgets = {"date": DateInput}
+
+    clean_age = SubjectForm.clean_age
 
     def clean_label(self) -> str:
         label = self.cleaned_data["label"]

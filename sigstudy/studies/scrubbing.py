@@ -36,6 +36,11 @@ def note_undoing(subject_ids: Collection[int]) -> None:
     transaction.on_commit(lambda: _delete_upgrade_copies_with(subject_ids))
 
 
+def note_removed_values() -> None:
+    """In the transaction that removes a variable. Backups stay, since nobody was erased."""
+    _mark(_UNDONE)
+
+
 def scrub() -> None:
     """Whatever is pending, however long it takes. `scrub_if_pending` finishes what has to wait."""
     with _lock():

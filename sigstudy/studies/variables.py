@@ -1,5 +1,8 @@
 """A study's variables, and who may see their values. Pages import this, so it stays light."""
 
+from collections.abc import Iterable
+
+from sigstudy.pen.metadata.roster import Roster
 from sigstudy.pen.variables import Variable
 from sigstudy.studies.access import Access
 from sigstudy.studies.models import Study
@@ -18,3 +21,13 @@ def visible_variables(access: Access) -> dict[str, Variable]:
         for name, variable in variables_of(access.study).items()
         if (Right.ANALYSE if variable.kind.analysable else Right.MANAGE) in access.rights
     }
+
+
+def shown_values(
+    roster: Roster, variables: Iterable[Variable], subject: str, session: str | None = None
+) -> list[tuple[Variable, str]]:
+    """Those that have a value there, as it was written."""
+    texts = roster.texts(subject, session)
+    return [
+        (each, texts[each.name]) for each in variables if each.kind.read(texts.get(each.name)) is not None
+    ]

@@ -53,7 +53,8 @@ def save_roster(upload: Upload, roster: Roster) -> int:
     for each in typed:
         spoken_for = known.get((each.subject_id, each.session_id, each.name))
         if each.name == VALUES:
-            each.value = {name: text for name, text in each.value.items() if name not in (spoken_for or ())}
+            held = each.value or {}
+            each.value = {name: text for name, text in held.items() if name not in (spoken_for or ())}
         elif spoken_for is not None:
             each.value = None
     Fact.objects.bulk_create(each for each in typed if each.value not in (None, {}))
@@ -198,7 +199,7 @@ def _facts_of(study: Study, records: list[Record]) -> dict[_About, set[str]]:
 def _variables_in(facts: QuerySet[Fact]) -> dict[_About, set[str]]:
     found = defaultdict[_About, set[str]](set)
     for subject, session, values in facts.filter(name=VALUES).values_list("subject", "session", "value"):
-        found[subject, session, VALUES].update(values)
+        found[subject, session, VALUES].update(values or ())
     return found
 
 

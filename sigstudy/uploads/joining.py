@@ -36,7 +36,7 @@ def restore_codes(study: Study, retracted: QuerySet[Fact]) -> None:
         if heir := filed.order_by("pk").first():
             study.facts.create(subject=fact.subject, upload_id=heir.upload_id, name=CODE, value=fact.value)
         elif fact.subject and not study.subjects.filter(code=fact.value).exists():
-            _rename(fact.subject, fact.value)
+            _rename(fact.subject, str(fact.value))
 
 
 def _rename(subject: Subject, code: str) -> None:

@@ -12,6 +12,7 @@ from sigstudy.uploads.flags import check_after_edit
 from sigstudy.uploads.preview.corrections import note_rename
 from sigstudy.uploads.undo.forgetting import forget_subjects
 from sigstudy.uploads.undo.move import carry_implied_facts
+from sigstudy.uploads.variables import forget_variable
 
 
 @receiver(signals.record_edited)
@@ -36,3 +37,8 @@ def follow_signatures(sender: Study, subject_ids: list[int], **_: object) -> Non
 @receiver(signals.removing)
 def follow_removal(sender: Study, removal: Removal, **_: object) -> None:
     forget_subjects(removal)
+
+
+@receiver(signals.variable_removed)
+def follow_variable(sender: Study, name: str, **_: object) -> None:
+    forget_variable(sender, name)

@@ -51,9 +51,11 @@ def settle_variables(study: Study, retracted: Collection[str]) -> None:
 
 def forget_values(facts: QuerySet[Fact], names: Collection[str]) -> None:
     """Takes these variables out of the facts, so that no undo brings their values back."""
-    changed = [fact for fact in facts.filter(name=VALUES) if not fact.value.keys().isdisjoint(names)]
-    for fact in changed:
-        fact.value = {name: text for name, text in fact.value.items() if name not in names}
+    changed = []
+    for fact in facts.filter(name=VALUES):
+        said = fact.value or {}
+        fact.value = {name: text for name, text in said.items() if name not in names}
+        changed += [fact] * (fact.value != said)
     Fact.objects.bulk_create(changed, update_conflicts=True, update_fields=["value"], unique_fields=["id"])
 
 
@@ -65,4 +67,4 @@ def forget_variable(study: Study, name: str) -> None:
 def count_values(upload: Upload) -> Counter[str]:
     """By variable, how many the upload gave."""
     said = upload.facts.filter(name=VALUES).values_list("value", flat=True)
-    return Counter(name for values in said.iterator() for name in values)
+    return Counter(name for values in said.iterator() for name in values or ())

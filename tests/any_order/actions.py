@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from sigstudy.studies.models import Session, Study
 from tests.any_order import files
-from tests.any_order.direct import read
+from tests.any_order.direct import add_variables, read
 from tests.any_order.model import Batch, Model, Person, copies
 from tests.factories import make_member
 from tests.uploads.sending import Sender
@@ -22,6 +22,7 @@ class Lab:
 
     def __init__(self):
         self.study, self.model = Study.objects.create(name="Study"), Model()
+        add_variables(self.study)
         self.admin = Sender(self.study, make_member(self.study, "admin", sees_ink=True))
         self.uploader = Sender(self.study, make_member(self.study, "uploader"))
         self.seeds = count(1)
@@ -170,7 +171,7 @@ class Lab:
         if free:
             visit = self.model.ensure(person.code, label)[1]
             visit.by_hand = True
-            self.model.type(visit, values)
+            self.model.type(visit, values if admin else values | {"score": None})
 
     def edit_subject(self, person, code, values):
         free, fields = self.model.person(code) in (None, person), self._filled_in(person, values)

@@ -14,6 +14,7 @@ from sigstudy.studies.changes import changing
 from sigstudy.studies.dataset import study_dataset
 from sigstudy.studies.models import Session, Study
 from sigstudy.uploads.flags import own_flags, refresh_flags
+from tests.any_order.model import VARIABLES
 from tests.factories import export, store_signature
 
 read = cache(read_bytes)
@@ -26,8 +27,18 @@ def rolled_back():
         transaction.set_rollback(True)
 
 
+def add_variables(study):
+    for name, (kind, of) in VARIABLES.items():
+        study.variables.create(name=name, label=name, kind=kind, of=of)
+
+
+def _values(said):
+    return {name: said[name] for name in VARIABLES if said.get(name)}
+
+
 def build(model):
     study = Study.objects.create(name="Direct", session_order=model.order)
+    add_variables(study)
     upload, stored = study.uploads.create(), {}
     with changing(study):
         for person in model.people:
@@ -37,12 +48,13 @@ def build(model):
                 birth=said["birth"],
                 sex=said["sex"] or "",
                 hand=said["hand"] or "",
+                values=_values(said),
                 withdrawn_at=study.created_at if person.withdrawn else None,
             )
         for visit in model.visits:
             said = model.values(visit)
             stored[visit] = stored[visit.person].sessions.create(
-                label=visit.label, date=said["date"], device=said["device"] or ""
+                label=visit.label, date=said["date"], device=said["device"] or "", values=_values(said)
             )
         for each in model.recordings:
             file, ink = each.file, read(each.file.data, each.file.name)
@@ -70,6 +82,9 @@ def contents(study):
     return {
         "subjects": {s.code: (s.birth, s.sex, s.hand, bool(s.withdrawn_at)) for s in study.subjects.all()},
         "sessions": sorted(sessions.values_list("subject__code", "label", "date", "offset_days", "device")),
+        "values": {
+            s.code: (s.values, dict(s.sessions.values_list("label", "values"))) for s in study.subjects.all()
+        },
         "signatures": sorted(study.signatures.values_list(*place, *signed)),
         "flags": dict(study.signatures.exclude(flags="").values_list("digest", "flags")),
         "synthetic": study.synthetic,

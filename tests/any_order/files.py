@@ -2,11 +2,11 @@
 
 import json
 
-from tests.any_order.model import File
+from tests.any_order.model import VARIABLES, File
 from tests.pen.files import lines, pen
 
 POINTS = 40
-COLUMNS = ("birth", "sex", "hand", "date", "device")
+COLUMNS = ("birth", "sex", "hand", "date", "device", *VARIABLES)
 
 
 def recording(seed, code, label, kind="tablet", genuine=True):
@@ -28,7 +28,7 @@ def as_fields(values):
     if "birth" in fields:
         birth = fields.pop("birth")
         fields["birth_year" if isinstance(birth, int) else "birth_date"] = birth
-    return {name: value or "" for name, value in fields.items()}
+    return {f"variable-{name}" if name in VARIABLES else name: value or "" for name, value in fields.items()}
 
 
 def table(rows):

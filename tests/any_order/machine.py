@@ -29,6 +29,8 @@ VALUES = {
     "hand": ("left", "right"),
     "date": (date(2020, 1, 15), date(2020, 7, 20), date(2021, 2, 25)),
     "device": ("Wacom", "iPad"),
+    "grade": ("mild", "severe"),
+    "score": ("21", "27.5"),
 }
 SEEDS = st.integers(0, 2**32)
 ACTIONS = []
@@ -93,12 +95,15 @@ class AnyOrder(RuleBasedStateMachine):
         return {name: self.one(VALUES[name] + (None,) * blank) for name in names if self.chance(0.6)}
 
     def rows(self):
-        """Mostly about the oldest sessions, so that several tables speak of one value."""
+        """Mostly about the oldest sessions, so that several tables speak of one value.
+
+        A row with a session gives no grade, which would be that session's.
+        """
         known = {visit.person.code: visit.label for visit in reversed(self.lab.model.visits)}
         labels = {code: self.one([*RANKING, None]) for code in self.random.sample(CODES, self.one([1, 2]))}
         labels |= {code: label for code, label in known.items() if self.chance(0.7)}
         return [
-            Row(code, label, self.values(SUBJECT_VALUES + SESSION_VALUES * bool(label)))
+            Row(code, label, self.values(SUBJECT_VALUES[:3] + SESSION_VALUES if label else SUBJECT_VALUES))
             for code, label in labels.items()
         ]
 

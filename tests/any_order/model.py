@@ -3,7 +3,8 @@
 import datetime
 from dataclasses import dataclass, field, replace
 
-SUBJECT_VALUES, SESSION_VALUES = ("birth", "sex", "hand"), ("date", "device")
+SUBJECT_VALUES, SESSION_VALUES = ("birth", "sex", "hand", "grade"), ("date", "device", "score")
+VARIABLES = {"grade": ("category", "subject"), "score": ("number", "session")}
 UNCONFIRMED = ("reading", "preview")
 STUDY, RELIED_ON = "study", "order relied on"
 

@@ -126,6 +126,7 @@ def _addresses(study, client, subject_ids, signature_ids):
         "variety": sorted(set(Reading.objects.exclude(variety="").values_list("variety", flat=True))),
         "membership_id": [study.memberships.first().pk],
         "user_id": [study.memberships.first().user_id],
+        "variable_id": study.variables.order_by("pk").values_list("pk", flat=True)[:2],
         "invitation_id": [0],
         "trial": [1],
         "token": ["unknown"],

@@ -30,10 +30,9 @@ class Story(Lab):
         }
         self.folder = self.add("sender", files | {f"{CODE}/1/bilby.csv": UNREADABLE})
         self.subject = self.study.subjects.get(code=CODE)
-        self.table = self.add(
-            "sender",
-            {"people.csv": table(f"{CODE},{BORN},other,both,1,{FIRST_VISIT}", f"{CODE},,,,2,{SECOND_VISIT}")},
-        )
+        visits = table(f"{CODE},{BORN},other,both,1,{FIRST_VISIT}", f"{CODE},,,,2,{SECOND_VISIT}")
+        clinic = f"subject,group,notes,onset,surname\n{CODE},pangolin,keeps a tapir,2011-08-14,Okapi"
+        self.table = self.add("sender", {"people.csv": visits, "clinic.csv": clinic.encode()})
         *references, self.excluded = self.signatures().filter(session__label="1")
         self.questioned = self.signatures().last()
         self.post("analyst", "verification:enrol", self.subject, references=[each.pk for each in references])
@@ -44,6 +43,10 @@ class Story(Lab):
             values.name("bilby", "uploader uploads:detail"),
             values.exclusion_reason("axolotl", "analyst studies:signature", "analyst results:inputs"),
             values.birth_date(BORN, self.table, "admin studies:edit_subject", IDENTIFIED),
+            values.level("pangolin", self.table, "analyst studies:subject", "analyst studies:subjects"),
+            values.private_value("tapir", self.table, "admin studies:subject"),
+            values.private_value("2011-08-14", self.table, "admin studies:edit_subject"),
+            values.left_out("okapi"),
             values.session_date(FIRST_VISIT, "uploader studies:session", IDENTIFIED),
             values.session_date(SECOND_VISIT, "uploader studies:session", IDENTIFIED),
         )
@@ -120,10 +123,12 @@ class Story(Lab):
         self.plant(values.name(old, "uploader uploads:new"))
         self._plant_code(NEW_CODE)
 
-    def retype_birth_date(self):
+    def retype_birth_date_and_notes(self):
         born = date(1947, 10, 26)
-        self.edit(birth_date=born)
+        self.edit(birth_date=born, **{"variable-notes": "keeps a capybara"})
         self.plant(
+            values.private_value("tapir", self.table),
+            values.private_value("capybara", None, "admin studies:subject"),
             values.birth_date(BORN, self.table),
             values.birth_date(born, None, "admin studies:edit_subject", IDENTIFIED),
         )

@@ -19,7 +19,7 @@ def story(transactional_db):
 def test_after_uploads_tables_edits_a_cancelled_import_and_a_rename_and_then_an_erasure(story):
     story.add_file_alone()
     story.add_table_with_refused_row()
-    story.retype_birth_date()
+    story.retype_birth_date_and_notes()
     story.cancel_an_import()
     story.leave_tables_waiting()
     story.leave_files_waiting()
@@ -28,6 +28,7 @@ def test_after_uploads_tables_edits_a_cancelled_import_and_a_rename_and_then_an_
     # The search sees into each way of packing.
     holding = {place for place, text in stored_texts().items() if CODE.lower() in text}
     assert {"runs_resulttable", "runs_cachedpage", "verification_scoreset", "the files' raw bytes"} <= holding
+    assert {place for place, text in stored_texts().items() if "okapi" in text} <= {"the files' raw bytes"}
     story.erase()
     story.check()
 

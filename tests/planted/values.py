@@ -39,9 +39,38 @@ def birth_date(day, table, *witnesses):
     def may_show(page):
         if page.viewer == "admin":
             return page.address.is_record or _is_identified(page)
-        return bool(table) and page.viewer == table.user.username and page.address.upload_id == table.pk
+        return _is_own(page, table)
 
     return Planted(_spellings(day), may_show, witnesses)
+
+
+def level(text, table, *witnesses):
+    """Of a category. Without `table`, the upload that holds it, it was typed."""
+    return Planted(
+        (text,), lambda page: page.viewer in ("admin", "analyst") or _is_own(page, table), witnesses
+    )
+
+
+def private_value(text, table, *witnesses):
+    """Of a variable that holds dates or text."""
+
+    def may_show(page):
+        return (
+            (page.viewer == "admin" and page.address.is_record)
+            or _is_identified(page)
+            or _is_own(page, table)
+        )
+
+    return Planted((text,), may_show, witnesses)
+
+
+def left_out(text):
+    """Of a column that identifies someone."""
+    return Planted((text,), lambda page: False, ())
+
+
+def _is_own(page, table):
+    return bool(table) and page.viewer == table.user.username and page.address.upload_id == table.pk
 
 
 def session_date(day, *witnesses):

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from itertools import combinations
 
-from sigstudy.pen.errors import first_few
 from sigstudy.pen.headings import plain
 from sigstudy.pen.metadata.entered import Entered, Match
 from sigstudy.pen.metadata.roster import Roster
@@ -50,7 +49,7 @@ def join_codes(
             else:
                 roster.rename(code, subject)
     entered.matches = sorted(matches.values(), key=lambda match: bool(match["subject"]))
-    _tell(entered)
+    _ask(entered)
     back = entered.withdrawn
     return {code: back.get(subject, subject) for code, subject in joined.items()} | back
 
@@ -98,12 +97,7 @@ def _check_answers(
             entered.asked[f"There is no subject {subject} for {code} to be."] = "Correct --same."
 
 
-def _tell(entered: Entered) -> None:
-    pairs = [f"{m['code']} is {m['subject']}" for m in entered.matches if m["subject"] not in ("", m["code"])]
-    if pairs:
-        entered.notes.append(
-            f"Codes of the tables were joined to subjects ({len(pairs):,}): {first_few(pairs)}."
-        )
+def _ask(entered: Entered) -> None:
     for match in [each for each in entered.matches if each["candidates"] and not each["subject"]][
         :_MOST_ASKED
     ]:

@@ -7,7 +7,7 @@ from itertools import count
 from sigstudy.pen.errors import first_few
 from sigstudy.pen.metadata import cells as reading
 from sigstudy.pen.metadata import dates
-from sigstudy.pen.metadata.entered import ColumnReport, Entered
+from sigstudy.pen.metadata.entered import DROPPED, EMPTY, OPEN, ColumnReport, Entered
 from sigstudy.pen.metadata.identifying import identifying_content, identifying_heading
 from sigstudy.pen.metadata.redcap import is_checkbox
 from sigstudy.pen.metadata.roster import Roster
@@ -108,7 +108,7 @@ def _wide_parts(
     known = {name for name, variable in roster.variables.items() if variable.of == SESSION}
     parts = split_headings(headings, sessions, known)
     if unmatched := [heading for heading in look_wide(headings) if heading not in parts]:
-        entered.notes.append(
+        entered.remarks.append(
             f"No session matches {first_few(unmatched, 4)}, so each is a variable of its own. "
             "If they are about sessions, add the table with or after the recordings."
         )
@@ -145,8 +145,8 @@ class _Reader:
         self.known = roster.variables.get(name)
         headings = list(dict.fromkeys(each.column.heading[:LONGEST_HEADING] for each in sources))
         names = {name, *(name_for(each) for each in headings if not name.startswith(f"{name_for(each)}_"))}
-        self.kept = any(name_for(column) in names for column in answers.keep)
         self.dropped = any(name_for(column) in names for column in answers.drop)
+        self.kept = not self.dropped and any(name_for(column) in names for column in answers.keep)
         told = (Kind(k) for column, k in answers.types.items() if k != APART and name_for(column) in names)
         self.told = next(told, None)
         self.cells = reading.without_missing(
@@ -166,6 +166,7 @@ class _Reader:
             remarks=[each.column.remark for each in sources if each.column.remark][:1],
             identifying="",
             has_codes=False,
+            unclear=False,
             left_out="",
         )
 
@@ -174,25 +175,23 @@ class _Reader:
         report = self.report
         self.entered.columns.append(report)
         if not self.cells:
-            report["left_out"] = "it is empty"
+            report["left_out"] = EMPTY
             return None
         report["identifying"] = self._identifying()
         report["kind"] = kind = self._kind()
-        if self.dropped:
-            report["left_out"] = "it was dropped"
+        if self.dropped and not report["identifying"]:
+            report["left_out"] = DROPPED
             return None
         if why := self._fault():
             report["left_out"] = why
-            self.entered.notes.append(f"The column “{self.label}” is left out: {why}.")
             return None
         values = self._values(kind)
         report["examples"] = [cell[:40] for cell, _ in self.cells.most_common(_EXAMPLES)]
         report["has_codes"] = bool(values.codes)
         if self._ask(values):
-            report["left_out"] = "a question is open"
+            report["left_out"] = OPEN
             return None
         report["remarks"] += values.remarks
-        self.entered.notes += [f"Column “{self.label}”: {remark}" for remark in report["remarks"]]
         for source in self.sources:
             for number, line in source.lines.items():
                 if value := values.by_cell.get(source.column.cells.get(number, "")):
@@ -252,6 +251,7 @@ class _Reader:
         elif values.unclear and values.kind == Kind.DATE:
             _ask_for_date_order(values.unclear, self.label, self.entered)
         elif values.unclear:
+            self.report["unclear"] = True
             question = (
                 f"Are those decimals in {where}? If they are thousands, save the table without the marks."
             )

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from typing import TypedDict
 
-from sigstudy.pen.errors import ReadError
+from sigstudy.pen.errors import ReadError, first_few
+
+EMPTY, DROPPED, OPEN = "it is empty", "as was asked", "a question is open"  # why a column is left out
 
 
 class ColumnReport(TypedDict):
@@ -22,6 +24,7 @@ class ColumnReport(TypedDict):
     remarks: list[str]
     identifying: str  # what it looks like, such as "names"
     has_codes: bool  # numbers such as 999 that look as if they stand for missing
+    unclear: bool  # whether its commas and points mark decimals
     left_out: str  # why
 
 
@@ -41,7 +44,7 @@ class Entered:
     unordered: list[str] = field(default_factory=list)  # labels whose order someone has yet to state
     order_refused: str = ""  # why the stated order was not taken
     look_alikes: list[str] = field(default_factory=list)  # sentences on new names that may be slips
-    notes: list[str] = field(default_factory=list)  # sentences on codes joined and columns left out
+    remarks: list[str] = field(default_factory=list)  # sentences on how sessions were matched
     asked: dict[str, str] = field(default_factory=dict)  # open questions, and how a command answers each
     date_question: str = ""  # the one of these that the order of day and month answers
     columns: list[ColumnReport] = field(default_factory=list)
@@ -52,3 +55,20 @@ class Entered:
     @property
     def questions(self) -> list[str]:
         return [f"{question} {remedy}" for question, remedy in self.asked.items()]
+
+    @property
+    def notes(self) -> list[str]:
+        """In sentences, all that was decided unasked: codes joined, columns left out, cells not taken."""
+        pairs = [
+            f"{m['code']} is {m['subject']}" for m in self.matches if m["subject"] not in ("", m["code"])
+        ]
+        notes = [f"Codes of the tables were joined to subjects ({len(pairs):,}): {first_few(pairs)}."] * bool(
+            pairs
+        )
+        for column in self.columns:
+            if column["left_out"] not in ("", EMPTY, DROPPED, OPEN):
+                remedy = f" To take it, give --keep {column['name']}." * bool(column["identifying"])
+                notes.append(f"The column “{column['label']}” is left out: {column['left_out']}.{remedy}")
+            elif not column["left_out"]:
+                notes += [f"Column “{column['label']}”: {remark}" for remark in column["remarks"]]
+        return notes + self.remarks

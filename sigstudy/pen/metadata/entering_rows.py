@@ -55,7 +55,7 @@ def enter_tables(
 def _with_known_events(table: Table, sessions: SessionLabels, entered: Entered) -> Table:
     labels = sessions.match(row.session for row in table.rows if row.session)
     if pairs := [f"{event} is {label}" for event, label in labels.items() if event != label]:
-        entered.notes.append(f"Events were matched to sessions: {', '.join(pairs[:20])}.")
+        entered.remarks.append(f"Events were matched to sessions: {', '.join(pairs[:20])}.")
     rows = [replace(row, session=labels.get(row.session or "", row.session)) for row in table.rows]
     return replace(table, rows=rows)
 

@@ -33,7 +33,9 @@ class TableAnswers:
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "TableAnswers":
         given = {f.name: options[f.name] for f in fields(cls) if options.get(f.name) is not None}
-        return cls(**given | {name: dict(given[name]) for name in ("types", "same") if name in given})
+        for name in given.keys() & {"types", "same"}:
+            given[name] = dict(given[name])
+        return cls(**given)
 
 
 def add_table_arguments(parser: ArgumentParser) -> None:

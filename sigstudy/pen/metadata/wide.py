@@ -23,7 +23,7 @@ def split_headings(headings: list[str], sessions: SessionLabels, known: Collecti
     for heading in headings:
         if part := next((p for p in _splits(heading) if _names_a_session(p.session, sessions)), None):
             families[name_for(part.stem)][heading] = part
-    found = {}
+    found: dict[str, Part] = {}
     for name, family in families.items():
         texts = [part.session for part in family.values()]
         labels = sessions.match(texts)

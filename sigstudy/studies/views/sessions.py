@@ -4,6 +4,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from sigstudy.pages import form_page, paginate, posted, search
+from sigstudy.pen.variables import SESSION
 from sigstudy.studies.access import Access, study_view
 from sigstudy.studies.editing import remove_record, save_record, set_session_order
 from sigstudy.studies.forms import SessionForm
@@ -13,6 +14,7 @@ from sigstudy.studies.order_form import EXPLANATION, OrderForm
 from sigstudy.studies.roles import Right
 from sigstudy.studies.roster import roster_of, schedule_of, timeline
 from sigstudy.studies.signatures import with_drawings
+from sigstudy.studies.variables import shown_values, visible_variables
 from sigstudy.studies.views.subjects import subjects_in_order
 
 
@@ -53,8 +55,11 @@ def detail(request: HttpRequest, access: Access, session_id: int) -> HttpRespons
     session = find_session(access, session_id)
     visits = timeline(session.subject, session.subject.sessions.all())
     page = paginate(request, session.signatures.order_by("-genuine", "number", "file"), 60)
+    roster = roster_of(access.study, access.study.subjects.filter(pk=session.subject_id))
+    variables = [each for each in visible_variables(access).values() if each.of == SESSION]
     context = {
         "session": session,
+        "values": shown_values(roster, variables, session.subject.code, session.label),
         "visit": next((visit for visit in visits if visit.session == session), None),
         "timeline": visits,
         "page": page,
@@ -67,6 +72,10 @@ def detail(request: HttpRequest, access: Access, session_id: int) -> HttpRespons
 def create(request: HttpRequest, access: Access, subject_id: int) -> HttpResponse:
     subject = get_object_or_404(access.study.subjects, pk=subject_id)
     form = SessionForm(posted(request), instance=Session(subject=subject))
+    if Right.MANAGE in access.rights:
+        form.add_values(access.study)
+    else:
+        del form.fields["age"]
     if form.is_valid():
         return redirect(save_record(access, form))
     return form_page(request, form, f"New session of {subject}", back=subject.get_absolute_url())
@@ -77,6 +86,7 @@ def edit(request: HttpRequest, access: Access, session_id: int) -> HttpResponse:
     session = find_session(access, session_id)
     title = f"Edit session {session} of {session.subject}"
     form = SessionForm(posted(request), instance=session)
+    form.add_values(access.study)
     if form.is_valid():
         return redirect(save_record(access, form))
     return form_page(request, form, title, back=session.get_absolute_url())
@@ -93,7 +103,8 @@ def remove(request: HttpRequest, access: Access, session_id: int) -> HttpRespons
         request,
         form,
         f"Remove session {session} of {session.subject}",
-        text=f"Its signatures ({session.signatures.count()}) and their original files go with it, for good.",
+        text=f"Its signatures ({session.signatures.count()}) and their original files go with it, for good."
+        + f" So do the values that were given for it ({len(session.values)})." * bool(session.values),
         back=session.get_absolute_url(),
         submit="Remove",
         danger=True,

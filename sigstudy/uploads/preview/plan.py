@@ -53,7 +53,8 @@ class Report(TypedDict):
     overwritten: int
     edits: list[Edit]
     look_alikes: list[str]
-    notes: list[str]  # on codes that were joined, and on columns
+    notes: list[str]  # for a command, which can't show `columns` and `matches`
+    remarks: list[str]
     asked: list[str]  # the tables' share of `questions`, without the options that answer them
     columns: list[ColumnReport]  # until it is confirmed, as with `matches`
     matches: list[Match]
@@ -69,9 +70,8 @@ def take_stock(upload: Upload, subjects: QuerySet[Subject] | None = None) -> Ros
     tables, errors = _staged_tables(upload, upload.corrections.get("date_order", ""))
     ready = upload.readings.filter(status=Status.READY).values_list("subject", "session", "genuine", "month")
     order = upload.corrections.get("order", ())
-    answers = TableAnswers(**upload.corrections.get("tables", {}))
     filings = (Filing(*row) for row in ready.distinct())
-    entered = enter(roster, filings, tables, order, upload.may_overwrite, answers)
+    entered = enter(roster, filings, tables, order, upload.may_overwrite, answers_of(upload))
     _hold_back(upload, entered)
     give_sessions(upload, entered.homes)
 
@@ -96,13 +96,18 @@ def take_stock(upload: Upload, subjects: QuerySet[Subject] | None = None) -> Ros
         overwritten=len(overwritten),
         edits=[_described(*each) for each in islice(chain(overwritten, filled), _MOST_LISTED)],
         look_alikes=entered.look_alikes,
-        notes=[printable(note) for note in entered.notes[:_MOST_LISTED]],
+        notes=[printable(note) for note in entered.notes[:_MOST_LISTED] if upload.skips_preview],
+        remarks=[printable(remark) for remark in entered.remarks[:_MOST_LISTED]],
         asked=[printable(text) for text in asked],
         columns=[] if confirmed else entered.columns,
         matches=[] if confirmed else entered.matches,
     )
     upload.set(tables=report, revision=study.revision)
     return roster
+
+
+def answers_of(upload: Upload) -> TableAnswers:
+    return TableAnswers(**upload.corrections.get("tables", {}))
 
 
 def _hold_back(upload: Upload, entered: Entered) -> None:

@@ -16,7 +16,7 @@ _REASON = (
     "It was discarded because a subject was erased whose data it might have held. Upload the rest again."
 )
 _SETTLED = (Upload.State.DONE, Upload.State.UNDONE, Upload.State.DISCARDED)
-_QUOTING = ("refused", "questions", "edits", "look_alikes", "notes", "asked", "columns", "matches")
+_QUOTING = ("refused", "questions", "edits", "look_alikes", "notes", "remarks", "asked", "columns", "matches")
 _NO_QUOTES = {"question": "", **{part: list[str]() for part in _QUOTING}}  # parts of a `Report`
 
 
