@@ -38,7 +38,7 @@ def rows(path):
 def test_writes_scores_that_give_the_summarys_rates(cohort):
     out, summary, printed = evaluate(cohort, "--protocol", "cross-session", "--trials", "2")
     scores = rows(out / "scores.csv")
-    assert list(scores[0]) == ["trial", "subject", "file", "kind", "score", "matcher", "synthetic"]
+    assert list(scores[0]) == ["trial", "subject", "file", "kind", "score", "matcher", "task", "synthetic"]
     by_kind = {kind: np.loadtxt(out / f"{kind}.txt") for kind in ("genuine", "skilled", "random")}
     for kind, values in by_kind.items():
         assert [float(row["score"]) for row in scores if row["kind"] == kind] == values.tolist()
