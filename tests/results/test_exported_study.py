@@ -66,8 +66,9 @@ def table(text):
     return pd.read_csv(io.StringIO(text))
 
 
-def test_each_kind_of_export(db, client, tmp_path):
+def test_each_kind_of_export(db, client, tmp_path, monkeypatch):
     """As one test, since the analyses take most of its time."""
+    monkeypatch.setattr("ageing.steps.analysis.draw_pages", lambda run: None)  # no table needs them
     study = make_planted_study()
     ordinary = export(study, ink=True)
     check_tasks_and_variables(ordinary, export(study, identified=True))

@@ -47,7 +47,8 @@ def downloaded(page, kind):
 def test_undrawn_charts_download_lettered_and_annotated_at_a_print_size(page, report):
     # The page's own drawing never ends, so that no chart is drawn.
     page.add_init_script("""let plotly; Object.defineProperty(window, "Plotly", {
-        get: () => plotly && { ...plotly, newPlot: () => new Promise(() => {}) }, set: (it) => { plotly = it; } })""")
+        get: () => plotly && { ...plotly, newPlot: () => new Promise(() => {}) },
+        set: (it) => { plotly = it; } })""")
     page.goto(report)
     assert page.locator(".whole-figure").count() == 1
     svg = ElementTree.fromstring(downloaded(page, "SVG"))
