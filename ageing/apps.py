@@ -15,8 +15,11 @@ class AgeingConfig(AppConfig):
         extensions.TABS += [
             Tab("Ageing", "Drift", "ageing:drift", Right.ANALYSE),
             Tab("Ageing", "Age groups", "ageing:groups", Right.ANALYSE),
+            Tab("Ageing", "Compare", "ageing:compare", Right.ANALYSE),
+            Tab("Ageing", "Who changes", "ageing:people", Right.ANALYSE),
             Tab("Ageing", "Is it really ageing?", "ageing:validity", Right.ANALYSE),
             Tab("Ageing", "Fits", "ageing:fits", Right.ANALYSE),
+            Tab("Manage", "Primary outcomes", "ageing:primary_outcomes", Right.MANAGE),
             Tab("Manage", "Fit settings", "ageing:fit-settings", Right.MANAGE),
         ]
         RUN_KINDS[ANALYSIS] = RunKind(

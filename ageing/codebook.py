@@ -3,15 +3,17 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from ageing.methods.parameters import LOGNORMAL, PARAMETERS, Scale
+from ageing.methods.parameters import LOGNORMAL, PARAMETERS, Parameter, Scale, defined_in
+from ageing.methods.settings import EXTRACTOR_VERSION
 from ageing.wording import describe_doubts, unit_of
-from sigstudy.results.columns import DATASET_COLUMNS
+from sigstudy.results.columns import DATASET_COLUMNS, INPUTS_FILE
 from sigstudy.results.tables import Column, Described
 
 if TYPE_CHECKING:
     from ageing.methods.statistics.results import Analysis
 
 _OWN_UNIT = "the parameter's"
+_SUMMARIES = ("mean", "median", "lowest", "highest")
 _COMPARING = {
     Scale.LENGTH: "It compares only within one unit and, unless that is mm, one device.",
     Scale.DEVICE: "It compares only within one device.",
@@ -72,6 +74,53 @@ _FILES = {
             *(Column(f"ci_{end}", f"The {end} end of its 95% interval.", "years") for end in ("low", "high")),
         ),
     ),
+    "comparisons": _test(
+        "Regression of subjects' means on a variable and any covariates.",
+        "level minus reference; or, for a number, the slope for each of its units.",
+        "The estimate over the residual standard deviation, as Hedges' g; for a number, the partial r.",
+    ),
+    "rate_comparisons": _test(
+        "Whether the rate of change depends on a variable: its term with time, within subjects.",
+        "The slope of level minus that of reference; or, for a number, for each unit of its first value.",
+        "The estimate over the standard deviation of subjects' slopes; for a number, the partial r.",
+        " per year or session",
+    ),
+    "within_comparisons": _test(
+        "Regression of session means on a variable and time, within subjects.",
+        "level minus reference; or, for a number, the slope for each of its units.",
+        "t over the square root of n; for a number, the partial r.",
+    ),
+    "compared_subjects": Described(
+        "Each subject's group or value, and their means: the members of each group.",
+        (Column("value", "The subject's mean of the variable, if that is a number."),),
+    ),
+    "individual_changes": _test(
+        "Each returning subject's own trend, against the noise of their sessions.",
+        "The least-squares slope.",
+        "",
+        " per year or session",
+    ),
+    "participants": Described(
+        "Who was analysed, in all and by group. What can change is taken at its first value.",
+        (
+            Column("group", "A level of the variable, or all."),
+            Column("level", "A level of the characteristic, if that is a category."),
+            *(Column(name, f"The {name} value, in the characteristic's unit.") for name in _SUMMARIES),
+            Column("sd", "The standard deviation."),
+        ),
+    ),
+    "flow": Described(
+        "Who was left out, and why. Each later part starts from those analysed.",
+        (
+            Column("left_out", "True where the step counts those lost, and false where those who remain."),
+            Column("subjects", "Subjects lost or remaining."),
+        ),
+    ),
+    "age_group_bounds": Described("The age groups, in completed years."),
+    "variables": Described(
+        "The numbers and categories that the study's tables gave.", (Column("kind", "number or category."),)
+    ),
+    "problems": Described("Choices that the data did not allow.", (Column("statement", "Why."),)),
     "sessions": Described("Each session's mean of every parameter, over the genuine signatures analysed."),
     "changes": Described(
         "Each session's means minus those of the subject's baseline session: the points of Figure 1.",
@@ -114,6 +163,29 @@ _SHARED = [
     *DATASET_COLUMNS,
     Column("parameter", "A column of sessions.csv, where its unit and any cautions are given."),
     Column("subject", "The subject's code."),
+    Column("family", "primary or exploratory. p is corrected within each."),
+    Column("adjusted_for", "The covariates."),
+    Column("variable", "A variable, or age, sex, hand, device or rate_hz."),
+    Column("level", "A group of the variable; empty for a number."),
+    Column("reference", "The group that it is compared with."),
+    Column("n_level", "Subjects in the level."),
+    Column("n_reference", "Subjects in the reference."),
+    Column("has_covariates", "False where a missing covariate keeps the subject out of the tests."),
+    Column("sessions", "The subject's sessions that have the parameter."),
+    Column("change", "The slope times the time from the first session to the last.", _OWN_UNIT),
+    Column("z", "The slope over its standard error."),
+    Column("reliable", "True where the change exceeds the subject's noise, as one in twenty does by chance."),
+    Column("characteristic", "A variable, or a count of subjects, sessions or recordings."),
+    Column("share", "Of those who have a value."),
+    Column("part", "The analyses that these steps concern; empty for all."),
+    Column("step", "Why some are lost, or which remain."),
+    Column("recordings", "Recordings lost or remaining."),
+    Column("youngest", "The lowest age in the group.", "years"),
+    Column("oldest", "The highest.", "years"),
+    Column("fitted", "True where the groups were chosen to fit the cohort, in place of the paper's."),
+    Column("name", "The variable's column."),
+    Column("label", "Its heading as it was written."),
+    Column("of", "subject or session."),
     Column("baseline", "The session that changes are counted from."),
     Column("n", "Subjects in this result."),
     Column("ci_low", "The low end of the 95% interval.", _OWN_UNIT),
@@ -123,7 +195,9 @@ _SHARED = [
     ),
     Column("p_plain", "p without that allowance, as other software gives it."),
     Column("withheld", "Why a result that a plain test would have found is no finding."),
-    Column("p_adjusted", "p after Holm–Šidák correction for every test of the analysis, in all files."),
+    Column(
+        "p_adjusted", "p after Holm–Šidák correction for every test of its family, in all files and tasks."
+    ),
     Column("df", "Degrees of freedom."),
     Column("finding", "True where p_adjusted is below 0.05, unless withheld gives a reason."),
     Column("note", "Why there is no result or no test, where there is none."),
@@ -180,11 +254,11 @@ _SHARED = [
     Column("icc", "ICC(1), one-way."),
     Column("sem", "Standard error of measurement.", _OWN_UNIT),
     Column("sdc", "Smallest detectable change of one subject: 1.96 × √2 × sem.", _OWN_UNIT),
-    Column("with", "time, group or age."),
+    Column("with", "time, group (of ages), age or variable."),
     Column("factor", "device, rate or unit."),
     Column("statement", "The confound in words."),
     Column("test", "The file that holds this test at the study's own cut-off."),
-    Column("contrast", "The sessions or age groups compared, or the spread."),
+    Column("contrast", "The sessions or groups compared, or the spread."),
     Column(
         "cutoff_hz", "The low-pass filter's cut-off; empty where it follows each recording's tempo.", "Hz"
     ),
@@ -199,25 +273,39 @@ CUTOFFS = Described(
 
 def files(analysis: "Analysis") -> dict[str, Described]:
     """By the table's name."""
-    shared = [*_SHARED, *(_analysed_column(analysis, key) for key in PARAMETERS)]
-    return {name: Described(own.description, [*shared, *own.columns]) for name, own in _FILES.items()}
+    measures = [_analysed_column(analysis, key) for key in PARAMETERS]
+    variables = analysis.tables["variables"].to_numpy() if "variables" in analysis.tables else ()
+    own = [Column(name, f"The {of}'s {label}, a {kind}.") for name, label, kind, of in variables]
+    described = {
+        name: Described(each.description, [*_SHARED, *measures, *each.columns])
+        for name, each in _FILES.items()
+    }
+    # Only these hold variables, whose names other files may use otherwise.
+    for name, each in {"sessions": described["sessions"], "inputs": INPUTS_FILE}.items():
+        described[name] = Described(each.description, [*each.columns, *own])
+    return described
 
 
 def _analysed_column(analysis: "Analysis", key: str) -> Column:
-    more = ["No analysed recording has it."] * (key in analysis.absent) + describe_doubts(analysis, key)
-    return _measure_column(key, analysis.recorded_unit(key), *more)
+    tasks = {task: analysis.of_task(task) for task in analysis.tasks}
+    more = ["No analysed recording has it."] * all(key in each.absent for each in tasks.values())
+    for task, each in tasks.items():
+        more += [f"In {task}: " * (len(tasks) > 1) + doubt for doubt in describe_doubts(each, key)]
+    units = {each.recorded_unit(key) for each in tasks.values()} - {""}
+    return _measure_column(key, analysis.parameter(key), recorded_unit(units), *more)
 
 
-def measure_columns(units: Collection[str]) -> list[Column]:
+def measure_columns(units: Collection[str], version: int = EXTRACTOR_VERSION) -> list[Column]:
     """Of single recordings, which are in these units."""
     return [
-        _measure_column(key, recorded_unit(units), "It comes from the fit." * (key in LOGNORMAL))
+        _measure_column(
+            key, defined_in(version, key), recorded_unit(units), "It comes from the fit." * (key in LOGNORMAL)
+        )
         for key in PARAMETERS
     ]
 
 
-def _measure_column(key: str, unit: str, *more: str) -> Column:
-    parameter = PARAMETERS[key]
+def _measure_column(key: str, parameter: Parameter, unit: str, *more: str) -> Column:
     comparing = _COMPARING.get(parameter.scale, "")
     sentences = [parameter.description, parameter.caution, parameter.untested, comparing, *more]
     return Column(key, " ".join(filter(None, sentences)), unit_of(key, unit))

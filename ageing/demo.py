@@ -5,7 +5,7 @@ from django.db import transaction
 from ageing.methods.statistics.options import Options
 from ageing.methods.synthesis import Cohort
 from ageing.methods.synthesis.files import cohort_files
-from ageing.runs import ANALYSIS, as_choices
+from ageing.runs import ANALYSIS, as_choices, declare_primary
 from sigstudy.pen.walking import Member
 from sigstudy.studies.models import Study
 from sigstudy.uploads.receive.commands import import_members
@@ -20,6 +20,7 @@ _DESCRIPTION = (
     "lower score goes with slower drawing. Differences in the spirals’ speed, strokes and fluency follow."
 )
 _COMPARED = Options(compare=("group", "moca"), adjust=("age",))
+_PRIMARY = ["signature: n_strokes", "spiral: tremor_power"]
 
 
 def create_demo(cohort: Cohort | None = None) -> tuple[Study, bool]:
@@ -39,6 +40,8 @@ def create_demo(cohort: Cohort | None = None) -> tuple[Study, bool]:
     }
     with transaction.atomic():
         study, created = Study.objects.get_or_create(name=NAME, defaults=described)
+        if created and cohort.clinical:
+            declare_primary(study, _PRIMARY, None)
         if created:
             import_members(study, "Synthetic cohort", members)
     return study, created

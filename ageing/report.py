@@ -1,6 +1,6 @@
 """Ageing's section of the report."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.template.loader import render_to_string
 
@@ -8,32 +8,86 @@ from ageing.methods.statistics.options import FOLDS
 from ageing.pages import Pages
 from ageing.pages.context import cutoff_context, run_context
 from ageing.pages.families import FIGURE_2, badges
-from ageing.runs import extractor_of, fit_settings_of
+from ageing.references import REFERENCES
+from ageing.runs import extractor_of, fit_settings_of, options_of, tasks_of
 from ageing.wording import describe_extractor
 from sigstudy.results.export import Extras
 from sigstudy.runs.models import Run
 
+if TYPE_CHECKING:
+    from ageing.methods.statistics.results import Analysis
 
-def report_section(run: Run, extras: Extras) -> str:
-    pages = Pages(run)
-    shown = {name: pages.page(name) for name in ("drift", "groups", "ages", "validity")}
-    measures = pages.about["measures"]
-    for name, panels in (
-        ("drift", "drift"),
-        ("groups", "groups"),
-        ("ages", "ages"),
-        ("validity", "practice"),
-    ):
+_PANELS_OF = {"drift": "drift", "groups": "groups", "ages": "ages", "validity": "practice"}
+
+
+def report_section(run: Run, extras: Extras, analysis: "Analysis | None" = None) -> str:
+    """A run that is not stored brings its `analysis`."""
+    tasks = [_task(Pages(run, task, analysis)) for task in tasks_of(run)]
+    ran = {name: any(_methods_run(task)[name] for task in tasks) for name in _methods_run(tasks[0])}
+    labels = {name: label for name, label, _ in tasks[0]["about"]["offered"]}
+    context = {
+        "study": run.study,
+        "tasks": _without_links(tasks),
+        "ran": ran,
+        "compared": list(
+            dict.fromkeys(each["label"] for task in tasks for each in task["about"]["comparisons"])
+        ),
+        "covariates": [labels.get(name, name) for name in options_of(run).adjust],
+        "fit_method": describe_extractor(fit_settings_of(run), extractor_of(run)),
+        "folds": FOLDS,
+        "references": sorted(each for name, sources in REFERENCES.items() if ran[name] for each in sources),
+    }
+    checked = cutoff_context(run) if run.pk else {}
+    return render_to_string("ageing/report.html", context | run_context(Pages(run, "", analysis)) | checked)
+
+
+def _task(pages: Pages) -> dict[str, Any]:
+    about = pages.about
+    shown = {name: pages.page(name) for name in (*_PANELS_OF, "compare", "people", "participants")}
+    for name, panels in _PANELS_OF.items():
         if shown[name]:
             shown[name]["families"] = pages.families(panels)
     if shown["groups"] and shown["groups"]["has_pooled"]:
-        shown["groups"]["pooled"] = pages.panels("pooled", [key for key in FIGURE_2 if key in measures])
-    method = describe_extractor(fit_settings_of(run), extractor_of(run))
-    found = {question: badges(answer) for question, answer in pages.about["questions"].items()}
-    context = {"study": run.study, "fit_method": method, "folds": FOLDS, "found": found} | _without_links(
-        shown
-    )
-    return render_to_string("ageing/report.html", context | run_context(pages) | cutoff_context(run))
+        shown["groups"]["pooled"] = pages.panels(
+            "pooled", [key for key in FIGURE_2 if key in about["measures"]]
+        )
+    for variable in shown["compare"]["variables"] if shown["compare"] else ():
+        variable["answers"] = [
+            answer
+            | {
+                "found": badges(answer),
+                "families": pages.families("comparison", variable["name"], answer["question"]),
+            }
+            for answer in about["comparisons"]
+            if answer["variable"] == variable["name"]
+        ]
+    found = {question: badges(answer) for question, answer in about["questions"].items()}
+    return shown | {"name": pages.task, "about": about, "found": found, "options": options_of(pages.run)}
+
+
+def _methods_run(task: dict[str, Any]) -> dict[str, bool]:
+    """The methods and the references name only these."""
+    about, drift = task["about"], task["drift"] or {}
+    tested = {question: answer["tested"] for question, answer in about["questions"].items()}
+    compared = {answer["question"] for answer in about["comparisons"] if answer["tested"]}
+    ran = tested | {question: question in compared for question in ("between", "rates", "within")}
+    ran |= {
+        "fit": about["measures"],
+        "slopes": drift.get("has_slopes"),
+        "mixed_model": drift.get("has_slopes") and not about["adjusted"]["time"],
+        "welch": tested["group"] and not about["adjusted"]["group"],
+        "regression": compared or any(about["adjusted"].values()),
+        "people": task["people"],
+        "estimation": task["ages"] and task["ages"]["estimation"]["chart"],
+        "reliability": task["validity"] and task["validity"]["reliability_chart"],
+        "tests": compared or any(tested.values()),
+        "age_adjusted": about["adjusted"]["age"],
+        "time_adjusted": about["adjusted"]["time"],
+        "poor_fits": about["poor_fits"] and task["options"].include_poor_fits,
+        "partly_used": about["partly_used"],
+        "flagged": about["flagged"],
+    }
+    return {name: bool(value) for name, value in ran.items()}
 
 
 def _without_links(value: Any) -> Any:

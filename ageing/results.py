@@ -9,13 +9,18 @@ import pandas as pd
 from django.urls import reverse
 from django.utils.text import get_text_list
 
+from ageing.methods.columns import BUILT_IN
 from ageing.methods.parameters import PARAMETERS
-from ageing.methods.statistics.confounds import FACTORS
+from ageing.methods.statistics.comparisons import BETWEEN, RATES, WITHIN
+from ageing.methods.statistics.confounds import COLUMN_OF, FACTORS
 from ageing.methods.statistics.distributions import change_quartiles
 from ageing.methods.statistics.drift import mostly_dated, returning, trajectories
+from ageing.methods.statistics.inference import PRIMARY
+from ageing.methods.statistics.options import AgeGroup
 from ageing.methods.statistics.results import Analysis
 from ageing.runs import options_of
-from ageing.wording import Test, describe_doubts, unit_of
+from ageing.wording import Test, describe_difference, describe_doubts, unit_of
+from sigstudy.pen.variables import Kind, Variable
 from sigstudy.runs.models import Run
 from sigstudy.runs.storage import StoredTables
 
@@ -27,6 +32,7 @@ QUESTIONS = {
     "age": ("age_trends",),
     "practice": ("within_session",),
 }
+COMPARING = {"between": BETWEEN, "rates": RATES, "within": WITHIN}  # likewise, for each variable
 Row = dict[str, Any]
 
 
@@ -43,22 +49,59 @@ class Answer(TypedDict):
     unreliable: NotRequired[list[str]]  # the keys of those findings whose measure hardly repeats
 
 
+class Compared(Answer):
+    variable: str
+    label: str
+    question: str  # a key of COMPARING
+    is_number: bool
+
+
 class Summary(TypedDict):
-    tests: int
-    measures: NotRequired[list[str]]
+    """Of the first task. It holds those of any others."""
+
+    task: str
+    measures: list[str]
     questions: dict[str, Answer]
+    comparisons: list[Compared]
+    tests: NotRequired[int]  # of all tasks, as is the next
+    primary_tests: NotRequired[int]
+    other_tasks: NotRequired[list["Summary"]]
+
+
+def analysis_of(run: Run) -> Analysis:
+    return Analysis(StoredTables(run))
+
+
+def variables_of_run(run: Run) -> dict[str, Variable]:
+    rows = StoredTables(run).get("variables", pd.DataFrame(columns=Variable._fields))[list(Variable._fields)]
+    return {name: Variable(name, label, Kind(kind), of) for name, label, kind, of in rows.to_numpy()}
 
 
 class Results:
+    """Of one task."""
+
     def __init__(self, run: Run, analysis: Analysis) -> None:
         self.analysis, self.tables = analysis, analysis.tables
         self.options = options_of(run)
         self.study_id = run.study_id
         self._by_measure: dict[str, dict[str, list[Row]]] = {}
 
-    @classmethod
-    def of(cls, run: Run) -> "Results":
-        return cls(run, Analysis(StoredTables(run)))
+    @property
+    def age_groups(self) -> tuple[AgeGroup, ...]:
+        return self.analysis.age_groups or self.options.groups
+
+    @cached_property
+    def compared(self) -> list[str]:
+        """The variables."""
+        return (
+            list(self.tables["compared_subjects"].variable.unique())
+            if "compared_subjects" in self.tables
+            else []
+        )
+
+    def label_of(self, variable: str) -> str:
+        labels = {row["name"]: row["label"] for row in self.rows("variables")}
+        return (labels | BUILT_IN).get(variable, variable)
 
     @property
     def keys(self) -> list[str]:
@@ -105,8 +148,10 @@ class Results:
             return change_quartiles(self.tables["changes"], self.analysis.waves)
         return pd.DataFrame()
 
-    def tests(self, name: str, key: str = "") -> list[Test]:
-        return cast(list[Test], self.rows(name, key))
+    def tests(self, name: str, key: str = "", variable: str = "") -> list[Test]:
+        return cast(
+            list[Test], [row for row in self.rows(name, key) if not variable or row["variable"] == variable]
+        )
 
     def direction(self, question: str, key: str) -> str:
         """One of rises, falls and changes (both ways), or what the spread does. Empty without a finding."""
@@ -123,12 +168,31 @@ class Results:
         waves = self.analysis.waves
         return "session" in test and waves.index(test["session"]) < waves.index(self.analysis.baseline)
 
-    def confounds(self, question: str) -> list[dict[str, str]]:
-        return [found for found in self._confounds if found["with"] == question]
+    def confounds(self, question: str, variable: str = "") -> list[dict[str, str]]:
+        return [
+            found
+            for found in self._confounds
+            if (found["with"], found.get("variable", "")) == (question, variable)
+        ]
 
-    def confounded_by(self, question: str) -> str:
-        factors = dict.fromkeys(FACTORS[found["factor"]] for found in self.confounds(question))
-        return get_text_list(list(factors), "and")
+    def confounded_by(self, question: str, variable: str = "", adjusted_for: str | None = None) -> str:
+        """Without the factors that the tests are adjusted for."""
+        adjusted = (self.adjusted_for(question) if adjusted_for is None else adjusted_for).split(", ")
+        factors = (found["factor"] for found in self.confounds(question, variable))
+        return get_text_list(
+            [FACTORS[each] for each in dict.fromkeys(factors) if COLUMN_OF[each] not in adjusted], "and"
+        )
+
+    def adjusted_for(self, question: str) -> str:
+        return (
+            max(self.tables[QUESTIONS[question][0]].get("adjusted_for", ()), default="")
+            if QUESTIONS[question][0] in self.tables
+            else ""
+        )
+
+    def comparison_warning(self, variable: str, adjusted_for: str) -> str:
+        factors = self.confounded_by("variable", variable, adjusted_for)
+        return f"Confounded with {factors}" if factors else ""
 
     def warning(self, question: str) -> str:
         factors = self.confounded_by(question)
@@ -154,26 +218,72 @@ class Results:
         return self._links("subject", "subject_id", "studies:subject")
 
     def _links(self, by: str | list[str], id_column: str, url_name: str) -> dict[Any, str]:
+        if self.study_id is None:  # files that are in no study have no pages
+            return defaultdict(str)
         ids = self.tables["inputs"].groupby(by)[id_column].first()
         return {key: reverse(url_name, args=[self.study_id, pk]) for key, pk in ids.items()}
 
     def summary(self) -> Summary:
         """The headline results. They name no subject."""
         return {
-            "tests": self.analysis.family_size,
+            "task": self.analysis.tasks[0],
             "measures": self.keys,
             "questions": {question: self._answer(question) for question in QUESTIONS},
+            "comparisons": [
+                answer
+                for name in self.compared
+                for question in COMPARING
+                if (answer := self._compared(name, question))
+            ],
         }
 
     def _answer(self, question: str) -> Answer:
         tables = [table for name, table in self.analysis.tests.items() if name in QUESTIONS[question]]
-        found = {key: direction for key in self.keys if (direction := self.direction(question, key))}
+        tested = {key for table in tables for key in table.parameter[table.p.notna()]}
+        directions = {key: self.direction(question, key) for key in self.keys}
+        return self._answered(len(tested), self.confounded_by(question), directions)
+
+    def _compared(self, variable: str, question: str) -> Compared | None:
+        tests = {key: own for key in self.keys if (own := self.tests(COMPARING[question], key, variable))}
+        if not tests:
+            return None
+        first = next(iter(tests.values()))[0]
+        answer = self._answered(
+            sum(any(not test["note"] for test in own) for own in tests.values()),
+            self.confounded_by("variable", variable, first["adjusted_for"]),
+            {
+                key: " and ".join(describe_difference(test, question) for test in own if test["finding"])
+                for key, own in tests.items()
+            },
+        )
         return {
-            "tested": len({key for table in tables for key in table.parameter[table.p.notna()]}),
-            "confounded_by": self.confounded_by(question),
+            **answer,
+            "variable": variable,
+            "label": self.label_of(variable),
+            "question": question,
+            "is_number": not first["level"],
+        }
+
+    def _answered(self, tested: int, confounded_by: str, directions: dict[str, str]) -> Answer:
+        found = {key: direction for key, direction in directions.items() if direction}
+        return {
+            "tested": tested,
+            "confounded_by": confounded_by,
             "findings": [
                 {"key": key, "label": PARAMETERS[key].label, "direction": direction}
                 for key, direction in found.items()
             ],
             "unreliable": [key for key in found if key in self.analysis.unreliable],
         }
+
+
+def summary_of(run: Run, analysis: Analysis) -> Summary:
+    first, *others = (Results(run, analysis.of_task(task)).summary() for task in analysis.tasks)
+    first["tests"] = analysis.family_size
+    if primary := sum(
+        int((table.p.notna() & (table.family == PRIMARY)).sum()) for table in analysis.tests.values()
+    ):
+        first["primary_tests"] = primary
+    if others:
+        first["other_tasks"] = others
+    return first

@@ -1,14 +1,20 @@
 """The two kinds of ageing run, and the settings that they record."""
 
+import json
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Any, TypedDict
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils import timezone
 
 from ageing.methods.settings import EXTRACTOR_VERSION, FitSettings
-from ageing.methods.statistics.options import AgeGroup, Options
+from ageing.methods.statistics.options import DEFAULT_GROUPS, AgeGroup, Options
+from sigstudy import __version__
+from sigstudy.pen.tasks import SIGNATURE
 from sigstudy.runs import rules
+from sigstudy.runs.kinds import RUN_KINDS
 from sigstudy.runs.models import Run
 from sigstudy.studies.changes import audit, changing, save_setting
 from sigstudy.studies.models import Study
@@ -16,7 +22,7 @@ from sigstudy.studies.models import Study
 ANALYSIS = "ageing"
 CUTOFF_CHECK = "ageing-cutoffs"
 CUTOFFS_HZ = (6.0, 10.0, 15.0, 20.0)
-_FIT = "fit"
+_FIT, _PRIMARY = "fit", "primary"
 
 
 class Choices(TypedDict):
@@ -44,7 +50,45 @@ def extractor_of(run: Run) -> int:
 
 
 def analysis_basis(study: Study) -> dict[str, object]:
-    return {_FIT: asdict(study_fit_settings(study)) | {"extractor_version": EXTRACTOR_VERSION}}
+    return _basis(study_fit_settings(study), study.settings.get(_PRIMARY))
+
+
+def _basis(settings: FitSettings, primary: Mapping[str, object] | None) -> dict[str, object]:
+    return {_FIT: asdict(settings) | {"extractor_version": EXTRACTOR_VERSION}, _PRIMARY: primary}
+
+
+def declare_primary(study: Study, outcomes: list[str], user: User | None) -> None:
+    """With when, and how much data there was, so that a reader can judge whether they were planned."""
+    with changing(study):
+        declared = {
+            "outcomes": outcomes,
+            "declared": timezone.localdate().isoformat(),
+            "recordings": study.signatures.count(),
+        }
+        save_setting(study, _PRIMARY, declared if outcomes else None)
+        audit(study, user, "primary outcomes declared", ", ".join(outcomes) or "none")
+
+
+def unstored_run(name: str, options: Options, settings: FitSettings, synthetic: bool) -> Run:
+    """For the report of files that are in no study."""
+    primary = {"outcomes": options.primary} if options.primary else None
+    run = Run(
+        kind=ANALYSIS,
+        title=RUN_KINDS[ANALYSIS].title,
+        settings=as_choices(options) | _basis(settings, primary),
+    )
+    run.study, run.synthetic = Study(name=name, synthetic=synthetic), synthetic
+    run.version, run.finished_at = __version__, timezone.now()
+    return run
+
+
+def summaries_of(run: Run) -> list[dict[str, Any]]:
+    """One for each task."""
+    return [run.summary, *run.summary.get("other_tasks", ())]
+
+
+def tasks_of(run: Run) -> list[str]:
+    return [summary.get("task", SIGNATURE) for summary in summaries_of(run)]
 
 
 def check_basis(study: Study) -> dict[str, object]:
@@ -57,21 +101,24 @@ def cutoffs_beside(settings: FitSettings) -> list[float | None]:
 
 def as_choices(options: Options) -> Choices:
     """As they come back from JSON, so that equal choices compare equal."""
-    fields = asdict(options) | {"groups": [list(group) for group in options.groups]}
-    del fields["seed"]
+    fields = json.loads(json.dumps(asdict(options)))
+    del fields["seed"], fields["primary"]
     return {"choices": fields}
 
 
-def _as_options(fields: dict[str, Any], seed: int = 0) -> Options:
-    return replace(Options(**fields), groups=tuple(AgeGroup(*ages) for ages in fields["groups"]), seed=seed)
+def _as_options(fields: dict[str, Any], primary: dict[str, Any] | None, seed: int = 0) -> Options:
+    groups = tuple(AgeGroup(*ages) for ages in fields.get("groups", DEFAULT_GROUPS))
+    return replace(
+        Options(**fields), groups=groups, primary=primary["outcomes"] if primary else (), seed=seed
+    )
 
 
 def options_of(run: Run) -> Options:
-    return _as_options(run.settings["choices"], run.seed)
+    return _as_options(run.settings["choices"], run.settings.get(_PRIMARY), run.seed)
 
 
 def default_options(study: Study) -> Options:
-    return _as_options(study.settings[ANALYSIS]) if ANALYSIS in study.settings else Options()
+    return _as_options(study.settings.get(ANALYSIS, {}), study.settings.get(_PRIMARY))
 
 
 def default_choices(study: Study) -> Choices:

@@ -8,12 +8,14 @@ from ageing.methods.parameters import PARAMETERS, Scale
 from ageing.methods.parameters.record import LENGTH_UNIT
 from ageing.methods.settings import FIRST_TO_FOLLOW_TEMPO, FitSettings
 from ageing.methods.statistics.options import ALPHA, Options
+from sigstudy.pen.tasks import SIGNATURE
 
 if TYPE_CHECKING:
     from ageing.methods.statistics.eligibility import Pool
     from ageing.methods.statistics.results import Analysis
 
 SEEING_THE_OTHERS = "To analyse the others, name their sessions’ device and filter by it."
+_ANGLES = ", except that mean directions were weighted by length and counted from the line of writing"
 _TESTS = {
     "drift": "session",
     "slopes": "slope per year",
@@ -21,6 +23,9 @@ _TESTS = {
     "age_groups": "ages",
     "age_trends": "per decade of age",
     "within_session": "per signature within a session",
+    "comparisons": "by",
+    "rate_comparisons": "rate of change by",
+    "within_comparisons": "within people, by",
 }
 
 
@@ -36,6 +41,10 @@ class Test(TypedDict):
     finding: bool
     note: str
     withheld: NotRequired[str]
+    family: NotRequired[str]
+    level: NotRequired[str]
+    reference: NotRequired[str]
+    adjusted_for: NotRequired[str]
     session: NotRequired[str]
     spread: NotRequired[str]
     per: NotRequired[str]
@@ -53,6 +62,7 @@ class WordedTest(TypedDict):
     finding: bool
     note: str
     withheld: str
+    primary: bool
 
 
 def length_unit(recorded: str) -> str:
@@ -131,6 +141,7 @@ def _row(label: str, test: Test, margin: float) -> WordedTest:
         "p": format_p(test["p_adjusted"]),
         "finding": test["finding"],
         "note": test["note"],
+        "primary": test.get("family") == "primary",
         "withheld": test.get("withheld", ""),
     }
 
@@ -150,7 +161,31 @@ def describe_filters(options: Options) -> list[str]:
         f"first seen at {options.min_age} or older": options.min_age is not None,
         f"first seen at {options.max_age} or younger": options.max_age is not None,
     }
-    return [words for words, chosen in wanted.items() if chosen]
+    return [*(words for words, chosen in wanted.items() if chosen), *options.where]
+
+
+def describe_subset(task: str, tasks: list[str], options: Options) -> str:
+    """Empty for all the signatures of a study that has nothing else."""
+    filters = ", ".join(describe_filters(options))
+    return " ".join(
+        filter(None, [f"Task: {task}." * (tasks != [SIGNATURE]), filters and f"Only: {filters}."])
+    )
+
+
+def describe_difference(test: Test, question: str) -> str:
+    """A comparison's finding, in words that follow the measure's label."""
+    higher = test["estimate"] > 0
+    if question == "rates":
+        return f"trends {'up' if higher else 'down'}" + (test["level"] and f" in {test['level']}")
+    if test["level"]:
+        return f"{'higher' if higher else 'lower'} in {test['level']}"
+    return "rises" if higher else "falls"
+
+
+def describe_outcome(text: str) -> str:
+    task, _, measure = text.rpartition(":")
+    label = PARAMETERS[measure.strip()].label if measure.strip() in PARAMETERS else measure.strip()
+    return label + f" ({task})" * (task not in ("", SIGNATURE))
 
 
 def describe_extractor(settings: FitSettings, version: int) -> str:
@@ -159,7 +194,7 @@ def describe_extractor(settings: FitSettings, version: int) -> str:
     cutoff = (
         f"{settings.cutoff_hz:g} Hz"
         if settings.cutoff_hz
-        else "a cut-off proportional to the recording's tempo (about 10 Hz for a usual signature)"
+        else "a cut-off proportional to the recording's tempo (10 Hz for a usual signature and for tracing)"
     )
     penalties = (
         "The fit ran on a clock scaled to the recording's tempo. At a steady tempo the penalties shrink "
@@ -174,5 +209,6 @@ def describe_extractor(settings: FitSettings, version: int) -> str:
         "left out. The sigma-lognormal model was fitted to each whole signature by penalised least squares "
         f"(sigstudy extractor {version}), starting from one stroke per speed peak and adding or removing "
         f"strokes until the signal-to-noise ratio just reached {settings.target_snr_db:g} dB. {penalties}, "
-        "and part of a change in either appears in the other."
+        "and part of a change in either appears in the other. Stroke parameters were normalised as by "
+        f"Gomez-Barrero et al. (2013){_ANGLES * scaled}."
     )

@@ -49,6 +49,13 @@ DESIGNS = {
     ),
     "no own slopes, 40 followed, half drop out": Design(40, (0, 1, 3, 12, 24), dropout=0.13, slope_spread=0),
 }
+COMPARED_DESIGNS = {
+    "80 seen once": Design(80, (0,)),
+    "60 at four sessions": Design(60, (0, 6, 12, 24)),
+    "60 at four sessions, no own slopes": Design(60, (0, 6, 12, 24), slope_spread=0),
+    "30 at two sessions, no own slopes": Design(30, (0, 12), slope_spread=0),
+}
+COMPARING = ("comparisons", "rate_comparisons", "within_comparisons")
 
 
 def null_study(design: Design, rng: np.random.Generator) -> pd.DataFrame:
@@ -112,10 +119,44 @@ def calibrate(design: Design, studies: int, seed: int) -> dict[str, float]:
         outcomes["some finding"].append(any(table.finding.any() for table in tests.values()))
         outcomes["in variability"].append(tests["variability"].finding.any())
         for name, table in tests.items():
-            if name != "age_estimation":  # Its truth is not zero: fitting noise does worse than a guess.
+            if name != "age_estimation" and len(
+                table
+            ):  # Its truth is not zero: fitting noise does worse than a guess.
                 outcomes[name] += _covers(table, 0)
         single = analysis.tables["reliability"].query("between == 'signatures'")
         outcomes["icc"] += _covers(single[~single.parameter.isin(SKEWED + ANGLES)], true_icc)
+    return {name: float(np.mean(values)) for name, values in outcomes.items() if values}
+
+
+def with_variables(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """A group and a score that both go with age, and so do the measures; but not with each other."""
+    subject, visit = pd.factorize(table.subject)[0], table.groupby(["subject", "session"]).ngroup().to_numpy()
+    age = table.groupby(subject).age.first().to_numpy()
+    decades = (age - age.mean()) / 10
+    patient = rng.random(len(age)) < 1 / (1 + np.exp(0.4 - 1.2 * decades))
+    score = (rng.normal(size=len(age)) - 0.8 * decades)[subject] + rng.normal(0, 0.6, visit.max() + 1)[visit]
+    plain = [key for key in KEYS if key in table and key not in ANGLES]
+    table[plain] += decades[subject, None]
+    sex = rng.choice(["female", "male"], len(age))[subject]
+    return table.assign(group=np.where(patient, "patient", "control")[subject], score=score, sex=sex)
+
+
+def calibrate_comparisons(design: Design, studies: int, seed: int) -> dict[str, float]:
+    """As `calibrate`, adjusted for age and sex. Only the tests of age itself have anything to find."""
+    rng, outcomes = np.random.default_rng(seed), defaultdict(list)
+    for study in range(studies):
+        table = with_variables(null_study(design, rng), rng)
+        analysis = analyse(table, compare=["group", "score"], adjust=["age", "sex"])
+        tests = {name: analysis.tests[name] for name in ("drift", "slopes", *COMPARING)}
+        outcomes["some finding"].append(any(each.finding.any() for each in tests.values()))
+        for name, each in tests.items():
+            for variable, own in each.groupby("variable") if name in COMPARING else [("", each)]:
+                outcomes[f"{name} {variable}"] += _covers(own, 0)
+        if not design.slope_spread:
+            outcomes["people marked"] += list(analysis.tables["individual_changes"].reliable)
+        if study % 10 == 0:
+            unadjusted = analyse(table, compare=["group", "score"]).tables["comparisons"]
+            outcomes["finding if unadjusted"].append(unadjusted.finding.any())
     return {name: float(np.mean(values)) for name, values in outcomes.items() if values}
 
 
@@ -142,7 +183,17 @@ def main() -> None:
     )
     parser.add_argument("--studies", type=int, default=500, help="null studies of each design")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", choices=["ageing", "comparisons"], help="one of the two parts")
     arguments = parser.parse_args()
+    if arguments.only != "ageing":
+        shares = {
+            name: calibrate_comparisons(design, arguments.studies, arguments.seed)
+            for name, design in COMPARED_DESIGNS.items()
+        }
+        print("Null studies in which age matters: % with a finding, and % of intervals that cover")
+        print((100 * pd.DataFrame(shares)).to_string(float_format="%.1f", na_rep="–"))
+    if arguments.only == "comparisons":
+        return
     results = {name: calibrate(design, arguments.studies, arguments.seed) for name, design in DESIGNS.items()}
     print(f"Of {arguments.studies} null studies a design: % with a finding, then % of intervals that cover")
     print((100 * pd.DataFrame(results).T).to_string(float_format="%.1f", na_rep="–"))

@@ -93,9 +93,9 @@ def response(sources: list[Source], planted: str) -> tuple[dict[str, float], dic
     level, change = (down.mean() + up.mean()) / 2, differences(up, down).mean()
     change /= [LOGNORMAL[key].yardstick(level[key]) for key in change.index]
     leaks = {
-        key: change[key] / change_of(parameter.leak.cause, change)
+        key: change[key] / change_of(parameter.leaks[0].cause, change)
         for key, parameter in LOGNORMAL.items()
-        if parameter.leak and key != planted
+        if parameter.leaks and key != planted
     }
     return dict(change / (2 * STEP)), leaks
 
@@ -116,7 +116,7 @@ def main() -> None:
     responses = {(label, key): response(kinds[label], key) for label in kinds for key in ("mu", "sigma")}
     shares, leaks = (pd.DataFrame({row: both[i] for row, both in responses.items()}).T for i in (0, 1))
     for end in ("low", "high"):
-        leaks.loc[("allowed", end), :] = [getattr(LOGNORMAL[key].leak, end) for key in leaks]
+        leaks.loc[("allowed", end), :] = [getattr(LOGNORMAL[key].leaks[0], end) for key in leaks]
     for table in (shares, leaks):
         print(table.to_string(float_format="%.2f", na_rep="–"), end="\n\n")
 

@@ -26,6 +26,7 @@ RIGHTS = {
     "analyst": """studies:exclude studies:include runs:list runs:detail results:inputs runs:cancel runs:retry
         runs:keep results:export results:tables results:report
         ageing:drift ageing:trajectories ageing:groups ageing:ages ageing:validity ageing:run
+        ageing:compare ageing:people ageing:participants
         ageing:check_cutoffs ageing:make_default ageing:tables ageing:fits
         verification:dashboard verification:template_ageing verification:run_template_ageing
         verification:eigenspaces verification:run verification:download verification:errors
@@ -38,7 +39,7 @@ RIGHTS = {
         studies:remove_session studies:edit_signature studies:remove_signature ageing:fit-settings
         uploads:forget_columns uploads:more uploads:confirm uploads:discard uploads:reading uploads:columns
         uploads:pattern uploads:dates uploads:order uploads:undo uploads:move
-        studies:session_order""",
+        studies:session_order ageing:primary_outcomes studies:change_task uploads:rename_task uploads:labels""",
     "ink": """studies:original""",
 }
 NEEDS = {name: need for need, names in RIGHTS.items() for name in names.split()}

@@ -25,7 +25,7 @@ Columns = dict[str, np.ndarray]  # of a table of subjects; pandas would take lon
 
 def group_distributions(results: Results, key: str) -> Chart:
     subjects = _sorted_by(key, results, "age_group_subjects", ["subject", "group", key])
-    groups, values = results.options.groups, subjects[key]
+    groups, values = results.age_groups, subjects[key]
     traces, drawn = [], []
     for index, group in enumerate(groups):
         members = np.flatnonzero(subjects["group"] == group.label)
@@ -63,7 +63,7 @@ def pooled_distributions(results: Results, key: str) -> Chart | None:
     if not (points := results.rows("age_group_densities", key)):
         return None
     traces = []
-    for index, group in enumerate(results.options.groups):
+    for index, group in enumerate(results.age_groups):
         if own := [point for point in points if point["group"] == group.label]:
             name = f"{group.label} years ({own[0]['signatures']:,})"
             traces.append(_curve([p["value"] for p in own], [p["density"] for p in own], name, index))

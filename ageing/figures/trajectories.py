@@ -30,6 +30,7 @@ class Series(TypedDict):
     y_title: str
     warning: str
     values: list[float]
+    band: list[list[float]]  # the x and the three quartiles of each session
     slope: list[list[float]] | None  # the x and the y of its ends
 
 
@@ -67,7 +68,7 @@ def trajectory_chart(visits: Visits, series: Series, chosen: str) -> Chart:
     traces = paths(others, "Subjects", GREY if picked else BLUE, 0.35, 1)
     if series["slope"]:
         ends, fitted = series["slope"]
-        traces.append(line(ends, fitted, "Mixed-model slope", color=INK, width=3, dash="dash"))
+        traces.append(line(ends, fitted, "Mean slope", color=INK, width=3, dash="dash"))
     if picked:
         traces += paths(picked, plain(chosen), VERMILION, 0.8, 2.5)
     drawn = others + picked
@@ -88,4 +89,32 @@ def trajectory_chart(visits: Visits, series: Series, chosen: str) -> Chart:
         if len(drawn) < len(codes)
         else "",
         height=440,
+    )
+
+
+def among_the_cohort(visits: Visits, series: Series, rows: list[int]) -> Chart:
+    """A small chart of one subject's `rows`, over the middle half of everyone."""
+    x, low, middle, high = series["band"]
+    own = [row for row in rows if not math.isnan(series["values"][row] + visits["x"][row])]
+    own_x, own_y = ([values[row] for row in own] for values in (visits["x"], series["values"]))
+    texts = (plain(f"Session {visits['session'][row]}") for row in own)
+    traces = [
+        line(x, low, width=0),
+        line(x, high, width=0) | {"fill": "tonexty", "fillcolor": f"{GREY}33"},
+        line(x, middle, color=GREY, width=1.5),
+        line(own_x, own_y, color=VERMILION, width=2),
+        linked_points(own_x, own_y, texts, (visits["link"][row] for row in own), color=VERMILION, opacity=1),
+    ]
+    x_title = "Months" if visits["x_column"] == "months" else "Session"
+    layout = axes(x_title, "", x=visits["x_axis"], y={"zeroline": False})
+    layout["margin"] = {"l": 48, "r": 10, "t": 18, "b": 44}
+    columns = [visits["x_column"], series["key"]]
+    return make_chart(
+        f"subject-{series['key']}",
+        series["y_title"],
+        traces,
+        layout,
+        columns=columns,
+        rows=zip(own_x, own_y, strict=True),
+        height=175,
     )

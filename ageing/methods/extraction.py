@@ -46,7 +46,7 @@ def fit(signature: Signature, settings: FitSettings | None = None) -> FitResult:
     settings = settings or FitSettings()
     raw = resample(signature)
     screen(signature, raw)
-    natural = natural_cutoff(raw)
+    natural, follows_tempo = natural_cutoff(raw)
     cutoff_hz = settings.cutoff_hz or natural
     # From here on the clock runs so that this writing has the usual tempo, which the constants suit.
     cutoff = min(max(cutoff_hz * USUAL_CUTOFF_HZ / natural, CUTOFF_RANGE_HZ[0]), CUTOFF_RANGE_HZ[1])
@@ -71,6 +71,7 @@ def fit(signature: Signature, settings: FitSettings | None = None) -> FitResult:
         bounds=raw.bounds,
         rate_hz=recorded.rate_hz,
         tempo_hz=natural,
+        follows_tempo=follows_tempo and not settings.cutoff_hz,
         snr_db=search.snr_db(best),
         snr_budget_db=search.snr_db(budget),
         settings=settings,

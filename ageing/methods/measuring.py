@@ -3,13 +3,15 @@
 import math
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ageing.methods.outcome import CUTOFF, Outcome, try_fit
+from ageing.methods.columns import variable_column
+from ageing.methods.outcome import CUTOFF, FOLLOWS_TEMPO, Outcome, try_fit
 from ageing.methods.parameters import PARAMETERS
 from ageing.methods.settings import FitSettings
 from sigstudy.cores import in_batches, map_on_cores
@@ -17,7 +19,7 @@ from sigstudy.pen.dataset import Dataset, require_dataset
 from sigstudy.pen.signature import Signature
 
 _BATCH = 40
-_NUMBERS = [*PARAMETERS, CUTOFF]
+_NUMBERS = [*PARAMETERS, CUTOFF, FOLLOWS_TEMPO]
 
 
 def measure(
@@ -35,10 +37,18 @@ def measure(
     >>> measure(load("cohort.zip")).groupby("session").n_strokes.mean()
     """
     require_dataset(dataset)
+    dataset = named_apart(dataset)
     known = fit_table([]) if fitted is None else fitted
     missing = dataset.table.id[~dataset.table.id.isin(known.id)]
     made = map(outcome_rows, fit_batches(dataset, missing, settings or FitSettings(), processes))
     return dataset.table.merge(pd.concat([known, fit_table(made)]), "left", "id")
+
+
+def named_apart(dataset: Dataset) -> Dataset:
+    """With `_variable` added to any name that a measure has too, as `duration` or `height`."""
+    names = {name: variable_column(name) for name in dataset.variables}
+    variables = {names[name]: each._replace(name=names[name]) for name, each in dataset.variables.items()}
+    return replace(dataset, table=dataset.table.rename(columns=names), variables=variables)
 
 
 def fit_batches(

@@ -7,7 +7,8 @@ import numpy as np
 from ageing.methods.settings import FitError, FitSettings, NotWritingError
 from sigstudy.pen.signature import Floats, Signature
 
-CUTOFF = "cutoff_hz"  # kept with the measures, since by default each recording has its own
+# Kept with the measures: each recording's own cut-off, and 1 if slowing would lower that, or else 0.
+CUTOFF, FOLLOWS_TEMPO = "cutoff_hz", "follows_tempo"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,5 +31,6 @@ def try_fit(signature: Signature, settings: FitSettings) -> Outcome:
         return Outcome("failed", str(error))
     except FitError as error:
         return Outcome("failed", str(error), kinematics(signature))
-    flaw, measures = result.flaw, summarise(signature, result) | {CUTOFF: result.cutoff_hz}
+    filtered = {CUTOFF: result.cutoff_hz, FOLLOWS_TEMPO: float(result.follows_tempo)}
+    flaw, measures = result.flaw, summarise(signature, result) | filtered
     return Outcome("poor" if flaw else "good", flaw, measures, result.strokes)

@@ -21,6 +21,7 @@ class FitResult:
     bounds: Indices  # pen stroke k is the samples bounds[k]:bounds[k + 1]
     rate_hz: float
     tempo_hz: float  # the cut-off that suits the writing's tempo
+    follows_tempo: bool  # whether slowing would lower the cut-off in proportion
     snr_db: float  # of the sum of all strokes against `velocity`
     snr_budget_db: float  # the same with one stroke for each speed peak
     settings: FitSettings

@@ -16,22 +16,25 @@ _MOST_CROWDING = 500_000  # takes about as long to fit as the longest ordinary f
 # By sampling rate, in standard errors. Quick writing turns so far between slow samples that it shows less.
 _PERSISTENCE_NEEDED = {20.0: 0.5, 55.0: 4.0}
 _FEWEST_TURNS = 8
+_SMOOTHED_HZ = 50.0  # a device that smooths or interpolates makes even noise persist over shorter steps
 
 
 def screen(signature: Signature, raw: Signal) -> None:
     """Raises `FitError` with the cause."""
     _check_lifts(raw)
-    if not 0 < np.abs(raw.velocity).max() < math.inf:
-        raise FitError("The pen does not move while it is down, so there is nothing to fit.")
     down = signature.pen_down
     if (points := np.count_nonzero(down)) < FEWEST_POINTS:
         raise NotWritingError(f"It has {points} points of ink, and at least {FEWEST_POINTS} are needed.")
+    if not 0 < np.abs(raw.velocity).max() < math.inf:
+        raise FitError("The pen does not move while it is down, so there is nothing to fit.")
     x, y = (axis[down].astype(float) for axis in (signature.x, signature.y))
     rate_hz = points / len(raw.time) * raw.rate_hz
     needed = np.interp(rate_hz, list(_PERSISTENCE_NEEDED), list(_PERSISTENCE_NEEDED.values()))
+    stride = min(int(rate_hz / _SMOOTHED_HZ + 0.05), points // (4 * _FEWEST_TURNS)) or 1
+    tests = {stride: min(_PERSISTENCE_NEEDED.values()), 1: needed}
     # Pen strokes of a point or two hold no turn, so there the steps between them count too.
     pen_stroke = np.cumsum(~down)[down] * (points > 2 * (len(raw.bounds) - 1))
-    if not _persists(x, y, pen_stroke, needed):
+    if not all(_persists(x, y, pen_stroke, *test) for test in tests.items()):
         raise NotWritingError(
             "The pen keeps no direction from one point to the next. It was held still, or this is noise or "
             "was sampled too slowly; check which columns are x and y."
@@ -52,12 +55,11 @@ def _check_lifts(signal: Signal) -> None:
 
 
 @kernel
-def _persists(x: Floats, y: Floats, pen_stroke: Indices, standard_errors: float) -> bool:
+def _persists(x: Floats, y: Floats, pen_stroke: Indices, stride: int, standard_errors: float) -> bool:
     """Whether successive steps point the same way, which in noise they do not.
 
     A slow pen shows its direction only in longer steps, so these double until one length is convincing.
     """
-    stride = 1
     while stride * _FEWEST_TURNS < len(x):
         cosines, turns = 0.0, 0
         for i in range(stride, len(x) - stride, stride):

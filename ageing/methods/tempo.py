@@ -5,6 +5,7 @@ shape and number of the strokes. This one keeps the same of both.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,32 +18,47 @@ _CUTOFF_PER_RHYTHM = 2.45
 _SEEN_PER_CUTOFF = 1.3  # the rhythm is taken from a little more than the fit sees, so that it settles quickly
 _EDGE = 0.7  # cycles of the cut-off; landings and lifts jolt the pen, and each rate records that differently
 _ROUNDS, _SETTLED = 30, 1e-3
-_SLOWEST_HZ, _QUICKEST_HZ = CUTOFF_RANGE_HZ
+_SLOWEST_HZ, (_LOW_HZ, _QUICKEST_HZ) = 1.5, CUTOFF_RANGE_HZ
+_ONE_WAY = 0.95  # of all turning
 _MOST_GRAIN = 0.01  # of the filtered velocity's power
 _GRAIN_PASSED = 10.3  # ∫(2πf)² |H(f)|² df over the cube of the cut-off, for the filter of `low_pass`
 
 
-def natural_cutoff(raw: Signal) -> float:
-    """In hertz. Writing k times as slowly divides it by k, as long as it stays within `CUTOFF_RANGE_HZ`."""
-    return max(min(_by_rhythm(raw), _by_grain(raw)), _SLOWEST_HZ)
+class Tempo(NamedTuple):
+    cutoff_hz: float
+    followed: bool  # whether writing k times as slowly would divide the cut-off by k
+
+
+def natural_cutoff(raw: Signal) -> Tempo:
+    """Tracing, as of a spiral or a line, has no rhythm but its tremor, which a low cut-off would erase.
+
+    It is slower than any writing, or it is slow and circles. It gets the usual cut-off.
+    """
+    by_rhythm = _by_rhythm(raw)
+    writing = _SLOWEST_HZ < by_rhythm < _QUICKEST_HZ  # above, it has run into noise
+    if writing and by_rhythm < _LOW_HZ:
+        writing = not _circles(low_pass(raw, by_rhythm))
+    cutoff = min(by_rhythm if writing else USUAL_CUTOFF_HZ, max(_by_grain(raw), _LOW_HZ))
+    return Tempo(cutoff, cutoff == by_rhythm)
 
 
 def _by_rhythm(raw: Signal) -> float:
-    """A multiple of the writing's rhythm.
-
-    Tracing, as of a spiral, has no rhythm but its tremor and hesitations, which a lower cut-off would erase.
-    So below the slowest writing the cut-off rises again to the usual one.
-    """
+    """A multiple of the writing's rhythm, which itself depends on the filter through which it is seen."""
     cutoff = USUAL_CUTOFF_HZ
-    for _ in range(_ROUNDS):  # the rhythm depends on the filter through which it is seen
+    for _ in range(_ROUNDS):
         seen = low_pass(raw, _SEEN_PER_CUTOFF * cutoff)
         rhythm_hz = raw.rate_hz * _rhythm(seen.velocity, raw.bounds, _EDGE * raw.rate_hz / cutoff)
         before, cutoff = cutoff, _CUTOFF_PER_RHYTHM * rhythm_hz
-        if not _SLOWEST_HZ**2 / USUAL_CUTOFF_HZ < cutoff < _QUICKEST_HZ:  # above, it has run into noise
-            return USUAL_CUTOFF_HZ
-        if abs(cutoff / before - 1) < _SETTLED:
+        if not _SLOWEST_HZ < cutoff < _QUICKEST_HZ or abs(cutoff / before - 1) < _SETTLED:
             break
-    return max(cutoff, _SLOWEST_HZ**2 / cutoff)
+    return cutoff
+
+
+def _circles(signal: Signal) -> bool:
+    """Whether the pen turns nearly always the same way."""
+    turns = (signal.velocity[1:] * signal.velocity[:-1].conj()).imag
+    turns[signal.bounds[1:-1] - 1] = 0
+    return bool(abs(turns.sum()) > _ONE_WAY * np.abs(turns).sum())
 
 
 def _by_grain(raw: Signal) -> float:

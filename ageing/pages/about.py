@@ -6,8 +6,10 @@ from typing import TypedDict
 from ageing.methods.parameters import PARAMETERS
 from ageing.methods.statistics.eligibility import bad_fits, unfitted
 from ageing.methods.statistics.leaks import measured_here
-from ageing.results import Answer, Results
-from ageing.wording import SEEING_THE_OTHERS, describe_pool
+from ageing.methods.statistics.plan import offered_in
+from ageing.results import Answer, Compared, Results
+from ageing.wording import describe_pool
+from sigstudy.pen.variables import Variable
 from sigstudy.results.charts import jsonable
 
 
@@ -29,6 +31,12 @@ class About(TypedDict):
     partly_used: int  # those of the fits left out whose signature gives other measures
     bad_fits_by: list[str]
     questions: dict[str, Answer]
+    comparisons: list[Compared]
+    recordings: int
+    age_groups: list[str]
+    offered: list[tuple[str, str, list[str] | None]]  # the name, label and levels of each variable
+    adjusted: dict[str, list[str]]  # by question, the covariates' labels
+    problems: list[str]  # choices that the data did not allow
 
 
 def about_page(results: Results) -> About:
@@ -42,6 +50,10 @@ def about_page(results: Results) -> About:
     bad_fits_by += [
         f"ages {group} ({n})" for group, n in bad.groupby(bad.subject.map(group_of)).size().items()
     ]
+    summary, variables = (
+        results.summary(),
+        {row["name"]: Variable(**row) for row in results.rows("variables")},
+    )
     return About(
         baseline=analysis.baseline,
         sessions=analysis.waves,
@@ -59,7 +71,16 @@ def about_page(results: Results) -> About:
         failed_fits=int((bad.fit == "failed").sum()),
         partly_used=int((unfitted(bad, results.options) & (bad.left_out == "")).sum()),
         bad_fits_by=bad_fits_by,
-        questions=results.summary()["questions"],
+        questions=summary["questions"],
+        comparisons=summary["comparisons"],
+        recordings=int(sessions.signatures.sum()),
+        age_groups=[group.label for group in results.age_groups],
+        offered=[(name, *each) for name, each in offered_in(analysis.all_inputs, variables).items()],
+        adjusted={
+            question: [results.label_of(name) for name in results.adjusted_for(question).split(", ") if name]
+            for question in ("time", "group", "age")
+        },
+        problems=[row["statement"] for row in results.rows("problems")],
     )
 
 
@@ -74,5 +95,4 @@ def _incomparable(results: Results) -> list[str]:
     for key, pool in results.analysis.pools.items():
         if sentence := describe_pool(pool):
             labels[sentence].append(PARAMETERS[key].label)
-    sentences = [f"{', '.join(measures)}: {sentence}" for sentence, measures in labels.items()]
-    return [*sentences, SEEING_THE_OTHERS] if sentences else []
+    return [f"{', '.join(measures)}: {sentence}" for sentence, measures in labels.items()]

@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from ageing.figures import ages
-from ageing.pages.panels import Panel, confound_statements, make_panel
+from ageing.pages.panels import Member, Panel, confound_statements, make_panel, members_of
 from ageing.results import Results
 from ageing.wording import WordedTest, format_tests
 from sigstudy.results.charts import Chart, jsonable
@@ -14,10 +14,12 @@ class GroupSize(TypedDict):
     subjects: int
     signatures: int
     age: float | None
+    members: list[Member]
 
 
 class GroupsPage(TypedDict):
     sizes: list[GroupSize]
+    fitted: bool  # whether the groups were chosen to fit the cohort
     outside: int
     no_age: int
     has_pooled: bool
@@ -40,13 +42,15 @@ def groups_page(results: Results) -> GroupsPage | None:
     if subjects.empty:
         return None
 
-    members = {group.label: subjects[subjects.group == group.label] for group in results.options.groups}
+    members = {group.label: subjects[subjects.group == group.label] for group in results.age_groups}
     sizes = [
         {"label": label, "subjects": len(own), "signatures": own.signatures.sum(), "age": own.age.mean()}
+        | {"members": members_of(results, own.subject)}
         for label, own in members.items()
     ]
     return {
         "sizes": jsonable(sizes),
+        "fitted": results.age_groups != results.options.groups,
         "outside": len(results.tables["age_subjects"]) - len(subjects),
         "no_age": results.tables["sessions"].subject.nunique() - len(results.tables["age_subjects"]),
         "has_pooled": len(results.tables.get("age_group_densities", ())) > 0,
@@ -61,6 +65,12 @@ def group_panel(results: Results, key: str) -> Panel:
 
 def pooled_panel(results: Results, key: str) -> Panel:
     panel = make_panel(results, key, ages.pooled_distributions(results, key), [])
+    parameter = results.analysis.parameter(key)
+    panel["notes"] += filter(None, [parameter.untested])
+    if parameter.leaks:
+        panel["notes"].append(
+            "A change in a related measure can shift these curves; only the tests allow for that."
+        )
     if not panel["chart"]:
         panel["notes"].append("No group has enough different values for a density.")
     return panel

@@ -33,7 +33,8 @@ class CutoffsPage(TypedDict):
 
 def draw(check: Run) -> CutoffsPage:
     table = load_table(check, "cutoffs")
-    by_test = table[table.verdict != ""].groupby(["test", "parameter", "contrast"], sort=False)
+    table["task"] = table.task if "task" in table and table.task.nunique() > 1 else ""
+    by_test = table[table.verdict != ""].groupby(["task", "test", "parameter", "contrast"], sort=False)
     robust = set(table.parameter[table.verdict == "holds"])
     return CutoffsPage(
         rows=sorted((_row(test) for _, test in by_test), key=lambda row: _VERDICTS.index(row["verdict"])),
@@ -55,7 +56,8 @@ def _row(at_cutoffs: pd.DataFrame) -> Row:
         for cell in at_cutoffs.itertuples()
     ]
     return Row(
-        label=describe_test(first.test, first.parameter, first.contrast),
+        label=describe_test(first.test, first.parameter, first.contrast)
+        + (first.task and f" ({first.task})"),
         caution=PARAMETERS[first.parameter].caution if first.parameter else "",
         verdict=first.verdict,
         cells=cells,

@@ -2,10 +2,13 @@
 
 from typing import TypedDict
 
+import pandas as pd
+
 from ageing.figures.drift import change_boxplot
 from ageing.figures.parts import MOST_SESSIONS, evenly, session_ticks
 from ageing.figures.trajectories import Series, Visits
 from ageing.methods.parameters import PARAMETERS
+from ageing.methods.statistics.options import MIN_PAIRED
 from ageing.methods.statistics.variability import NEEDS_REPEATS, NEEDS_THREE_SESSIONS
 from ageing.pages.panels import Panel, confound_statements, make_panel
 from ageing.results import Results
@@ -83,20 +86,20 @@ def drift_panel(results: Results, key: str) -> Panel:
 
 
 def trajectories_page(results: Results) -> Visits | None:
-    """Against months where most sessions are dated, and otherwise against the sessions' order."""
     visits, waves = results.followed, results.analysis.waves
     if len(waves) < 2:
         return None
     dated = results.dated
-    numbers = {wave: number for number, wave in enumerate(waves, start=1)}
     return Visits(
         subject=visits.subject.tolist(),
         session=visits.session.tolist(),
         link=[results.session_links[key] for key in zip(visits.subject, visits.compared_as, strict=True)],
-        x=(visits.years * 12 if dated else visits.compared_as.map(numbers)).tolist(),
+        x=_places(results).tolist(),
         x_title="Months since the subject’s first session" if dated else "Session",
         x_column="months" if dated else "session_number",
-        x_axis={} if dated else session_ticks(list(numbers.values()), [plain(wave) for wave in waves]),
+        x_axis={}
+        if dated
+        else session_ticks(list(range(1, len(waves) + 1)), [plain(wave) for wave in waves]),
     )
 
 
@@ -111,5 +114,20 @@ def series(results: Results, key: str) -> Series:
         y_title=results.with_unit(PARAMETERS[key].label, key),
         warning=results.warning("time"),
         values=values.tolist(),
+        band=_band(results, values),
         slope=[ends, line] if results.dated and not test["note"] else None,
     )
+
+
+def _band(results: Results, values: pd.Series) -> list[list[float]]:
+    """At each session that several have: where it lies, and their quartiles."""
+    by_wave = values.groupby(results.followed.compared_as)
+    band = by_wave.quantile([0.25, 0.5, 0.75]).unstack()[by_wave.count() >= MIN_PAIRED]
+    band.insert(0, "x", _places(results).groupby(results.followed.compared_as).median())
+    return band.dropna().sort_values("x").to_numpy().T.tolist()
+
+
+def _places(results: Results) -> pd.Series:
+    """In months where most sessions are dated, and otherwise by the sessions' order."""
+    numbers = {wave: number for number, wave in enumerate(results.analysis.waves, start=1)}
+    return results.followed.years * 12 if results.dated else results.followed.compared_as.map(numbers)

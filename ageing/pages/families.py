@@ -1,5 +1,6 @@
 """Measures by family, and the links between families. Views import this, so it has no heavy imports."""
 
+import re
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlencode
@@ -71,7 +72,7 @@ def badges(
     def made(keys: Iterable[str]) -> list[Badge]:
         return [
             Badge(
-                f"{found[key]['label']} {found[key]['direction']}",
+                _agreeing(found[key]["label"], found[key]["direction"]),
                 link(path, query or {}, family_of(key), key),
                 key in answer.get("unreliable", ()),
             )
@@ -82,3 +83,9 @@ def badges(
     if len(found) > _FEW_FINDINGS or not found:
         return [(family.label, made(family.keys)) for family in families]
     return [("", made(key for family in families for key in family.keys))]
+
+
+def _agreeing(label: str, direction: str) -> str:
+    """“Speed peaks rise”, but “Size rises”."""
+    plural = re.sub(r"(^| and )(rise|fall|change|trend)s\b", r"\1\2", direction).replace("varies ", "vary ")
+    return f"{label} {plural if label.endswith('s') else direction}"

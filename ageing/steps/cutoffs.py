@@ -5,13 +5,14 @@ from dataclasses import replace
 import pandas as pd
 
 from ageing.methods import FitSettings
+from ageing.methods.measuring import named_apart
 from ageing.methods.statistics import eligibility
 from ageing.methods.statistics.robustness import compare_cutoffs
 from ageing.pages import cutoffs_page
 from ageing.runs import fit_settings_of, options_of
-from ageing.steps.analysis import analyse_stored
+from ageing.steps.analysis import analyse_stored, record_dataset
 from ageing.steps.fitting import add_fit_stage
-from sigstudy.runs.inputs import record_inputs, recorded_dataset
+from sigstudy.runs.inputs import recorded_dataset
 from sigstudy.runs.jobs import saving
 from sigstudy.runs.lifecycle import add_stage
 from sigstudy.runs.models import Job, Run
@@ -20,10 +21,11 @@ from sigstudy.studies.dataset import study_dataset
 
 
 def start_check(job: Job) -> None:
-    table = study_dataset(job.run.study).table
+    dataset = named_apart(study_dataset(job.run.study))
+    table = dataset.table
     table.loc[(table.left_out == "") & ~table.genuine, "left_out"] = "forgeries"
     with saving(job):
-        record_inputs(job.run, table)
+        record_dataset(job.run, dataset)
         for settings in _fit_settings(job.run):
             add_fit_stage(job.run, table.id[table.left_out == ""], settings)
         add_stage(job.run, compute_tables, "Computing the statistics")
@@ -43,7 +45,7 @@ def compute_tables(job: Job) -> None:
         bad_fits.append((settings.cutoff_hz, left_out))
         del analysis  # makes room for the next
     table = compare_cutoffs(tests, fit_settings_of(run).cutoff_hz)
-    verdicts = table.drop_duplicates(["test", "parameter", "contrast"]).verdict
+    verdicts = table.drop_duplicates(["task", "test", "parameter", "contrast"]).verdict
     findings = verdicts.isin(["holds", "weakens", "reverses"])
     run.summary = {"findings": int(findings.sum()), "hold": int((verdicts == "holds").sum())}
     with saving(job):

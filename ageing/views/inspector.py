@@ -10,7 +10,7 @@ from django.http import HttpRequest
 from django.template.loader import render_to_string
 
 from ageing.methods.outcome import CUTOFF, Outcome
-from ageing.methods.parameters import PARAMETERS, Family
+from ageing.methods.parameters import PARAMETERS, Family, defined_in
 from ageing.methods.settings import EXTRACTOR_VERSION
 from ageing.models import Fit
 from ageing.runs import default_options, study_fit_settings
@@ -40,7 +40,7 @@ def signature_panel(request: HttpRequest, access: Access, stored: StoredSignatur
     context |= {"earlier": earlier, "asked_for": asked_for, "options": default_options(access.study)}
     if fit:
         outcome = outcome_of(fit)
-        context |= {"settings": fit.settings, "families": _families(outcome, unit)}
+        context |= {"settings": fit.settings, "families": _families(outcome, unit, fit.version)}
         context["cutoff_hz"] = outcome.measures.get(CUTOFF, fit.settings.cutoff_hz)
         if access.sees_ink and len(outcome.strokes):
             context |= _drawings(request, stored, outcome, context["cutoff_hz"], fit.target_snr_db, unit)
@@ -51,10 +51,11 @@ def warm_up() -> None:
     import_module("ageing.figures.fit")  # and with it SciPy and numba, which would hold up the first page
 
 
-def _families(outcome: Outcome, unit: str) -> dict[str, list[tuple[str, str, str]]]:
+def _families(outcome: Outcome, unit: str, version: int) -> dict[str, list[tuple[str, str, str]]]:
     """The label, explanation and value with its unit, of each measure that the recording has."""
     families: dict[str, list[tuple[str, str, str]]] = {family: [] for family in Family}
-    for name, parameter in PARAMETERS.items():
+    for name in PARAMETERS:
+        parameter = defined_in(version, name)
         if name in outcome.measures:
             number = np.format_float_positional(outcome.measures[name], 3, fractional=False, trim="-")
             text = f"{number} {unit_of(name, unit)}".replace("-", "−")

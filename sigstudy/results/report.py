@@ -10,20 +10,26 @@ from django.utils.module_loading import import_string
 from sigstudy import __version__
 from sigstudy.results.export import Extras
 from sigstudy.results.plotly_js import plotly_source
-from sigstudy.runs.gaps import gaps_in
+from sigstudy.runs.gaps import Gaps, gaps_in
 from sigstudy.runs.kinds import RUN_KINDS
 from sigstudy.runs.models import Run
 from sigstudy.studies.models import Study
 
 
 def render_report(study: Study, runs: list[Run], extras: Extras) -> str:
+    sections = [import_string(RUN_KINDS[run.kind].report_section)(run, extras) for run in runs]
+    return render_sections(study, runs, sections, gaps_in(study, runs))
+
+
+def render_sections(study: Study, runs: list[Run], sections: list[str], gaps: Gaps | None = None) -> str:
+    """It reads no database, so the study and the runs need not be stored."""
     static: Path = settings.PACKAGE_DIR / "static" / "sigstudy"
     styles = [static / name for name in ("base.css", "components.css", "report.css")]
     context = {
         "study": study,
-        "sections": [import_string(RUN_KINDS[run.kind].report_section)(run, extras) for run in runs],
+        "sections": sections,
         "runs": runs,
-        "gaps": gaps_in(study, runs),
+        "gaps": gaps,
         "version": __version__,
         "now": timezone.now(),
         "styles": [path.read_text(encoding="utf-8") for path in styles],

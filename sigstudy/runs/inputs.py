@@ -28,17 +28,21 @@ def record_inputs(run: Run, table: pd.DataFrame) -> None:
 def amend_inputs(run: Run, table: pd.DataFrame) -> None:
     """Replaces the record, once a later stage has found more reasons to leave a signature out."""
     save_table(run, INPUTS, table)
-    used = table.loc[table.left_out == "", ["subject_id", "session_id"]]
+    run.inputs = count_inputs(table, run.inputs["left_out"].get(WITHDRAWN, 0))
+    run.save(update_fields=["inputs"])
+
+
+def count_inputs(table: pd.DataFrame, withdrawn: int = 0) -> dict[str, object]:
+    used = table.loc[table.left_out == "", ["subject", "session"]]
     # Without the user's own words, which may identify someone.
     reasons = table.left_out[table.left_out != ""].map(lambda reason: reason.partition(":")[0])
-    left_out = reasons.value_counts().to_dict() | {WITHDRAWN: run.inputs["left_out"].get(WITHDRAWN)}
-    run.inputs = {
-        "subjects": used.subject_id.nunique(),
-        "sessions": used.session_id.nunique(),
+    left_out = reasons.value_counts().to_dict() | {WITHDRAWN: withdrawn}
+    return {
+        "subjects": used.subject.nunique(),
+        "sessions": len(used.drop_duplicates()),
         "signatures": len(used),
         "left_out": {reason: int(count) for reason, count in left_out.items() if count},
     }
-    run.save(update_fields=["inputs"])
 
 
 def recorded_dataset(run: Run) -> Dataset:

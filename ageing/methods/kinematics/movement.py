@@ -87,7 +87,7 @@ class Movement:
 
     @cached_property
     def _cutoff_hz(self) -> float | None:
-        return None if self._raw is None else natural_cutoff(self._raw)
+        return None if self._raw is None else natural_cutoff(self._raw).cutoff_hz
 
     @cached_property
     def _flow(self) -> Flow | None:

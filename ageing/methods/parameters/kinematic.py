@@ -7,7 +7,6 @@ from ageing.methods.parameters.record import LENGTH_UNIT, Cause, Family, Leak, P
 if TYPE_CHECKING:
     from ageing.methods.kinematics.movement import Movement
 
-_TRACING = "In slow tracing, such as a spiral, slowing alone raises it."
 _OWN_RHYTHM = "Quick writing has its own rhythm at 3–12 Hz, so a change of tempo alone moves it."
 
 KINEMATIC: "dict[str, Parameter[Movement]]" = {
@@ -27,6 +26,7 @@ KINEMATIC: "dict[str, Parameter[Movement]]" = {
         "Share of the duration for which the pen is lifted.",
         Family.TEMPO,
         lambda pen: pen.in_air_time / pen.signature.duration,
+        resolution=0.025,
     ),
     "mean_speed": Parameter(
         "Mean speed",
@@ -99,8 +99,10 @@ KINEMATIC: "dict[str, Parameter[Movement]]" = {
         "on a log scale where higher is less smooth.",
         Family.FLUENCY,
         lambda pen: pen.of_flow(lambda flow: flow.log_jerk),
-        caution=f"It also rises when more is written without lifting the pen. {_TRACING}",
+        caution="It also rises when more is written without lifting the pen.",
         logarithmic=True,
+        resolution=0.03,
+        leaks=(Leak(Cause.FIXED_FILTER, 0, 2.5),),
     ),
     "speed_peaks": Parameter(
         "Speed peaks",
@@ -108,7 +110,7 @@ KINEMATIC: "dict[str, Parameter[Movement]]" = {
         "How often the pen speeds up and slows down again between landing and lifting.",
         Family.FLUENCY,
         lambda pen: pen.of_flow(lambda flow: flow.peaks_per_pen_stroke),
-        caution=_TRACING,
+        leaks=(Leak(Cause.FIXED_FILTER, 0, 1.3),),
     ),
     "pen_lifts": Parameter(
         "Pen lifts",
@@ -124,7 +126,8 @@ KINEMATIC: "dict[str, Parameter[Movement]]" = {
         "for longer in slower writing.",
         Family.FLUENCY,
         lambda pen: pen.of_flow(lambda flow: flow.pauses),
-        caution=f"Signatures have so few that the count hardly repeats. {_TRACING}",
+        caution="Signatures have so few that the count hardly repeats.",
+        leaks=(Leak(Cause.FIXED_FILTER, 0, 1.5),),
     ),
     "tremor_power": Parameter(
         "Tremor power",
@@ -136,7 +139,7 @@ KINEMATIC: "dict[str, Parameter[Movement]]" = {
         caution=f"{_OWN_RHYTHM} It shows tremor only in slow drawing, such as a spiral.",
         logarithmic=True,
         resolution=0.1,
-        leak=Leak(Cause.DURATION, -15, 0),
+        leaks=(Leak(Cause.DURATION, -32, 0),),
     ),
     "tremor_frequency": Parameter(
         "Tremor frequency",

@@ -15,7 +15,7 @@ LOGNORMAL: "dict[str, Parameter[Strokes]]" = {
         Family.SHAPE,
         lambda fit: fit.length.mean() / fit.length.max(),
         resolution=0.02,
-        leak=Leak(Cause.OVERLAP, -0.55, 0.45),
+        leaks=(Leak(Cause.OVERLAP, -0.55, 0.45), Leak(Cause.FIXED_FILTER, -0.5, 0)),
     ),
     "delta_t0": Parameter(
         "Δt0",
@@ -23,7 +23,7 @@ LOGNORMAL: "dict[str, Parameter[Strokes]]" = {
         "Mean time between the commands of successive strokes.",
         Family.TEMPO,
         lambda fit: fit.command_interval,
-        leak=Leak(Cause.OVERLAP, 0, 1.05),
+        leaks=(Leak(Cause.OVERLAP, 0, 1.05),),
     ),
     "mu": Parameter(
         "μ",
@@ -32,7 +32,7 @@ LOGNORMAL: "dict[str, Parameter[Strokes]]" = {
         Family.SHAPE,
         lambda fit: fit.mu.mean(),
         logarithmic=True,
-        leak=Leak(Cause.RESPONSE, 0, 0.8),
+        leaks=(Leak(Cause.RESPONSE, 0, 0.8),),
     ),
     "sigma": Parameter(
         "σ",
@@ -41,7 +41,7 @@ LOGNORMAL: "dict[str, Parameter[Strokes]]" = {
         Family.SHAPE,
         lambda fit: fit.sigma.mean(),
         resolution=0.015,
-        leak=Leak(Cause.DELAY, -0.2, 1.0),
+        leaks=(Leak(Cause.DELAY, -0.2, 1.0), Leak(Cause.FIXED_FILTER, -0.15, 0.7)),
     ),
     "stroke_width": Parameter(
         "Stroke width",
@@ -59,7 +59,7 @@ LOGNORMAL: "dict[str, Parameter[Strokes]]" = {
         lambda fit: fit.mean_direction(fit.theta_s),
         circular=True,
         resolution=0.02,
-        leak=Leak(Cause.OVERLAP, -0.55, 0.35),
+        leaks=(Leak(Cause.OVERLAP, -0.55, 0.35), Leak(Cause.FIXED_FILTER, -0.4, 0.4)),
     ),
     "theta_f": Parameter(
         "θf",
@@ -69,7 +69,7 @@ LOGNORMAL: "dict[str, Parameter[Strokes]]" = {
         lambda fit: fit.mean_direction(fit.theta_e),
         circular=True,
         resolution=0.02,
-        leak=Leak(Cause.OVERLAP, -0.6, 0.75),
+        leaks=(Leak(Cause.OVERLAP, -0.6, 0.75), Leak(Cause.FIXED_FILTER, -0.5, 0.4)),
     ),
     "n_strokes": Parameter(
         "N",
@@ -78,7 +78,7 @@ LOGNORMAL: "dict[str, Parameter[Strokes]]" = {
         Family.FLUENCY,
         lambda fit: fit.count,
         resolution=0.02,
-        leak=Leak(Cause.OVERLAP, -0.95, 0),
+        leaks=(Leak(Cause.OVERLAP, -0.95, 0), Leak(Cause.FIXED_FILTER, 0, 1.2)),
     ),
     "snr_db": Parameter(
         "SNR",
@@ -97,7 +97,7 @@ LOGNORMAL: "dict[str, Parameter[Strokes]]" = {
         lambda fit: fit.result.snr_db / fit.count,
         caution="It mostly repeats 1/N.",
         resolution=0.02,
-        leak=Leak(Cause.OVERLAP, 0, 1.05),
+        leaks=(Leak(Cause.OVERLAP, 0, 1.05), Leak(Cause.FIXED_FILTER, -1.2, 0)),
     ),
     "snr_budget_db": Parameter(
         "SNR at fixed budget",
@@ -107,7 +107,7 @@ LOGNORMAL: "dict[str, Parameter[Strokes]]" = {
         lambda fit: fit.result.snr_budget_db,
         logarithmic=True,
         resolution=0.3,
-        leak=Leak(Cause.OVERLAP, -18, 0),
+        leaks=(Leak(Cause.OVERLAP, -18, 0), Leak(Cause.FIXED_FILTER, -2, 1)),
     ),
     "strokes_per_s": Parameter(
         "Strokes per second",
@@ -115,7 +115,7 @@ LOGNORMAL: "dict[str, Parameter[Strokes]]" = {
         "Strokes per second of pen-down time.",
         Family.TEMPO,
         lambda fit: fit.count / (fit.signature.duration - fit.signature.in_air_time),
-        leak=Leak(Cause.OVERLAP, -1.3, 0),
+        leaks=(Leak(Cause.OVERLAP, -1.3, 0),),
     ),
     "peak_interval": Parameter(
         "Peak interval",
@@ -123,6 +123,6 @@ LOGNORMAL: "dict[str, Parameter[Strokes]]" = {
         "Mean time between successive strokes' speed peaks, without pauses.",
         Family.TEMPO,
         lambda fit: fit.peak_interval,
-        leak=Leak(Cause.OVERLAP, 0, 1.05),
+        leaks=(Leak(Cause.OVERLAP, 0, 1.05),),
     ),
 }

@@ -32,10 +32,11 @@ class Cause(Enum):
     DELAY = auto()  # e^μ over peak interval
     RESPONSE = auto()  # σ
     DURATION = auto()
+    FIXED_FILTER = auto()  # duration, where the filter does not follow the tempo: in tracing, or by choice
 
 
 class Leak(NamedTuple):
-    """The range of a measure's false change for each unit of its cause, from `benchmarks/planted.py`."""
+    """The range of a measure's false change for each unit of its cause."""
 
     cause: Cause
     low: float
@@ -56,7 +57,7 @@ class Parameter(Generic[Source]):
     logarithmic: bool = False
     # These two are in the measure's unit if it is logarithmic or circular, and otherwise shares of its mean.
     resolution: float = 0.01  # the most that recording a movement anew, slower or smaller, moves the mean
-    leak: Leak | None = None
+    leaks: tuple[Leak, ...] = ()
 
     def yardstick(self, mean: float) -> float:
         return 1.0 if self.logarithmic or self.circular else abs(mean)

@@ -1,25 +1,30 @@
-"""Plain statements of where the equipment changes together with time or age, and so can imitate ageing.
+"""Where the equipment changes together with time, age or a variable, and so can imitate it.
 
 Sampling rates are compared with each other, and never sorted into classes: a class either chains rates that
 lie far apart, or has a border that parts two which lie close.
 """
 
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.special import betaincinv
 
 from ageing.methods.parameters.record import LENGTH_UNIT
+from ageing.methods.statistics.comparisons import Comparison
 from ageing.methods.statistics.inference import NEGLIGIBLE, Floats
+from ageing.methods.statistics.options import ALPHA
 
 FACTORS = {"device": "device", "rate": "sampling rate", "unit": "unit"}
-COLUMNS = ["with", "factor", "session", "statement"]
+COLUMN_OF = {"device": "device", "rate": "rate_hz", "unit": "unit"}
+COLUMNS = ["with", "variable", "factor", "session", "statement"]
 # Clocks jitter, so two rates differ only when one is more than this many times the other.
 _RATE_RATIO = 1.1
-# The share of a group that must differ in equipment, and the share of age's variance that it must explain.
+# The share of a group that must differ in equipment, and of a number's variance that it must explain.
 _GROUP_IMBALANCE = 0.25
-_AGE_EXPLAINED = 0.1
+_EXPLAINED = 0.1
 
 
 class _Factor:
@@ -76,7 +81,9 @@ def _share(shares: Floats, start: NDArray[np.intp], stop: NDArray[np.intp]) -> F
     return below[stop] - below[start]
 
 
-def find_confounds(visits: pd.DataFrame, changes: pd.DataFrame, grouped: pd.DataFrame) -> pd.DataFrame:
+def find_confounds(
+    visits: pd.DataFrame, changes: pd.DataFrame, grouped: pd.DataFrame, comparisons: Sequence[Comparison]
+) -> pd.DataFrame:
     factors = {
         "device": _Factor(FACTORS["device"], visits.device.where(visits.device != "")),
         "rate": _Rates(FACTORS["rate"], visits.rate_hz),
@@ -86,9 +93,18 @@ def find_confounds(visits: pd.DataFrame, changes: pd.DataFrame, grouped: pd.Data
     for key, factor in factors.items():
         if factor.alike.all():
             continue
-        rows += [("time", key, wave, text) for wave, text in _with_time(factor, visits, changes)]
-        rows += [("group", key, "", text) for text in _with_group(factor, grouped)]
-        rows += [("age", key, "", text) for text in _with_age(factor, visits)]
+        rows += [("time", "", key, wave, text) for wave, text in _with_time(factor, visits, changes)]
+        rows += [
+            ("group", "", key, "", text) for text in _with_group(factor, grouped, grouped.group, "ages ")
+        ]
+        rows += [("age", "", key, "", text) for text in _with_number(factor, visits, visits.age, "age")]
+        for each in (each for each in comparisons if COLUMN_OF[key] != each.name):
+            found = (
+                _with_number(factor, each.visits, each.values[each.visits.index], each.name)
+                if each.is_number
+                else _with_group(factor, each.visits, each.visits.own)
+            )
+            rows += [("variable", each.name, key, "", text) for text in found]
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
@@ -118,10 +134,10 @@ def _with_time(factor: _Factor, visits: pd.DataFrame, changes: pd.DataFrame) -> 
     return statements
 
 
-def _with_group(factor: _Factor, grouped: pd.DataFrame) -> list[str]:
+def _with_group(factor: _Factor, grouped: pd.DataFrame, group_of: pd.Series, prefix: str = "") -> list[str]:
     weight = 1 / grouped.subject.map(grouped.subject.value_counts())
     shares = {}
-    for group, used in factor.used.groupby(grouped.group):
+    for group, used in factor.used.groupby(group_of):
         counts = np.bincount(used, weight[used.index], len(factor.values))
         shares[group] = counts / counts.sum()
     statements = []
@@ -129,27 +145,32 @@ def _with_group(factor: _Factor, grouped: pd.DataFrame) -> list[str]:
         unmatched, value, of_one, of_other = factor.imbalance(shares[one], shares[other])
         if round(unmatched, 9) >= _GROUP_IMBALANCE:
             statements.append(
-                f"The {factor.name} differs between groups: {value} for {of_one:.0%} of ages {one} "
-                f"but {of_other:.0%} of ages {other}."
+                f"The {factor.name} differs between groups: {value} for {of_one:.0%} of {prefix}{one} "
+                f"but {of_other:.0%} of {prefix}{other}."
             )
     return statements
 
 
-def _with_age(factor: _Factor, visits: pd.DataFrame) -> list[str]:
-    """By how much of age's variance lies between the mean ages of those who used much the same."""
-    seen = visits[["subject", "age"]].assign(used=factor.used).dropna()
+def _with_number(factor: _Factor, visits: pd.DataFrame, number: pd.Series, name: str) -> list[str]:
+    """By how much of its variance lies between the means of those who used much the same, beyond chance."""
+    seen = visits[["subject"]].assign(number=number, used=factor.used).dropna()
     if seen.empty:
         return []
-    seen["weight"] = 1 / seen.subject.map(seen.subject.value_counts())
+    weight = 1 / seen.subject.map(seen.subject.value_counts())
     present, used = np.unique(seen.used.to_numpy(int), return_inverse=True)
     near, differ = factor.near[np.ix_(present, present)], ~factor.alike[np.ix_(present, present)]
-    mean = near @ np.bincount(used, seen.weight * seen.age) / (near @ np.bincount(used, seen.weight))
-    explained, total = (np.cov(ages, aweights=seen.weight, ddof=0) for ages in (mean[used], seen.age))
-    if not differ.any() or explained <= _AGE_EXPLAINED * total + NEGLIGIBLE:
+    neighbours = near @ np.bincount(used, weight)
+    mean = near @ np.bincount(used, weight * seen.number) / neighbours
+    explained, total = (np.cov(each, aweights=weight, ddof=0) for each in (mean[used], seen.number))
+    # Many small neighbourhoods explain much by chance, as many classes would.
+    classes, subjects = (weight / neighbours[used]).sum(), weight.sum()
+    by_chance = betaincinv(max(classes - 1, 1) / 2, max(subjects - classes, 1e-3) / 2, 1 - ALPHA)
+    if not differ.any() or explained <= max(_EXPLAINED, by_chance) * total + NEGLIGIBLE:
         return []
     gaps = np.where(differ, mean - mean[:, None], -np.inf)
-    young, old = np.unravel_index(gaps.argmax(), gaps.shape)
+    low, high = np.unravel_index(gaps.argmax(), gaps.shape)
+    lower, higher = (f"{mean[end]:.0f}" if name == "age" else f"{mean[end]:.3g}" for end in (low, high))
     return [
-        f"The {factor.name} goes with age: subjects average {mean[young]:.0f} years with "
-        f"{factor.label(present[young])} but {mean[old]:.0f} with {factor.label(present[old])}."
+        f"The {factor.name} goes with {name}: subjects average {lower}{' years' * (name == 'age')} with "
+        f"{factor.label(present[low])} but {higher} with {factor.label(present[high])}."
     ]

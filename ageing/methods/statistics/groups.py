@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pandas as pd
@@ -19,9 +19,32 @@ from ageing.methods.statistics.inference import (
     too_few,
     untested,
 )
-from ageing.methods.statistics.options import MIN_PER_GROUP, AgeGroup
+from ageing.methods.statistics.options import DEFAULT_GROUPS, MIN_PER_GROUP, AgeGroup
 
+_ENOUGH_FOR_THIRDS = 45
 SAME_AGE = "The subjects' ages are too much alike to show a trend."
+
+
+def fitting_groups(recordings: pd.DataFrame, groups: tuple[AgeGroup, ...]) -> tuple[AgeGroup, ...]:
+    """Where the paper's groups lack subjects, the cohort's halves by age, or its thirds if it is large.
+
+    They follow from the ages alone, so they can't favour any result.
+    """
+    ages = np.sort(recordings.groupby("subject").age.min().dropna().to_numpy() // 1).astype(int)
+
+    def smallest(candidates: Sequence[AgeGroup]) -> int:
+        return min(((group.youngest <= ages) & (ages <= group.oldest)).sum() for group in candidates)
+
+    if groups != DEFAULT_GROUPS or smallest(groups) >= MIN_PER_GROUP:
+        return groups
+    years, below = np.unique(ages, return_index=True)
+    for parts in (3, 2)[len(ages) < _ENOUGH_FOR_THIRDS :] if len(years) > 1 else ():
+        cuts = {years[1:][np.abs(below[1:] - len(ages) * part / parts).argmin()] for part in range(1, parts)}
+        starts = [years[0], *sorted(cuts), int(recordings.age.max()) + 1]
+        fitted = tuple(AgeGroup(int(start), int(stop) - 1) for start, stop in pairwise(starts))
+        if smallest(fitted) >= MIN_PER_GROUP:
+            return fitted
+    return groups
 
 
 def grouped_visits(visits: pd.DataFrame, groups: Sequence[AgeGroup]) -> pd.DataFrame:
@@ -32,11 +55,11 @@ def grouped_visits(visits: pd.DataFrame, groups: Sequence[AgeGroup]) -> pd.DataF
     return labelled[labelled.group == labelled.groupby("subject").group.transform("first")]
 
 
-def summarise_subjects(visits: pd.DataFrame) -> pd.DataFrame:
+def summarise_subjects(visits: pd.DataFrame, *, with_group: bool = False) -> pd.DataFrame:
     """One row per subject: the mean over their visits of the age and of each parameter."""
     by_subject = visits.groupby("subject")
     subjects = pd.DataFrame({"age": by_subject.age.mean(), "signatures": by_subject.signatures.sum()})
-    if "group" in visits:
+    if with_group:
         subjects.insert(0, "group", by_subject.group.first())
     return subjects.join(unrolled(means(visits, visits.subject.to_numpy()))).reset_index()
 

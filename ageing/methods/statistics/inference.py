@@ -19,6 +19,7 @@ COLUMNS = ["n", "estimate", "ci_low", "ci_high", "p_adjusted", "p", "effect_size
 # Below this, a spread is rounding error; every parameter is many orders of magnitude larger.
 NEGLIGIBLE = 1e-10
 NEGLIGIBLE_CHANGE = "Recording the same movement at another tempo or size can move it this far."
+PRIMARY, EXPLORATORY = "primary", "exploratory"  # the families of tests
 NO_VARIATION = "The same for every subject, so there is nothing to test."
 
 
@@ -80,18 +81,19 @@ def _as_shown(row: Row) -> Row:
 
 
 def correct(tables: Sequence[pd.DataFrame]) -> None:
-    """Fill `p_adjusted` and `finding` by Holm–Šidák, with all the tables as one family."""
+    """Fill `p_adjusted` and `finding` by Holm–Šidák, over all the tables' tests of each `family`."""
     from statsmodels.stats.multitest import multipletests  # slow to import, and fitting need not wait for it
 
-    p = np.concatenate([table.p.to_numpy() for table in tables])
-    tested = ~np.isnan(p)
-    if tested.any():
-        with np.errstate(divide="ignore"):  # p = 1 takes the logarithm of 0 on its way to 1
-            p[tested] = multipletests(p[tested], method="holm-sidak")[1]
-    ends = np.cumsum([len(table) for table in tables])
-    for table, adjusted in zip(tables, np.split(p, ends[:-1]), strict=True):
+    p, family = (np.concatenate([table[name].to_numpy() for table in tables]) for name in ("p", "family"))
+    p, size = p.astype(float), np.zeros(len(p))
+    for name in (PRIMARY, EXPLORATORY):
+        if (tested := (family == name) & ~np.isnan(p)).any():
+            with np.errstate(divide="ignore"):  # p = 1 takes the logarithm of 0 on its way to 1
+                p[tested], size[tested] = multipletests(p[tested], method="holm-sidak")[1], tested.sum()
+    ends = np.cumsum([len(table) for table in tables])[:-1]
+    for table, adjusted, tests in zip(tables, np.split(p, ends), np.split(size, ends), strict=True):
         table["p_adjusted"] = adjusted
         table["finding"] = (adjusted < ALPHA) & (table.withheld != NEGLIGIBLE_CHANGE)
         # A reason stays only where it cost a finding.
-        plainly_found = (table.p_plain * tested.sum() < ALPHA) | (adjusted < ALPHA)
+        plainly_found = (table.p_plain * tests < ALPHA) | (adjusted < ALPHA)
         table["withheld"] = table.withheld.where(plainly_found & ~table.finding, "")

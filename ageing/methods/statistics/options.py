@@ -28,10 +28,13 @@ DEFAULT_GROUPS = (AgeGroup(18, 21), AgeGroup(59, 72))
 
 @dataclass(frozen=True)
 class Options:
-    """An empty or missing filter lets everyone through. The age filter reads the age at the first session."""
+    """An empty or missing filter lets everyone through. The age filter reads the age at the first session.
+
+    Variables go by name: any column of a subject or session table, or age, sex, hand, device and rate_hz.
+    """
 
     baseline: str = ""
-    groups: tuple[AgeGroup, ...] = DEFAULT_GROUPS
+    groups: tuple[AgeGroup, ...] = DEFAULT_GROUPS  # where the default ones don't fit, others are chosen
     sex: str = ""
     hand: str = ""
     device: str = ""
@@ -39,3 +42,15 @@ class Options:
     max_age: int | None = None
     include_poor_fits: bool = False
     seed: int = 0
+    task: str = ""  # empty for each task in turn
+    compare: tuple[str, ...] = ()  # variables whose groups are compared, or that measures may go with
+    reference: str = ""  # the level that the others are compared with
+    adjust: tuple[str, ...] = ()  # covariates
+    where: tuple[str, ...] = ()  # conditions on variables, such as "site = A" or "moca >= 26"
+    primary: tuple[str, ...] = ()  # measures, as "mean_speed" or "spiral: mean_speed"
+
+    def __post_init__(self) -> None:
+        for name in ("compare", "adjust", "where", "primary"):
+            given = getattr(self, name) or ()
+            listed = [given] if isinstance(given, str) else given
+            object.__setattr__(self, name, tuple(dict.fromkeys(listed)))

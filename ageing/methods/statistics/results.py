@@ -1,18 +1,59 @@
 """A finished ageing analysis, which is its tables and nothing else."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import pandas as pd
 
-from ageing.methods.parameters import PARAMETERS, Scale
+from ageing.methods.parameters import PARAMETERS, Parameter, Scale, defined_in
+from ageing.methods.settings import EXTRACTOR_VERSION
 from ageing.methods.statistics.angles import keys_in
+from ageing.methods.statistics.comparisons import BETWEEN, RATES, WITHIN
 from ageing.methods.statistics.drift import returning
 from ageing.methods.statistics.eligibility import Pool
+from ageing.methods.statistics.leaks import measured_here
+from ageing.methods.statistics.options import AgeGroup
 from ageing.methods.statistics.reliability import hardly_repeating
+from sigstudy.pen.tasks import SIGNATURE
 
-TESTS = ("drift", "slopes", "variability", "age_groups", "age_trends", "age_estimation", "within_session")
+TESTS = (
+    "drift",
+    "slopes",
+    "variability",
+    "age_groups",
+    "age_trends",
+    "age_estimation",
+    "within_session",
+    BETWEEN,
+    RATES,
+    WITHIN,
+)
+OTHER_TASK = "another task"  # why a recording is left out
+
+
+class _TaskTables(Mapping[str, pd.DataFrame]):
+    """One task's rows of each table. A table without tasks is the same for all."""
+
+    def __init__(self, tables: Mapping[str, pd.DataFrame], task: str) -> None:
+        self._tables, self._task = tables, task
+        self._taken: dict[str, pd.DataFrame] = {}
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if name not in self._taken:
+            table = self._tables[name]
+            others = "task" in table and (table.task != self._task).any()
+            self._taken[name] = table[table.task == self._task].reset_index(drop=True) if others else table
+        return self._taken[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._tables
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tables)
+
+    def __len__(self) -> int:
+        return len(self._tables)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +64,7 @@ class Analysis:
     """
 
     tables: Mapping[str, pd.DataFrame] = field(repr=False)
+    whole: "Analysis | None" = field(default=None, repr=False)  # of which this is one task
 
     @property
     def tests(self) -> dict[str, pd.DataFrame]:
@@ -32,6 +74,31 @@ class Analysis:
     @property
     def family_size(self) -> int:
         return sum(int(table.p.notna().sum()) for table in self.tests.values())
+
+    @cached_property
+    def tasks(self) -> list[str]:
+        """Those analysed. The properties below describe the only one, so take `of_task` first."""
+        return list(self.tables["flow"].task.unique()) if "flow" in self.tables else [SIGNATURE]
+
+    def of_task(self, task: str) -> "Analysis":
+        return Analysis(_TaskTables(self.tables, task), self)
+
+    @property
+    def all_inputs(self) -> pd.DataFrame:
+        """Of every task."""
+        return (self.whole or self).tables["inputs"]
+
+    def parameter(self, key: str) -> Parameter:
+        """As it was defined when the analysis was made."""
+        return defined_in(EXTRACTOR_VERSION if measured_here(self.tables["sessions"]) else 0, key)
+
+    @cached_property
+    def age_groups(self) -> tuple[AgeGroup, ...] | None:
+        """None for an analysis that did not record them, which used those asked for."""
+        bounds = self.tables.get("age_group_bounds")
+        return (
+            None if bounds is None else tuple(map(AgeGroup, bounds.youngest.tolist(), bounds.oldest.tolist()))
+        )
 
     @cached_property
     def baseline(self) -> str:
@@ -62,7 +129,10 @@ class Analysis:
     def pools(self) -> dict[str, Pool]:
         """For each measure that depends on the equipment, the recordings that it is analysed in."""
         if "comparable" in self.tables:
-            return {row[0]: Pool(*row) for row in self.tables["comparable"].itertuples(index=False)}
+            return {
+                row[0]: Pool(*row)
+                for row in self.tables["comparable"][list(Pool._fields)].to_numpy().tolist()
+            }
         # An analysis without that table kept the commonest unit, on any device.
         inputs = self.tables["inputs"]
         units = inputs.unit[inputs.left_out == ""]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-_IDENTITY = ["test", "parameter", "contrast"]
+_IDENTITY = ["task", "test", "parameter", "contrast"]
 _RESULTS = ["n", "estimate", "ci_low", "ci_high", "p_adjusted", "finding"]
 
 
@@ -44,6 +44,12 @@ def _stack(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def _contrast(row: dict[str, str]) -> str:
+    if "variable" in row:
+        return (
+            f"{row['variable']} {row['level']} against {row['reference']}"
+            if row["level"]
+            else row["variable"]
+        )
     if "session" in row:
         return f"{row['session']} against {row['baseline']}"
     return f"{row['older']} against {row['younger']}" if "older" in row else row.get("spread", "")

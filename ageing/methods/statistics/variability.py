@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ageing.methods.statistics.angles import ANGLES, deviations, keys_in, means_by
-from ageing.methods.statistics.drift import mostly_dated
+from ageing.methods.parameters import PARAMETERS, Parameter
+from ageing.methods.statistics.angles import deviations, keys_in, means_by
+from ageing.methods.statistics.covariates import time_of
 from ageing.methods.statistics.inference import (
     NEGLIGIBLE,
     Floats,
@@ -25,11 +26,11 @@ from ageing.methods.statistics.inference import (
     untested,
 )
 from ageing.methods.statistics.options import MIN_PER_GROUP
+from ageing.methods.statistics.regression import Labels
 
 BETWEEN, WITHIN = "between subjects", "within sessions"
 NEEDS_THREE_SESSIONS = "The spread between subjects needs two sessions besides the baseline."
 NEEDS_REPEATS = "The spread within sessions needs two signatures in a session."
-Labels = NDArray[np.intp]
 
 
 class _Visits(NamedTuple):
@@ -52,11 +53,11 @@ def variability_tests(signatures: pd.DataFrame, followed: pd.DataFrame, baseline
 
     `signatures` are in order of signing, visit after visit.
     """
-    dated, wave = mostly_dated(followed), followed.wave.cat.remove_unused_categories().cat.codes.to_numpy()
+    (time, per), wave = time_of(followed), followed.wave.cat.remove_unused_categories().cat.codes.to_numpy()
     subject = pd.factorize(followed.subject)[0]
     at_baseline, start = np.flatnonzero(followed.wave == baseline), np.full(len(followed), -1)
     start[subject[at_baseline]] = at_baseline
-    visits = _Visits(subject, wave, followed.years.to_numpy() if dated else wave * 1.0, start[subject])
+    visits = _Visits(subject, wave, time, start[subject])
     visit = followed.index.get_indexer(signatures.visit)
     timed = np.append(~np.isnan(visits.time), False)[visit]
     lacking = {
@@ -77,15 +78,16 @@ def variability_tests(signatures: pd.DataFrame, followed: pd.DataFrame, baseline
             test = (
                 untested(0, lacking[name])
                 if lacking[name]
-                else _test(spread, visits, visit[equal[name]], values[equal[name]], key in ANGLES)
+                else _test(spread, visits, visit[equal[name]], values[equal[name]], PARAMETERS[key])
             )
-            rows.append({"parameter": key, "spread": name, "per": "year" if dated else "session", **test})
+            rows.append({"parameter": key, "spread": name, "per": per, **test})
     return result_table(rows, ["parameter", "spread"], ["per", "mean_spread"])
 
 
-def _test(spread: _Spread, visits: _Visits, visit: Labels, values: Floats, circular: bool) -> Row:
+def _test(spread: _Spread, visits: _Visits, visit: Labels, values: Floats, parameter: Parameter) -> Row:
+    circular = parameter.circular
     test = _slope_test(visits.subject, *spread.measure(visits, visit, values, circular), spread.who)
-    if "p" not in test or circular or values.min() < 0:
+    if "p" not in test or circular or parameter.logarithmic or values.min() < 0:
         return test
     # Where everyone slows by a tenth, the spread of durations grows by a tenth, and that is only the drift.
     # So the spread of logarithms must change too, and the same way.

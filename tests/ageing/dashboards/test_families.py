@@ -12,7 +12,7 @@ from ageing.methods.statistics.analysis import analyse
 from ageing.methods.statistics.options import Options
 from ageing.pages.families import FIGURE_1, FIGURE_2
 from ageing.report import report_section
-from ageing.results import Results
+from ageing.results import summary_of
 from ageing.runs import ANALYSIS, analysis_basis, as_choices
 from sigstudy.results.export import Extras
 from sigstudy.runs.inputs import amend_inputs
@@ -43,7 +43,7 @@ def run(analysis, client):
     home = Study.objects.create(name="Study")
     settings = as_choices(Options()) | analysis_basis(home)
     run = home.runs.create(kind=ANALYSIS, revision=0, settings=settings, state=Run.State.DONE)
-    run.summary, run.inputs = Results(run, analysis).summary(), {"left_out": {}}
+    run.summary, run.inputs = summary_of(run, analysis), {"left_out": {}}
     run.save()
     for name, table in analysis.tables.items():
         save_table(run, name, table)
@@ -73,7 +73,7 @@ def test_families_hold_every_measure_once_and_each_finding_leads_to_its_panel(cl
     assert sorted(key for own in shown.values() for key in own) == sorted(
         set(PARAMETERS) - {"spiral_spacing", "stroke_width"}
     )
-    assert "No analysed recording has these measures: Spiral spacing." in words(first.text)
+    assert "No analysed recording has these measures: Stroke width, Spiral spacing." in words(first.text)
 
     badges = [
         unescape(link).split("#") for link in re.findall(r'class="badge error" href="([^"]+)"', first.text)

@@ -17,7 +17,7 @@ from tests.factories import export, make_member, make_study, report
 
 pytestmark = pytest.mark.django_db
 
-PAGES = ["drift", "trajectories", "groups", "ages", "validity"]
+PAGES = ["drift", "trajectories", "groups", "ages", "compare", "people", "participants", "validity"]
 
 
 def url(name, study, *more):
@@ -34,7 +34,7 @@ def read_pages(client, study, query=""):
         response = client.get(url(name, study) + query)
         assert response.status_code == 200
         texts[name] = words(response.text)
-        assert not re.search(r"\b(nan|inf)\b|NaN", response.text)
+        assert not re.search(r"\b(nan|inf|NaN)\b", response.text)
     return texts
 
 

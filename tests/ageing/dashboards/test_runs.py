@@ -99,7 +99,7 @@ def test_the_codebook_gives_the_unit_that_sizes_are_in(client):
     study = open_study(client)
     analysed(study)
     codebook = pd.read_csv(io.StringIO(export(study, ink=True)["codebook.csv"]))
-    assert codebook.query("column in ['size', 'D']").unit.tolist() == ["mm"] * 6
+    assert codebook.query("column in ['size', 'D']").unit.tolist() == ["mm"] * 7
 
 
 def test_pages_are_drawn_again_from_the_tables_alone_even_once_a_measure_is_added(client, monkeypatch):

@@ -151,6 +151,8 @@ def test_movements_unlike_writing_get_an_honest_fit(points):
         (np.exp(9j * SECOND[:6]), "6 points of ink"),
         (NOISE, "noise"),
         (NOISE.cumsum(), "noise"),
+        (np.convolve(NOISE, [1, 4, 6, 4, 1]), "noise"),
+        (np.zeros(6), "6 points of ink"),
         ((-1.0) ** np.arange(100), "noise"),
         (SECOND > 0.5, "noise"),
     ],
@@ -177,9 +179,7 @@ def test_poor_fits_say_why(monkeypatch):
     assert stalled.flaw == f"The fit stopped at {stalled.snr_db:.2f} dB, short of the 25 dB target."
 
 
-@pytest.mark.parametrize(
-    "signature", [path(SECOND, SECOND * 0), path(SECOND[:5], SECOND[:5], [1, 0, 1, 0, 1])]
-)
+@pytest.mark.parametrize("signature", [path(SECOND, SECOND * 0), path(SECOND, SECOND, np.arange(100) % 2)])
 def test_a_pen_that_never_moves_is_refused(signature):
     with pytest.raises(FitError, match="does not move"):
         fit(signature)

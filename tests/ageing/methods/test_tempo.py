@@ -19,7 +19,7 @@ def means(signatures):
     return np.mean([[*strokes[:, 4:].mean(axis=0), len(strokes)] for strokes in fits], axis=0)
 
 
-@pytest.mark.parametrize("factor", [0.6, 1.1, 1.4])
+@pytest.mark.parametrize("factor", [0.6, 1.1, 1.4, 3])
 def test_in_real_signatures(svc2004_zip, factor):
     signatures = [e.signature for e in read_collection(svc2004_zip) if e.name.endswith("S14.TXT")]
     before, after = means(signatures), means([slowed(signature, factor) for signature in signatures])
@@ -39,7 +39,7 @@ def test_a_slow_spiral_keeps_its_tremor():
     time = np.arange(1200) / 100
     spiral = (20 + 25 * time) * np.exp(1.5j * time)
     result = fit(path(time, spiral + 3 * np.sin(2 * np.pi * 6 * time)))
-    assert not result.poor
+    assert (result.poor, result.cutoff_hz, result.follows_tempo) == (False, 10, False)
     rebuilt = model.velocity(result.strokes, time)[:, 0] - np.gradient(spiral.real, time)
     amplitude = 2 * np.abs(np.mean(rebuilt * np.exp(-12j * np.pi * time)))
     assert amplitude == pytest.approx(3 * 2 * np.pi * 6, rel=0.3)

@@ -12,13 +12,13 @@ from tests.ageing.statistics.tables import KEYS, TESTED, row, study
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-@pytest.mark.filterwarnings("ignore:divide by zero")  # statsmodels, at p = 1
 def test_every_test_of_the_analysis_is_corrected_in_one_family():
     table = study()
     analysis = analyse(table.assign(mu=table.mu + table.day / 365))
     tests = pd.concat(analysis.tests.values()).dropna(subset="p")
     assert analysis.family_size == len(tests) == len(TESTED) * 8 + 1
-    assert tests.p_adjusted.tolist() == pytest.approx(multipletests(tests.p, method="holm-sidak")[1])
+    with np.errstate(divide="ignore"):  # at p = 1
+        assert tests.p_adjusted.tolist() == pytest.approx(multipletests(tests.p, method="holm-sidak")[1])
     assert set(tests[tests.finding].parameter) == {"mu"}
 
 

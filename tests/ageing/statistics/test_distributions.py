@@ -17,12 +17,14 @@ def test_boxes_and_groups_have_the_quartiles_and_moments_of_their_subjects():
     box = row(tables["change_quartiles"], parameter="mu", session="S2")
     q1, q3 = changes.quantile([0.25, 0.75])
     inside = changes[changes.between(q1 - 1.5 * (q3 - q1), q3 + 1.5 * (q3 - q1))]
-    assert box["n":].tolist() == pytest.approx([20, inside.min(), q1, changes.median(), q3, inside.max()])
+    assert box["n":"upper_whisker"].tolist() == pytest.approx(
+        [20, inside.min(), q1, changes.median(), q3, inside.max()]
+    )
     assert box.upper_whisker < 1 < changes.max()
 
     expected = tables["age_group_subjects"].query("group == '18–21'").mu.describe()
     found = row(tables["age_group_summaries"], parameter="mu", group="18–21")
-    assert found["n":].tolist() == pytest.approx(
+    assert found["n":"q3"].tolist() == pytest.approx(
         expected[["count", "mean", "std", "25%", "50%", "75%"]].tolist()
     )
 

@@ -34,7 +34,7 @@ def test_a_measure_that_nobody_has_gets_an_empty_column_and_no_row():
     table = study()[["subject", "session", "day", "age", "mu", "duration", "size"]].assign(size=np.nan)
     analysis = analyse(table)
     assert analysis.keys == ["mu", "duration"]
-    assert list(analysis.tables["sessions"])[-len(KEYS) :] == KEYS
+    assert list(analysis.tables["sessions"])[-len(KEYS) - 1 :] == [*KEYS, "task"]
     for name, made in analysis.tables.items():
         assert set(made.get("parameter", ())) <= {"mu", "duration"}, name
 

@@ -77,7 +77,7 @@ def test_no_parameter_is_lost_to_another_ones_gaps():
     table = study()
     table.loc[table.subject == "P0", "delta_t0"] = np.nan  # a signature of one stroke has no interval
     for name, tests in analyse(table).tests.items():
-        if name != "age_estimation":
+        if name != "age_estimation" and "comparisons" not in name:
             assert dict(zip(tests.parameter, tests.n, strict=True)) == dict.fromkeys(KEYS, 12) | {
                 "delta_t0": 11
             }

@@ -5,18 +5,19 @@ import pytest
 from ageing.methods import analyse
 from ageing.methods.statistics.inference import NEGLIGIBLE_CHANGE
 
-USUAL = {"mu": -1.6, "sigma": 0.16, "peak_interval": 0.12, "n_strokes": 23.0, "size": 10.0}
+USUAL = {"mu": -1.6, "sigma": 0.16, "peak_interval": 0.12, "n_strokes": 23.0, "size": 10.0, "duration": 2.0}
 
 
-def changed(noise=0.01, **changes):
+def changed(noise=0.01, follows_tempo=1.0, **changes):
     """The tests of a study whose second session differs: by so much in μ, and by such shares otherwise."""
     rng = np.random.default_rng(0)
     table = pd.DataFrame({"subject": np.repeat(range(30), 2), "session": ["1", "2"] * 30})
     for key, usual in USUAL.items():
-        change = changes.get(key, 0) * (table.session == "2") + rng.normal(0, noise, len(table))
+        errors = rng.normal(0, noise, (30, 2))
+        change = changes.get(key, 0) * (table.session == "2") + (errors - errors.mean(axis=0)).ravel()
         table[key] = usual + change if key == "mu" else usual * np.exp(change)
     table["stroke_width"] = table.mu + np.log(table.sigma)
-    return analyse(table).tables["drift"].set_index("parameter")
+    return analyse(table.assign(follows_tempo=follows_tempo)).tables["drift"].set_index("parameter")
 
 
 @pytest.mark.parametrize(
@@ -27,7 +28,7 @@ def changed(noise=0.01, **changes):
         # What a fit makes of a change in μ alone, in σ alone, and of one that it can't split.
         ({"mu": 0.14, "sigma": 0.03, "peak_interval": 0.06, "n_strokes": -0.06}, {"mu", "stroke_width"}),
         ({"mu": 0.03, "sigma": 0.16, "peak_interval": 0.05, "n_strokes": -0.05}, {"sigma", "stroke_width"}),
-        ({"mu": 0.025, "sigma": 0.03}, {"stroke_width"}),
+        ({"mu": 0.05, "sigma": 0.055}, {"stroke_width"}),
         # Wider strokes can only lower N.
         ({"mu": 0.14, "n_strokes": 0.04}, {"mu", "stroke_width", "n_strokes"}),
     ],
@@ -50,3 +51,12 @@ def test_a_change_that_the_measure_cannot_resolve_is_no_finding():
     size = changed(noise=1e-4, size=0.002).loc["size"]
     assert (size.p_adjusted < 0.05, size.finding, size.withheld) == (True, False, NEGLIGIBLE_CHANGE)
     assert changed(noise=1e-4, size=0.02).finding["size"]
+    assert not changed(noise=1e-4, size=0.02, duration=0.4).finding["size"]
+
+
+def test_slowing_alone_explains_more_strokes_only_where_the_filter_is_fixed():
+    found = [
+        changed(follows_tempo=share, duration=0.2, n_strokes=0.2).loc["n_strokes"] for share in (1.0, 0.0)
+    ]
+    assert [test.finding for test in found] == [True, False]
+    assert found[1].withheld.startswith("Writing takes more time")

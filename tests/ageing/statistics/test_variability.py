@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from ageing.methods.parameters import PARAMETERS
 from ageing.methods.statistics.analysis import analyse
 from ageing.methods.statistics.angles import ANGLES, wrap
 from ageing.methods.statistics.options import Options
@@ -82,7 +83,8 @@ def everyone_drifts_alike_but_comes_when_they_like(table):
 
 
 def skewed_values_grow_in_proportion(table):
-    table[LINEAR] = np.exp(table[LINEAR] + table.day.to_numpy()[:, None] / 500)
+    positive = [key for key in LINEAR if not PARAMETERS[key].logarithmic]
+    table[positive] = np.exp(table[positive] + table.day.to_numpy()[:, None] / 500)
     return table
 
 
