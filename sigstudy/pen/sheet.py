@@ -42,7 +42,7 @@ class Sheet:
         line = start
         try:
             for cells in reader:
-                yield line + 1, [cell.strip() for cell in cells]
+                yield line + 1, [cell.strip().replace("\n", " ") for cell in cells]
                 # A quoted cell can span lines. Empty rows stand in for those, to keep rows and lines in step.
                 yield from ((spanned + 1, []) for spanned in range(line + 1, start + reader.line_num))
                 line = start + reader.line_num
@@ -101,7 +101,7 @@ def is_blank(cells: list[str]) -> bool:
 def _reader(lines: list[str], separator: str) -> "Reader":
     if separator == " ":
         lines = [line.strip() for line in lines]
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    return csv.reader((f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True)
 
 
 def _separator(lines: list[str], candidates: str) -> str:

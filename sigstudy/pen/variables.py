@@ -75,4 +75,4 @@ def name_for(heading: str) -> str:
 
 def level_key(text: str) -> str:
     """Equal for levels that differ only in case or spaces."""
-    return "".join(text.casefold().split())
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -184,6 +184,12 @@ def test_a_row_that_contradicts_another_is_refused(loaded):
     assert [(type(each), each.line) for each in dataset.problems] == [(Refused, 3)]
 
 
+def test_notes_are_put_together_and_a_row_of_units_is_passed_over(loaded):
+    dataset = loaded('subject,notes\nA,"came\nlate"\n', "subject,age,grip,notes\n,years,kg,\nA,70,31,tired\n")
+    assert (column(dataset, "notes")[0], column(dataset, "grip")[0]) == ("came late; tired", 31)
+    assert not dataset.problems
+
+
 def test_numbers_are_a_sex_only_if_the_heading_says_which(loaded):
     coded = loaded("subject,sex,age\nA,1,70\nB,2,71\n")
     assert (column(coded, "sex")[0], column(coded, "sex_code")[0], column(coded, "age")[0]) == ("", "1", 70)
@@ -242,6 +248,7 @@ def test_codes_that_are_told_apart_stay_apart(loaded):
 def test_a_recording_with_an_id_column_is_no_table():
     points = "".join(f"{i},{100 + 3 * i},{200 + i * i},500\n" for i in range(40))
     assert not is_side_table(f"id,a,b,c\n{points}".encode())
+    assert not is_side_table(f"id,a,b,trial\n{points}".encode())
     assert not is_side_table(f"Subject,P01\n{points}".encode())
 
 

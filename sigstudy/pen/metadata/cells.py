@@ -1,6 +1,7 @@
 """From a column's cells, as people type them, to a variable's kind and values."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
@@ -21,6 +22,7 @@ _DATE = re.compile(
     r"[0-9]{1,2}[-. ]+[A-Za-z]{3,9}[-., ]+[0-9]{2,4}|[A-Za-z]{3,9}\.? [0-9]{1,2},? [0-9]{4})(?:[ T][0-9].*)?"
 )
 _PACKED_DATE = re.compile(r"[1-5][0-9]{4}|(?:19|20)[0-9]{6}")  # a spreadsheet's count of days, or 20240305
+_OF_A_DATE = re.compile("date|datum|fecha|onset|birth|born|death|died", re.IGNORECASE)
 _GROUPING = re.compile(
     r"(?:sub)?(?:group|type|class)|grp|arm|cohort|site|cent(?:er|re)|diag|diagnos[ie]s|dx|condition|label|"
     r"category|status|treatment|medications?|disease|ethnicity|race|occupation|education|country|language"
@@ -57,7 +59,7 @@ def is_grouping(heading: str) -> bool:
 
 
 def is_date(cell: str, heading: str) -> bool:
-    return bool(_DATE.fullmatch(cell) or (_PACKED_DATE.fullmatch(cell) and "date" in heading.lower()))
+    return bool(_DATE.fullmatch(cell) or (_PACKED_DATE.fullmatch(cell) and _OF_A_DATE.search(heading)))
 
 
 def guess_kind(heading: str, cells: Counter[str]) -> Kind:
@@ -80,14 +82,15 @@ def guess_kind(heading: str, cells: Counter[str]) -> Kind:
     return Kind.CATEGORY if levels <= _MOST_LEVELS and (repeated or short) else Kind.TEXT
 
 
-def read_numbers(cells: Counter[str], comma_is_decimal: bool, keep_codes: bool) -> Values:
+def read_numbers(cells: Counter[str], comma_is_decimal: bool, told: bool, keep_codes: bool) -> Values:
+    """With `told`, someone has said that every comma and point marks decimals."""
     values = Values(Kind.NUMBER, {cell: number for cell in cells if (number := _number(cell))})
     _note_strays(values, cells, "a number")
-    commas = [cell for cell in values.by_cell if "," in cell]
+    commas = [cell for cell in values.by_cell if "," in cell and not told]
     doubtful = [cell for cell in values.by_cell if _MAYBE_THOUSANDS.fullmatch(cell)]
     if commas and not comma_is_decimal and {*commas} <= {*doubtful}:
         values.unclear = commas[0]
-    elif commas and not comma_is_decimal:
+    elif commas:
         values.unclear = next((cell for cell in doubtful if "." in cell), "")
     values.codes = _missing_codes({*values.by_cell.values()})
     if not keep_codes:
@@ -127,7 +130,7 @@ def read_levels(cells: Counter[str], known: Iterable[str], keep_codes: bool) -> 
 
 def _number(cell: str) -> str:
     """With a decimal point and no thousands marks. Empty for anything else."""
-    text = cell.replace("−", "-")
+    text = unicodedata.normalize("NFKC", cell).replace("−", "-")
     if not _NUMBER.fullmatch(text):
         if not _MAYBE_THOUSANDS.fullmatch(text) and (grouped := _THOUSANDS.fullmatch(text)):
             text = text.replace(grouped[1], "")

@@ -233,8 +233,8 @@ class _Reader:
     def _values(self, kind: Kind) -> reading.Values:
         tables = [each.table for each in self.sources]
         if kind == Kind.NUMBER:
-            decimal = bool(self.told) or all(table.comma_is_decimal for table in tables)
-            return reading.read_numbers(self.cells, decimal, self.kept)
+            decimal = all(table.comma_is_decimal for table in tables)
+            return reading.read_numbers(self.cells, decimal, bool(self.told), self.kept)
         if kind == Kind.DATE:
             orders: set[dates.Order] = {table.order for table in tables}
             return reading.read_dates(self.cells, orders.pop() if len(orders) == 1 else "")

@@ -22,7 +22,7 @@ from sigstudy.pen.metadata.session_labels import SessionLabels
 from sigstudy.pen.metadata.table_answers import TableAnswers
 from sigstudy.pen.metadata.tables import Table
 from sigstudy.pen.schedule import DAYS_PER_YEAR, days_in
-from sigstudy.pen.variables import SESSION, SUBJECT, Variable
+from sigstudy.pen.variables import LONGEST_TEXT, SESSION, SUBJECT, Kind, Variable
 
 Facts = dict[Key, dict[str, Value]]
 Values = dict[Key, dict[str, str]]
@@ -46,10 +46,12 @@ def enter_tables(
         except ValueError as error:
             entered.refused.append(Refused(str(error), line.row.line, line.table.name))
     given = {name for values in entering.said.values() for name in values}
+    # Whether a date or a text now varies would tell a sender who may not see it that they had guessed right.
+    unseen = {n: v for n, v in roster.variables.items() if not (may_overwrite or v.kind.analysable)}
     roster.declare([variable for name, variable in variables.items() if name in given])
     for column in entered.columns:
         if column["of"] and column["name"] in roster.variables:
-            column["of"] = roster.variables[column["name"]].of
+            column["of"] = unseen.get(column["name"], roster.variables[column["name"]]).of
 
 
 def _with_known_events(table: Table, sessions: SessionLabels, entered: Entered) -> Table:
@@ -121,7 +123,11 @@ class _Entering:
     def _check_agreement(self, values: Values) -> None:
         for key, own in values.items():
             for name, earlier in self.said[key].items():
-                if name in own and self._differ(name, own[name], earlier):
+                if name not in own or not self._differ(name, own[name], earlier):
+                    continue
+                if self.variables[name].kind == Kind.TEXT and len(earlier + own[name]) < LONGEST_TEXT - 2:
+                    own[name] = f"{earlier}; {own[name]}"  # two sheets may each have notes
+                else:
                     owner = SESSION if key.session else SUBJECT
                     raise ValueError(f"its {name} differs from an earlier row's for this {owner}")
 

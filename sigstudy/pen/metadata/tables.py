@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sigstudy.pen.errors import ReadError
-from sigstudy.pen.headings import columns_named
+from sigstudy.pen.headings import columns_named, is_units_row
 from sigstudy.pen.identity import Identity
 from sigstudy.pen.metadata import dates, redcap
 from sigstudy.pen.metadata.rows import Refused, Row, is_missing, parse_row
@@ -110,7 +110,8 @@ def _headers(data: bytes, top_only: bool = False) -> list[tuple[Sheet, int, dict
         rows = list(enumerate(map(meanings, sheet.top)))
         plain_ones = (row for row in rows if len(row[1]) > 1 and row[1].keys() & KEYS)
         bare_ones = (row for row in rows if _lists_subjects(sheet.top[row[0] :], row[1]))
-        if header := next(plain_ones, None) or next(bare_ones, None):
+        header = next(plain_ones, None) or next(bare_ones, None)
+        if header and not _is_trace(sheet.top[header[0] + 1 :], header[1]):
             found.append((sheet, *header))
     return found
 
@@ -123,14 +124,24 @@ def _lists_subjects(top: list[list[str]], columns: dict[str, int]) -> bool:
     body = [cells for cells in top[1:] if not is_blank(cells)]
     fitting = [cells for cells in body if any(cells[key : key + 1]) and not any(cells[len(headings) :])]
     alone = len(fitting) > 3 and len({cells[key] for cells in fitting}) == 1  # the writer of a recording
-    return 2 * len(fitting) > len(body) and not alone and not _is_trace(fitting, key)
+    return 2 * len(fitting) > len(body) and not alone
 
 
-def _is_trace(rows: list[list[str]], key: int) -> bool:
-    """Whether two columns move as smoothly as a pen does, so that the `id` beside them counts its points."""
-    smooth = 0
-    for index, cells in enumerate(zip(*rows, strict=False)):
-        if index != key and len(set(cells)) > 4 and all(map(_NUMBER.fullmatch, cells)):
+def _is_trace(rows: list[list[str]], columns: dict[str, int]) -> bool:
+    """Whether it is a recording: of one writer or with a count of points, and two columns move smoothly."""
+    body = [cells for cells in rows if not is_blank(cells)]
+    if "subject" not in columns or columns.keys() & {"birth", "birth_year", "age", "sex", "file"}:
+        return False
+    codes = ["".join(cells[columns["subject"] :][:1]) for cells in body]
+    counts_points = codes in ([str(n) for n in range(start, start + len(codes))] for start in (0, 1))
+    if len(set(codes)) > 1 and not counts_points:
+        return False
+    smooth, others = 0, [c for i, c in enumerate(zip(*body, strict=False)) if i not in columns.values()]
+    for cells in others:
+        if not all(map(_NUMBER.fullmatch, cells)):
+            if len(set(cells)) > 1:
+                return False
+        elif len(set(cells)) > 4:
             values = np.array([float(cell[:30].replace(",", ".")) for cell in cells])
             smooth += np.mean(np.diff(values) ** 2) < 0.3 * values.var()
     return smooth > 1
@@ -158,6 +169,8 @@ def _read(sheet: Sheet, header: int, columns: dict[str, int], name: str, order: 
     table.order = _date_order(table, typed, order)
     needs_subject, seen = bool(columns.keys() & {"subject", "record"}), _Seen()
     for line, values in typed.items():
+        if line == header + 2 and not values.keys() & KEYS and is_units_row(body[line]):
+            continue
         try:
             if values:
                 row = parse_row(line, values, table.order, needs_subject)

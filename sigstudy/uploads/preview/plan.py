@@ -24,6 +24,7 @@ from sigstudy.uploads.preview.corrections import follow_renames
 from sigstudy.uploads.preview.readings import give_sessions, settle
 from sigstudy.uploads.preview.tasks import task_questions
 
+UNDECIDED = "its subject may be one whom a table has named"
 _MOST_LISTED = 200
 _Change = tuple[Key, str, Value, Value]  # whose, what, before and after
 
@@ -117,7 +118,7 @@ def _hold_back(upload: Upload, entered: Entered) -> None:
             status=Status.WITHDRAWN, note=f"Consent was withdrawn by {subject}."
         )
     if upload.skips_preview:  # once added under a code of their own, they could no longer be joined
-        ready.filter(subject__in=entered.undecided).update(status=Status.UNASSIGNED, note="see --same below")
+        ready.filter(subject__in=entered.undecided).update(status=Status.UNASSIGNED, note=UNDECIDED)
 
 
 def manifest_of(upload: Upload) -> dict[str, Identity]:

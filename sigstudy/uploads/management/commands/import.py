@@ -15,6 +15,7 @@ from sigstudy.server.waiting import local_workers, work_until_done
 from sigstudy.studies.changes import audit
 from sigstudy.studies.models import Study
 from sigstudy.uploads.models import Status, Upload
+from sigstudy.uploads.preview.plan import UNDECIDED
 from sigstudy.uploads.receive.commands import import_members
 from sigstudy.uploads.states import UploadError
 
@@ -56,7 +57,8 @@ class Command(DatabaseCommand):
         if upload.state != Upload.State.DONE:
             return
         for reading in upload.readings.order_by("pk")[:_MOST_LISTED]:
-            self.stderr.write(f"{reading.message.rstrip('.')}.{_REMEDIES.get(reading.status, '')}")
+            remedy = " Give --same." if reading.note == UNDECIDED else _REMEDIES.get(reading.status, "")
+            self.stderr.write(f"{reading.message.rstrip('.')}.{remedy}")
         if (more := upload.readings.count() - _MOST_LISTED) > 0:
             self.stderr.write(f"{more:,} more files were left out; the study's Upload page lists them.")
         for message in [
