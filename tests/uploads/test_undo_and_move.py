@@ -253,12 +253,13 @@ def test_a_cancelled_import_is_announced_and_analysed_as_far_as_it_got(study, ad
     assert export(study)["signatures.csv"].count(",good,") == 3
 
 
-def test_an_age_keeps_a_year_beside_it_but_not_once_that_is_undone(study, student):
+def test_an_age_stands_beside_a_year_and_stays_once_that_is_undone(study, student):
     wrong = student.add({"s.csv": b"subject,birth_year\nA,1951\n"})
     student.add({"s.csv": b"subject,session,date,age\nA,1,2020-09-01,70\n"})
-    assert study.subjects.get().birth_year == 1951
+    assert study.subjects.values_list("birth_year", "sessions__age").get() == (1951, 70)
+    assert student.send({"s.csv": b"subject,session,age\nA,1,50\n"}).tables["refused"][0].endswith("of birth")
     student.post("undo", wrong)
-    assert study.subjects.get().birth_year == 1950
+    assert study.subjects.values_list("birth_year", "sessions__age").get() == (None, 70)
 
 
 def test_signatures_that_a_later_upload_holds_too_stay_until_that_is_undone(study, student):
