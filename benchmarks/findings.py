@@ -15,9 +15,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from planted import STEP, rebuilt, widened
-from recordings import WRITERS, shrunk, slowed, svc2004
+from recordings import WRITERS, svc2004
+from rerecording import shrunk, slowed
 
-from ageing.methods import PARAMETERS, analyse, fit, summarise
+from ageing.methods import PARAMETERS, FitSettings, analyse
+from ageing.methods.outcome import try_fit
 from ageing.methods.parameters import KINEMATIC
 from sigstudy.cores import map_on_cores, worker_count
 from sigstudy.pen import Signature
@@ -45,11 +47,20 @@ def unchanged(signature: Signature) -> Signature:
     return signature
 
 
-PLANTINGS = {
-    f"slowed {factor} times": Planting(
-        unchanged, partial(slowed, factor=factor), "mu", OF_TIME | SPEEDS | {"tremor_frequency"}
+def rerecorded(signature: Signature, factor: float) -> Signature:
+    """On a tablet's steady clock, whose phase is drawn from the recording and the factor."""
+    return slowed(
+        signature, factor, clock=np.random.default_rng([int(signature.digest[:8], 16), round(100 * factor)])
     )
-    for factor in (1.1, 1.4, 0.6)
+
+
+PLANTINGS = {
+    f"slowed from {before} to {after}": Planting(
+        *(partial(rerecorded, factor=factor) for factor in (before, after)),
+        "mu",
+        OF_TIME | SPEEDS | {"tremor_frequency"},
+    )
+    for before, after in [(1, 1.1), (1, 1.4), (1, 0.6), (3, 3.9)]
 }
 PLANTINGS["shrunk to 0.85"] = Planting(unchanged, partial(shrunk, factor=0.85), "size", OF_LENGTH | SPEEDS)
 PLANTINGS |= {
@@ -67,7 +78,8 @@ def simulate(name: str, path: str, studies: int) -> dict[tuple[str, str], dict[s
     planting, signatures = PLANTINGS[name], svc2004(path)
     real = [signatures[writer, number] for writer in WRITERS for number in NUMBERS]
     before, after = (
-        pd.DataFrame([summarise(one, fit(one)) for one in map(change, real)]) for change in planting[:2]
+        pd.DataFrame([try_fit(one, FitSettings()).measures for one in map(change, real)])
+        for change in planting[:2]
     )
     steady = [key for key in PARAMETERS if key not in {planting.planted, *planting.follow}]
     rng, rows = np.random.default_rng(0), {}

@@ -22,7 +22,8 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as in a worker; idle threads would c
 import numpy as np
 import pandas as pd
 from lognormal import icc
-from recordings import WRITERS, shrunk, slowed, svc2004, uci_spirals
+from recordings import WRITERS, svc2004, uci_spirals
+from rerecording import shrunk, slowed
 from scipy.stats import mannwhitneyu
 
 from ageing.methods.kinematics.movement import Movement, kinematics

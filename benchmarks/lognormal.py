@@ -14,7 +14,8 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from recordings import WRITERS, slowed, svc2004, uci_spirals
+from recordings import WRITERS, svc2004, uci_spirals
+from rerecording import slowed
 from scipy.integrate import cumulative_trapezoid
 
 from ageing.methods import PARAMETERS, FitError, FitResult, fit, model, summarise
@@ -208,16 +209,20 @@ def invariance(signatures: Signatures) -> None:
 
 
 def tempo(signatures: Signatures) -> None:
-    """The same signatures written k times as slowly, and recorded anew at 100 Hz."""
+    """The same signatures written k times as slowly, and recorded anew at 100 Hz in both ways."""
     chosen = [signatures[writer, number] for writer in WRITERS for number in range(11, 21)]
 
-    def means(changed: list[Signature]) -> np.ndarray:
-        return np.mean([[*s[:, 4:].mean(axis=0), len(s)] for s in (fit(one).strokes for one in changed)], 0)
+    def means(factor: float, clock: np.random.Generator | None) -> np.ndarray:
+        fits = (fit(slowed(signature, factor, clock=clock)).strokes for signature in chosen)
+        return np.mean([[*strokes[:, 4:].mean(axis=0), len(strokes)] for strokes in fits], axis=0)
 
-    base = means(chosen)
-    for k in (0.6, 0.7, 0.9, 1.1, 1.3, 1.4):
-        mu, sigma, count = means([slowed(signature, k) for signature in chosen]) - base
-        print(f"k = {k}: mu {mu / np.log(k):.1%} of ln k; sigma {sigma:+.4f}; N {count / base[2]:+.1%}")
+    for label, clock in {"ends kept": None, "steady clock": np.random.default_rng(0)}.items():
+        base = means(1, clock)
+        for k in (0.6, 0.7, 0.9, 1.1, 1.3, 1.4, 3):
+            mu, sigma, count = means(k, clock) - base
+            print(
+                f"{label}, {k}: mu {mu / np.log(k):.1%} of ln k; sigma {sigma:+.4f}; N {count / base[2]:+.1%}"
+            )
 
 
 def spirals(path: str) -> None:

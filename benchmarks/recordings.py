@@ -1,7 +1,5 @@
 """The public recordings that the benchmarks share."""
 
-
-
 from sigstudy.pen import Signature
 from sigstudy.pen.collection import read_collection
 from sigstudy.pen.layouts.uci_spirals import TASKS

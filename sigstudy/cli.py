@@ -20,7 +20,7 @@ Studies
 
 Without a study
   fit          fit the sigma-lognormal model to signature files
-  analyse      test signature files for drift and differences with age
+  analyse      test recordings for drift, age and differences between groups
   evaluate     measure a matcher's error rates on signature files
   synthesize   write a synthetic cohort as files to upload
 
@@ -69,7 +69,11 @@ def _run_command() -> None:
     BaseCommand.suppressed_base_arguments = _DJANGO_OPTIONS
     command, arguments = sys.argv[1], ["sigstudy", *sys.argv[1:]]
     if command in _WITHOUT_A_STUDY:
-        settings.configure(WORKERS=worker_count())
+        from sigstudy import rendering
+
+        settings.configure(
+            WORKERS=worker_count(), **{name: getattr(rendering, name) for name in rendering.__all__}
+        )
         load_command_class(_WITHOUT_A_STUDY[command], command).run_from_argv(arguments)
     else:
         os.environ["DJANGO_SETTINGS_MODULE"] = "sigstudy.settings"

@@ -4,41 +4,21 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
-from zoneinfo import ZoneInfo
 
 import environ
 from platformdirs import user_data_path
 
 from sigstudy import data_folder, environment
 from sigstudy.cores import worker_count
+from sigstudy.rendering import INSTALLED_APPS, PACKAGE_DIR, TEMPLATES, TIME_ZONE, USE_I18N  # noqa: F401
 
 env = environ.Env()
-PACKAGE_DIR = Path(__file__).resolve().parent
 
 DATA_DIR = Path(env("SIGSTUDY_DATA_DIR", default="") or user_data_path("sigstudy")).expanduser().resolve()
 data_folder.create(DATA_DIR)
 SECRET_KEY = env("SIGSTUDY_SECRET_KEY", default="") or data_folder.secret_key(DATA_DIR)
 DEBUG = False
 
-INSTALLED_APPS = [
-    "django.contrib.auth",
-    "django.contrib.contenttypes",
-    "django.contrib.humanize",
-    "django.contrib.messages",
-    "django.contrib.sessions",
-    "django.contrib.staticfiles",
-    "django.forms",
-    "axes",
-    "django_htmx",
-    "sigstudy.accounts",
-    "sigstudy.studies",
-    "sigstudy.runs",
-    "sigstudy.uploads",
-    "sigstudy.results",
-    "sigstudy.server",
-    "ageing",
-    "verification",
-]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -58,39 +38,11 @@ MIDDLEWARE = [
 ]
 ROOT_URLCONF = "sigstudy.urls"
 WSGI_APPLICATION = "sigstudy.wsgi.application"
-TEMPLATES = [
-    {
-        "BACKEND": "django.template.backends.django.DjangoTemplates",
-        # In a wheel, and in a checkout.
-        "DIRS": [PACKAGE_DIR / "bundled_templates", PACKAGE_DIR.parent / "templates"],
-        "APP_DIRS": True,
-        "OPTIONS": {
-            "context_processors": [
-                "django.template.context_processors.request",
-                "django.contrib.auth.context_processors.auth",
-                "django.contrib.messages.context_processors.messages",
-                "sigstudy.studies.access.study_context",
-            ],
-            "builtins": [
-                "django.templatetags.static",
-                "django.contrib.humanize.templatetags.humanize",
-                "sigstudy.results.templatetags.results",
-                "sigstudy.runs.templatetags.runs",
-                "sigstudy.server.templatetags.server",
-                "sigstudy.studies.templatetags.studies",
-            ],
-        },
-    }
-]
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [PACKAGE_DIR / "static"]
 WHITENOISE_USE_FINDERS = True  # so that nobody has to run collectstatic
 LANGUAGE_CODE = "en"
-TIME_ZONE = environment.read(
-    "SIGSTUDY_TIME_ZONE", lambda key: ZoneInfo(key).key, "UTC", "a name such as Europe/Madrid"
-)
-USE_I18N = False
 
 DATABASES: dict[str, dict[str, Any]]
 if environment.url("DATABASE_URL", "postgres://user:password@host:5432/name"):

@@ -39,7 +39,8 @@ RIGHTS = {
         studies:remove_session studies:edit_signature studies:remove_signature ageing:fit-settings
         uploads:forget_columns uploads:more uploads:confirm uploads:discard uploads:reading uploads:columns
         uploads:pattern uploads:dates uploads:order uploads:undo uploads:move
-        studies:session_order ageing:primary_outcomes studies:change_task uploads:rename_task uploads:labels""",
+        studies:session_order ageing:primary_outcomes studies:change_task
+        uploads:rename_task uploads:labels""",
     "ink": """studies:original""",
 }
 NEEDS = {name: need for need, names in RIGHTS.items() for name in names.split()}

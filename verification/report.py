@@ -2,10 +2,11 @@
 
 from django.template.loader import render_to_string
 
+from sigstudy.pen.tasks import OTHER_TASK
 from sigstudy.results.export import Extras
 from sigstudy.runs.models import Run
 from verification import pages
-from verification.methods.catalogue import DEFAULT_MATCHER, MATCHERS, OTHER_TASK
+from verification.methods.catalogue import DEFAULT_MATCHER, MATCHERS
 from verification.methods.protocols import RANDOM_FORGERIES
 from verification.methods.rates import RESAMPLES
 from verification.pages.rate_table import rate_table

@@ -10,6 +10,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from sigstudy.cores import in_batches
+from sigstudy.pen.tasks import OTHER_TASK
 from sigstudy.pen.walking import natural_order
 from sigstudy.results.cache import cached
 from sigstudy.runs.models import Run
@@ -17,7 +18,7 @@ from sigstudy.runs.rules import default_run
 from sigstudy.runs.storage import INPUTS, load_columns
 from sigstudy.studies.models import Study
 from verification.methods import Design, Scores
-from verification.methods.catalogue import FORGERIES, KINDS, MATCHERS, OTHER_TASK, PROTOCOLS, UNCAPPED_UNTIL
+from verification.methods.catalogue import FORGERIES, KINDS, MATCHERS, PROTOCOLS, UNCAPPED_UNTIL
 from verification.methods.rates import Curve
 from verification.methods.summary import FIXED_FMRS, SubjectRates
 from verification.methods.template_ages import QUANTILES, Step, SubjectAgeing, TemplateAgeing

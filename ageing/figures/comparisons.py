@@ -74,7 +74,7 @@ def _dots(results: Results, points: pd.DataFrame, x: np.ndarray | pd.Series, **m
 
 
 def _chart(picture: Picture, traces: list[Plotly], layout: Plotly, shown: pd.DataFrame) -> Chart:
-    total = len(picture.points)
+    total, layout["margin"]["t"] = len(picture.points), 40 if picture.warning else 18
     return make_chart(
         picture.name,
         picture.title,
@@ -83,5 +83,5 @@ def _chart(picture: Picture, traces: list[Plotly], layout: Plotly, shown: pd.Dat
         columns=["subject", picture.x_title, picture.y_title],
         rows=shown[["subject", "x", "y"]].itertuples(index=False, name=None),
         caption=f"Points: {len(shown)} of {total:,}; the export has all." if len(shown) < total else "",
-        height=HEIGHT + 20,
+        height=HEIGHT + 22 * bool(picture.warning),
     )

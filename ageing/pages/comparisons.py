@@ -78,7 +78,7 @@ def comparison_panel(results: Results, key: str, name: str, question: str) -> Pa
         points = _within(results, key, name)
         title, y_title = (
             f"{label} with {variable}, within people",
-            results.with_unit("Less the own mean", key),
+            results.with_unit("From own mean", key),
         )
     else:
         members = _members(results, name)
@@ -87,11 +87,8 @@ def comparison_panel(results: Results, key: str, name: str, question: str) -> Pa
             x=members.value if members.value.notna().any() else members.level
         )
         if question == "between":
-            points["y"], title, y_title = (
-                members[key],
-                f"{label} by {variable}",
-                results.with_unit(label, key),
-            )
+            points["y"] = members[key]
+            title, y_title = f"{label} by {variable}", results.with_unit("Mean", key)
         else:
             slopes = {row["subject"]: row["estimate"] for row in results.rows("individual_changes", key)}
             points["y"], title = (
@@ -100,7 +97,7 @@ def comparison_panel(results: Results, key: str, name: str, question: str) -> Pa
             )
             y_title = results.with_unit(f"Change per {tests[0]['per']}", key)
     is_number = not tests[0]["level"]
-    x_title = variable + ", less the own mean" * (is_number and question == "within")
+    x_title = variable + ", from own mean" * (is_number and question == "within")
     warning = results.comparison_warning(name, tests[0]["adjusted_for"])
     picture = Picture(f"{question}-{name}-{key}", title, x_title, y_title, warning, points.dropna())
     if is_number:

@@ -36,6 +36,7 @@ def participants_page(results: Results) -> ParticipantsPage | None:
         "flow": [
             (headings[part], jsonable(steps.to_dict("records")))
             for part, steps in flow.groupby("part", sort=False)
+            if len(steps) > 1
         ],
     }
 
@@ -43,7 +44,7 @@ def participants_page(results: Results) -> ParticipantsPage | None:
 def _table(results: Results, by: str, rows: list[dict[str, Any]]) -> Characteristics:
     sizes = {(row["variable"], row["group"]): row["n"] for row in rows if row["characteristic"] == "subjects"}
     cells: dict[tuple[str, str], list[str]] = {}
-    for row in rows:
+    for row in (row for row in rows if not (row["characteristic"] == by and row["level"])):
         cells.setdefault((row["characteristic"], row["level"]), []).append(
             _cell(row, sizes[row["variable"], row["group"]])
         )
@@ -60,10 +61,7 @@ def _cell(row: dict[str, Any], size: int) -> str:
         return f"{row['n']:,}"
     if row["level"]:
         return f"{row['n']:,} ({row['share']:.0%})"
-    mean, sd, lowest, highest = (
-        format_number(row[name], min(row["sd"], 9.0)) for name in ("mean", "sd", "lowest", "highest")
-    )
-    text = (
-        f"{row['mean']:.4g}" if row["lowest"] == row["highest"] else f"{mean} ({sd}), {lowest} to {highest}"
-    )
+    mean, sd = (format_number(row[name], min(row["sd"], 9.0)) for name in ("mean", "sd"))
+    lowest, highest = (f"{float(f'{row[name]:.3g}'):,g}".replace("-", "−") for name in ("lowest", "highest"))
+    text = lowest if row["lowest"] == row["highest"] else f"{mean} ({sd}), {lowest} to {highest}"
     return text + f"; n = {row['n']:,}" * (row["n"] < size)

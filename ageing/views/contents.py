@@ -28,10 +28,20 @@ class Visit:
     def one_family(
         self, panels: str, figure: list[str], answers: dict[str, Any], *details: str, **kept: str
     ) -> Page:
-        """The family asked for, or else the first that has the parameter asked for, or else the first."""
+        """The family asked for, or else the first that has the parameter asked for, or else the first.
+
+        Without a `figure` to open on, the first is one that has a finding.
+        """
         offered, asked = families.selections(figure, self.pages.about["measures"]), self.asked("family")
-        shown = min(offered, key=lambda each: (each.name != asked, self.asked("parameter") not in each.keys))
         found = [finding["key"] for answer in answers.values() for finding in answer["findings"]]
+        shown = min(
+            offered,
+            key=lambda each: (
+                each.name != asked,
+                self.asked("parameter") not in each.keys,
+                not figure and set(found).isdisjoint(each.keys),
+            ),
+        )
         path, query = self.request.path, self.query | kept
         links = [
             {
@@ -90,7 +100,10 @@ def _compare(visit: Visit, page: Page) -> Page:
     answer = min(answers, key=lambda each: each["question"] != visit.asked("question"))
     kept = {"variable": name, "question": answer["question"]}
     shown = visit.one_family("comparison", [], {"answer": answer}, *kept.values(), **kept)
-    return shown | {"variable": variable, "answers": answers, "answer": answer}
+    shown["panels"].sort(
+        key=lambda panel: (not panel["primary"], not any(row["finding"] for row in panel["rows"]))
+    )
+    return shown | {"variable": variable, "answer": answer}
 
 
 def _trajectories(visit: Visit, visits: Any) -> Page:

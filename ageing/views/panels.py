@@ -46,7 +46,11 @@ def _headlines(study_id: int, summary: dict[str, Any], several: bool) -> dict[st
             query | ({"task": summary["task"]} if several else {}),
         )
         url = path + f"?{urlencode(query)}" * bool(query)
-        return {"answer": answer, "url": url, "found": families.badges(answer, path, query)}
+        return {
+            "answer": answer,
+            "url": url,
+            "found": [] if several else families.badges(answer, path, query),
+        }
 
     answers = summary.get("questions", {})
     return {question: linked(answers.get(question), page) for question, page in _PAGE_OF.items()} | {

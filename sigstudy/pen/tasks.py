@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 SIGNATURE = "signature"  # where nothing names a task
 LONGEST_TASK = 64
+OTHER_TASK = "another task"  # why an analysis leaves a recording out
 
 SIGNATURE_WORDS = frozenset(
     {"signature", "signatures", "sig", "sigs", "sign", "signing", "autograph", "firma", "firmas", "firme"}

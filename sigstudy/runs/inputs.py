@@ -3,6 +3,7 @@
 import pandas as pd
 
 from sigstudy.pen.dataset import Dataset
+from sigstudy.pen.tasks import SIGNATURE
 from sigstudy.runs.jobs import Superseded
 from sigstudy.runs.models import Run
 from sigstudy.runs.storage import INPUTS, load_table, save_table
@@ -37,7 +38,7 @@ def count_inputs(table: pd.DataFrame, withdrawn: int = 0) -> dict[str, object]:
     # Without the user's own words, which may identify someone.
     reasons = table.left_out[table.left_out != ""].map(lambda reason: reason.partition(":")[0])
     left_out = reasons.value_counts().to_dict() | {WITHDRAWN: withdrawn}
-    return {
+    return ({"noun": "recording"} if (table.task != SIGNATURE).any() else {}) | {
         "subjects": used.subject.nunique(),
         "sessions": len(used.drop_duplicates()),
         "signatures": len(used),

@@ -92,9 +92,9 @@ def test_a_long_series_has_a_short_table_whole_charts_and_its_cap_stated(client)
     assert (len(sessions), sessions[0], sessions[-1]) == (20, "1", "29")
     for chart in template_ages(evaluation, "fusion"):
         assert (chart["data"][-1]["mode"], len(chart["data"][-1]["x"])) == ("lines", 29)
-    drift = client.get(reverse("ageing:drift", args=[study.pk])).context["page"]["sections"][0]["panels"][0]
+    drift = client.get(reverse("ageing:drift", args=[study.pk])).context["page"]["panels"][0]
     assert len(drift["rows"]) + len(drift["chart"]["layout"]["xaxis"]["tickvals"]) < 20
-    assert "sample of the 29 sessions" in drift["omissions"][-1]
+    assert "sample of the 29 sessions" in " ".join(drift["notes"])
     assert "up to 3 times the number enrolled" in page
     assert "had no cap" not in page
     study.runs.filter(pk=evaluation.run.pk).update(settings=evaluation.run.settings | {"matcher_version": 3})

@@ -100,6 +100,3 @@ COMPONENTS = SPACES | {
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-OTHER_TASK = "another task"  # why an evaluation leaves a recording out

@@ -12,9 +12,9 @@ from sigstudy.cores import map_on_cores
 from sigstudy.pen.dataset import Dataset, require_dataset
 from sigstudy.pen.errors import first_few
 from sigstudy.pen.signature import Signature
-from sigstudy.pen.tasks import SIGNATURE, in_task_order, tidy_task
+from sigstudy.pen.tasks import OTHER_TASK, SIGNATURE, in_task_order, tidy_task
 from verification import methods
-from verification.methods.catalogue import DEFAULT_MATCHER, MATCHERS, OTHER_TASK
+from verification.methods.catalogue import DEFAULT_MATCHER, MATCHERS
 from verification.methods.protocols import Design, Plan, Record, Task, default_design, plan
 from verification.methods.scores import Scores
 from verification.methods.tables import (

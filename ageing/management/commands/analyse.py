@@ -2,6 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import django
+
 from ageing.management.options import add_fit_arguments, fit_settings_from
 from ageing.methods import FitSettings, Options
 from sigstudy.results.commands import FilesCommand
@@ -70,6 +72,7 @@ def _listed(text: str) -> list[str]:
 
 
 def _report(name: str, analysis: "Analysis", options: Options, settings: FitSettings) -> str:
+    django.setup()  # for its templates
     from ageing.report import report_section
     from ageing.results import summary_of
     from ageing.runs import unstored_run

@@ -17,10 +17,10 @@ from ageing.methods.statistics.one_task import OneTask
 from ageing.methods.statistics.options import Options
 from ageing.methods.statistics.plan import Plan
 from ageing.methods.statistics.regression import ALIASED
-from ageing.methods.statistics.results import OTHER_TASK, TESTS, Analysis
+from ageing.methods.statistics.results import TESTS, Analysis
 from ageing.methods.statistics.visits import matches_filters, place_in_time
 from sigstudy.pen.schedule import UNORDERED
-from sigstudy.pen.tasks import SIGNATURE
+from sigstudy.pen.tasks import OTHER_TASK, SIGNATURE
 from sigstudy.pen.variables import Variable
 
 

@@ -10,7 +10,7 @@ from ageing.methods.columns import BUILT_IN, RESERVED
 from ageing.methods.statistics import choices
 from ageing.methods.statistics.choices import MOST_LEVELS, ChoiceError, Offered
 from ageing.methods.statistics.options import Options
-from sigstudy.pen.tasks import SIGNATURE, in_task_order
+from sigstudy.pen.tasks import SIGNATURE, in_task_order, tidy_task
 from sigstudy.pen.variables import Kind, Variable
 from sigstudy.pen.walking import natural_order
 
@@ -61,7 +61,12 @@ class Plan:
         self.offered, tasks = offered_in(inputs, variables), tasks_in(inputs)
         self.tasks = tasks
         if options.task:
-            self.tasks = self._each([options.task], lambda typed: choices.find_one_of(typed, tasks, "a task"))
+            self.tasks = self._each(
+                [options.task],
+                lambda typed: choices.find_one_of(
+                    typed if typed in tasks else tidy_task(typed), tasks, "a task"
+                ),
+            )
         self.compare, self.adjust = (
             self._each(options.compare, self._usable),
             self._each(options.adjust, self._usable),

@@ -36,7 +36,7 @@ class Coefficient(NamedTuple):
     estimate: float = math.nan
     error: float = math.nan
     df: float = math.nan
-    classical_p: float = math.nan
+    rank_p: float = math.nan
     residual_sd: float = math.nan
     partial_r: float = math.nan
     note: str = ""
@@ -44,12 +44,12 @@ class Coefficient(NamedTuple):
     def test(self, spread: float) -> Row:
         """The effect size is the estimate over `spread`.
 
-        Robust errors give too many tiny p-values for skewed measures, so p is never below the classical one.
+        Robust errors give too many tiny p-values for skewed measures, so p is never below that of ranks.
         """
         if self.note:
             return untested(len(self.subjects), self.note, self.estimate)
         row = t_test(len(self.subjects), self.estimate, self.error, self.df, spread)
-        return row | {"p": max(float(row["p"]), self.classical_p)} if "p" in row else row
+        return row | {"p": max(float(row["p"]), self.rank_p)} if "p" in row else row
 
 
 def regress(model: Model, values: Floats) -> list[list[Coefficient]]:
@@ -107,8 +107,23 @@ def _fit(model: Model, values: Floats) -> Iterator[list[Coefficient]]:
         )
         estimates = weights @ values
         t = estimates * math.sqrt(own @ own) / np.maximum(residual_sd, NEGLIGIBLE)
-        columns = estimates, errors, 2 * stdtr(spare, -np.abs(t)), residual_sd, t / np.sqrt(t**2 + spare)
+        rank_p = _rank_p(residuals + np.outer(own, estimates), own, rest, spare)
+        columns = estimates, errors, rank_p, residual_sd, t / np.sqrt(t**2 + spare)
         yield [Coefficient(subjects, b, se, df, p, sd, r) for b, se, p, sd, r in zip(*columns, strict=True)]
+
+
+def _rank_p(unexplained: Floats, own: Floats, rest: Floats, spare: int) -> Floats:
+    """The classical test of the term, on the ranks of what the other terms leave unexplained."""
+    order = unexplained.argsort(axis=0, kind="stable")
+    ranks = np.empty_like(unexplained)
+    for column, ordered in enumerate(np.take_along_axis(unexplained, order, axis=0).T):
+        tied = np.searchsorted(ordered, ordered - NEGLIGIBLE) + np.searchsorted(
+            ordered, ordered + NEGLIGIBLE, "right"
+        )
+        ranks[order[:, column], column] = (tied - len(ordered)) / 2
+    ranks -= rest @ (rest.T @ ranks)
+    r = own @ ranks / np.sqrt(own @ own * (ranks**2).sum(axis=0) + _TINY)
+    return 2 * stdtr(spare, -np.abs(r) * np.sqrt(spare / np.maximum(1 - r**2, _TINY)))
 
 
 def _basis(design: Floats) -> Floats:

@@ -29,7 +29,6 @@ TESTS = (
     RATES,
     WITHIN,
 )
-OTHER_TASK = "another task"  # why a recording is left out
 
 
 class _TaskTables(Mapping[str, pd.DataFrame]):

@@ -2,6 +2,7 @@ from typing import Any
 
 from django import template
 from django.template import Context
+from django.urls import reverse
 
 from sigstudy.results.charts import Chart
 from sigstudy.results.plotly_js import plotly_version
@@ -17,5 +18,6 @@ def chart(context: Context, chart: Chart) -> dict[str, Any]:
         "chart": chart,
         "synthetic": synthetic,
         "formats": ("SVG", "PNG", "CSV"),
-        "plotly_version": plotly_version(),
+        # A report is rendered without a request, and holds Plotly itself.
+        "plotly_url": reverse("plotly_js", args=[plotly_version()]) if "request" in context else "",
     }
