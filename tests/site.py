@@ -40,7 +40,8 @@ RIGHTS = {
         uploads:forget_columns uploads:more uploads:confirm uploads:discard uploads:reading uploads:columns
         uploads:pattern uploads:dates uploads:order uploads:undo uploads:move
         studies:session_order ageing:primary_outcomes studies:change_task
-        uploads:rename_task uploads:labels""",
+        uploads:rename_task uploads:labels studies:variables studies:new_variable studies:edit_variable
+        studies:remove_variable uploads:table_columns uploads:table_codes uploads:table_answer""",
     "ink": """studies:original""",
 }
 NEEDS = {name: need for need, names in RIGHTS.items() for name in names.split()}
@@ -111,6 +112,7 @@ def make_site():
         "run_id": default_run(study, "ageing").pk,
         ("verification", "run_id"): default_run(study, "verification").pk,
         ("uploads", "run_id"): study.runs.filter(settings__upload=upload.pk).last().pk,
+        "variable_id": study.variables.create(name="group", label=MARKUP, kind="category", of="subject").pk,
         "trial": 1,
         "token": "unknown",
         "uidb64": "unknown",

@@ -23,6 +23,7 @@ def run_python(tmp_path_factory):
     (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(folder), versions=["standard"])
     zipfile.ZipFile(wheel).extractall(folder / "installed")
     write_cohort(Cohort(subjects=4, sessions=2, signatures=6, forgeries=2), folder / "cohort")
+    write_cohort(Cohort(subjects=12, sessions=1, signatures=1, forgeries=0, clinical=True), folder / "clinic")
     (folder / "signature.csv").write_bytes((folder / "cohort/SYN001/1/genuine-01.csv").read_bytes())
     environment = {"PYTHONPATH": str(folder / "installed"), "SIGSTUDY_DATA_DIR": str(folder / "data")}
 

@@ -22,8 +22,6 @@ from sigstudy.pen.walking import Member, Walk
 
 PathLike = str | os.PathLike[str]
 
-DATES_REMEDY = "Give --dates day or --dates month (in Python, dates=…)."
-
 
 @dataclass(frozen=True)
 class Answers:

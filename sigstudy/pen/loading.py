@@ -7,9 +7,10 @@ from tempfile import SpooledTemporaryFile
 from typing import NamedTuple
 
 from sigstudy.pen import limits
-from sigstudy.pen.answers import DATES_REMEDY, Answers, PathLike, ask_for_order, members_of
+from sigstudy.pen.answers import Answers, PathLike, ask_for_order, members_of
 from sigstudy.pen.dataset import Dataset, make_table
 from sigstudy.pen.errors import ReadError, first_few
+from sigstudy.pen.metadata.dates import REMEDY as DATES_REMEDY
 from sigstudy.pen.metadata.dates import Order
 from sigstudy.pen.metadata.entering import Filing, enter, filing_of
 from sigstudy.pen.metadata.naming import Naming

@@ -14,6 +14,7 @@ class StudiesConfig(AppConfig):
                 Tab("Data", "Subjects", "studies:subjects", Right.UPLOAD),
                 Tab("Data", "Sessions", "studies:sessions", Right.UPLOAD),
                 Tab("Data", "Signatures", "studies:signatures", Right.UPLOAD),
+                Tab("Manage", "Variables", "studies:variables", Right.MANAGE),
                 Tab("Manage", "Members", "studies:members", Right.MANAGE),
                 Tab("Manage", "Audit log", "studies:audit", Right.MANAGE),
                 Tab("Manage", "Study settings", "studies:settings", Right.MANAGE),

@@ -20,7 +20,7 @@ from tests.site import url_parameters
 _LINK_WITH_QUERY = re.compile(r'href="([^":#]*\?[^"#]+)')
 _LISTS = {"page", "show"}  # each value of these is followed; of any other query, one example
 _DOWNLOAD_CHOICES = {
-    "results:tables": ["with_ink", "identified"],
+    "results:tables": ["with_ink", "identified", "for_sharing"],
     "results:report": ["with_ink", "identified"],
 }
 

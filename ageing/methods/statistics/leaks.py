@@ -73,7 +73,7 @@ class Allowance(NamedTuple):
         )
         changes = {key: estimate[own] / yardsticks[key] for key, own in rows.items()}
         error, withheld = (high - estimate) / critical_t(df), np.full(len(table), "", object)
-        spans = np.broadcast_to(np.asarray(span, float), len(table))
+        spans = np.broadcast_to(np.nan_to_num(np.asarray(span, float), neginf=0), len(table))
         for key, own in rows.items():
             parameter, excess, largest = PARAMETERS[key], np.abs(estimate[own]), np.zeros(len(own))
             for leak in parameter.leaks if leaky else ():

@@ -54,7 +54,7 @@ def order(request: HttpRequest, access: Access) -> HttpResponse:
 def detail(request: HttpRequest, access: Access, session_id: int) -> HttpResponse:
     session = find_session(access, session_id)
     visits = timeline(session.subject, session.subject.sessions.all())
-    page = paginate(request, session.signatures.order_by("-genuine", "number", "file"), 60)
+    page = paginate(request, session.signatures.order_by("task", "-genuine", "number", "file"), 60)
     roster = roster_of(access.study, access.study.subjects.filter(pk=session.subject_id))
     variables = [each for each in visible_variables(access).values() if each.of == SESSION]
     context = {

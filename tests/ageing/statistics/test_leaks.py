@@ -28,7 +28,7 @@ def changed(noise=0.01, follows_tempo=1.0, **changes):
         # What a fit makes of a change in μ alone, in σ alone, and of one that it can't split.
         ({"mu": 0.14, "sigma": 0.03, "peak_interval": 0.06, "n_strokes": -0.06}, {"mu", "stroke_width"}),
         ({"mu": 0.03, "sigma": 0.16, "peak_interval": 0.05, "n_strokes": -0.05}, {"sigma", "stroke_width"}),
-        ({"mu": 0.05, "sigma": 0.055}, {"stroke_width"}),
+        ({"mu": 0.025, "sigma": 0.028}, {"stroke_width"}),
         # Wider strokes can only lower N.
         ({"mu": 0.14, "n_strokes": 0.04}, {"mu", "stroke_width", "n_strokes"}),
     ],

@@ -8,7 +8,8 @@ from rich.console import Console
 from rich.progress import track
 
 from sigstudy.pen import ReadError
-from sigstudy.pen.answers import DATES_REMEDY, Answers, add_reading_arguments, ask_for_order, members_of
+from sigstudy.pen.answers import Answers, add_reading_arguments, ask_for_order, members_of
+from sigstudy.pen.metadata.dates import REMEDY as DATES_REMEDY
 from sigstudy.pen.metadata.rows import describe_refused
 from sigstudy.server.commands import DatabaseCommand
 from sigstudy.server.waiting import local_workers, work_until_done
