@@ -98,13 +98,12 @@ def _measures(
             excluded=[reason.partition("excluded: ")[2] for reason in rows.left_out],
             signature_id=ids,
         )
-        yield (
-            rows
-            if identities is None
-            else rows.drop(columns=identities.columns[2:], errors="ignore").merge(
-                identities, "left", ["subject", "session"]
-            )
-        )
+        if identities is not None:
+            given = rows.age  # one that a table gave has no exact one
+            rows = rows.drop(columns=identities.columns[2:], errors="ignore")
+            rows = rows.merge(identities, "left", ["subject", "session"])
+            rows["age"] = rows.age.astype(float).fillna(given)
+        yield rows
 
 
 def _identities(study: Study, taken: Collection[str]) -> tuple[list[Column], "pd.DataFrame"]:

@@ -23,7 +23,8 @@ DATASET_COLUMNS = [
     Column(
         "age",
         "Age at the session. It counts from the first of the month of birth, and is cut to a tenth of a year "
-        "at the first session, so that it gives away no birth date. An age that a table gave is taken as given.",
+        "at the first session, so that it gives away no birth date. "
+        "An age that a table gave is taken as given.",
         "years",
     ),
     Column("sex", "The subject's sex."),
