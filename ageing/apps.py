@@ -17,6 +17,7 @@ class AgeingConfig(AppConfig):
             Tab("Ageing", "Age groups", "ageing:groups", Right.ANALYSE),
             Tab("Ageing", "Compare", "ageing:compare", Right.ANALYSE),
             Tab("Ageing", "Who changes", "ageing:people", Right.ANALYSE),
+            Tab("Ageing", "Participants", "ageing:participants", Right.ANALYSE),
             Tab("Ageing", "Is it really ageing?", "ageing:validity", Right.ANALYSE),
             Tab("Ageing", "Fits", "ageing:fits", Right.ANALYSE),
             Tab("Manage", "Primary outcomes", "ageing:primary_outcomes", Right.MANAGE),

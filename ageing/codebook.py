@@ -168,6 +168,7 @@ _SHARED = [
     Column("variable", "A variable, or age, sex, hand, device or rate_hz."),
     Column("level", "A group of the variable; empty for a number."),
     Column("reference", "The group that it is compared with."),
+    Column("sessions_used", "all, or first where the length of follow-up goes with the variable."),
     Column("n_level", "Subjects in the level."),
     Column("n_reference", "Subjects in the reference."),
     Column("has_covariates", "False where a missing covariate keeps the subject out of the tests."),

@@ -1,9 +1,11 @@
 """Ageing's section of the report."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from django.template.loader import render_to_string
 
+from ageing.methods.statistics.choices import ChoiceError, Offered, find_variable
 from ageing.methods.statistics.options import FOLDS
 from ageing.pages import Pages
 from ageing.pages.context import cutoff_context, run_context
@@ -17,6 +19,7 @@ from sigstudy.runs.models import Run
 if TYPE_CHECKING:
     from ageing.methods.statistics.results import Analysis
 
+_TITLES = {"between": "By {}", "rates": "Rate of change by {}", "within": "By {}, within people"}
 _PANELS_OF = {"drift": "drift", "groups": "groups", "ages": "ages", "validity": "practice"}
 
 
@@ -24,7 +27,6 @@ def report_section(run: Run, extras: Extras, analysis: "Analysis | None" = None)
     """A run that is not stored brings its `analysis`."""
     tasks = [_task(Pages(run, task, analysis)) for task in tasks_of(run)]
     ran = {name: any(_methods_run(task)[name] for task in tasks) for name in _methods_run(tasks[0])}
-    labels = {name: label for name, label, _ in tasks[0]["about"]["offered"]}
     context = {
         "study": run.study,
         "tasks": _without_links(tasks),
@@ -32,13 +34,22 @@ def report_section(run: Run, extras: Extras, analysis: "Analysis | None" = None)
         "compared": list(
             dict.fromkeys(each["label"] for task in tasks for each in task["about"]["comparisons"])
         ),
-        "covariates": [labels.get(name, name) for name in options_of(run).adjust],
+        "covariates": _covariates(run, tasks[0]["about"]),
         "fit_method": describe_extractor(fit_settings_of(run), extractor_of(run)),
         "folds": FOLDS,
         "references": sorted(each for name, sources in REFERENCES.items() if ran[name] for each in sources),
     }
     checked = cutoff_context(run) if run.pk else {}
     return render_to_string("ageing/report.html", context | run_context(Pages(run, "", analysis)) | checked)
+
+
+def _covariates(run: Run, about: dict[str, Any]) -> list[str]:
+    """The labels of those that were found."""
+    offered, labels = {name: Offered(*rest) for name, *rest in about["offered"]}, []
+    for typed in options_of(run).adjust:
+        with suppress(ChoiceError):
+            labels.append(offered[find_variable(typed, offered)].label)
+    return labels
 
 
 def _task(pages: Pages) -> dict[str, Any]:
@@ -56,6 +67,7 @@ def _task(pages: Pages) -> dict[str, Any]:
             answer
             | {
                 "found": badges(answer),
+                "title": _TITLES[answer["question"]].format(variable["label"]),
                 "families": pages.families("comparison", variable["name"], answer["question"]),
             }
             for answer in about["comparisons"]
@@ -77,6 +89,11 @@ def _methods_run(task: dict[str, Any]) -> dict[str, bool]:
         "mixed_model": drift.get("has_slopes") and not about["adjusted"]["time"],
         "welch": tested["group"] and not about["adjusted"]["group"],
         "regression": compared or any(about["adjusted"].values()),
+        "fitted_groups": task["groups"] and task["groups"]["fitted"],
+        "first_only": any(each["first_only"] for each in (task["compare"] or {}).get("variables", ())),
+        "groups_over_time": any(
+            each["question"] == "within" and not each["is_number"] for each in about["comparisons"]
+        ),
         "people": task["people"],
         "estimation": task["ages"] and task["ages"]["estimation"]["chart"],
         "reliability": task["validity"] and task["validity"]["reliability_chart"],

@@ -42,6 +42,7 @@ class Test(TypedDict):
     note: str
     withheld: NotRequired[str]
     family: NotRequired[str]
+    sessions_used: NotRequired[str]
     level: NotRequired[str]
     reference: NotRequired[str]
     adjusted_for: NotRequired[str]
@@ -176,7 +177,7 @@ def describe_difference(test: Test, question: str) -> str:
     """A comparison's finding, in words that follow the measure's label."""
     higher = test["estimate"] > 0
     if question == "rates":
-        return f"trends {'up' if higher else 'down'}" + (test["level"] and f" in {test['level']}")
+        return f"slope {describe_difference(test, 'between')}"
     if test["level"]:
         return f"{'higher' if higher else 'lower'} in {test['level']}"
     return "rises" if higher else "falls"
@@ -206,7 +207,7 @@ def describe_extractor(settings: FitSettings, version: int) -> str:
     return (
         f"The velocity of each pen stroke was resampled{' to 200 Hz' * (not scaled)} by cubic interpolation "
         f"and smoothed by a zero-phase third-order Butterworth filter at {cutoff}; movement in the air was "
-        "left out. The sigma-lognormal model was fitted to each whole signature by penalised least squares "
+        "left out. The sigma-lognormal model was fitted to each whole recording by penalised least squares "
         f"(sigstudy extractor {version}), starting from one stroke per speed peak and adding or removing "
         f"strokes until the signal-to-noise ratio just reached {settings.target_snr_db:g} dB. {penalties}, "
         "and part of a change in either appears in the other. Stroke parameters were normalised as by "

@@ -141,7 +141,11 @@ def _layout(results: Results, key: str, place: dict[str, int]) -> Plotly:
     layout = axes(x_title, results.with_unit("Change", key), warning, x=x)
     layout["margin"] |= {"r": 12, "t": 45 if warning else 20, "b": 67 if same_n else 81}
     mark = "—" if len(tests) > MOST_SESSIONS else "○"
-    legend = mark + (" mean" if all(test["note"] for test in tests) else _KEY)
+    legend = (
+        mark
+        + " adjusted" * bool(results.adjusted_for("time"))
+        + (" mean" if all(test["note"] for test in tests) else _KEY)
+    )
     layout["annotations"].append(above_plot(legend) | {"yshift": 24 if warning else 0})
     shading = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "layer": "below", "line": {"width": 0}}
     confounded = sorted({place[c["session"]] for c in results.confounds("time") if c["session"] in place})

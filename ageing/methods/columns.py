@@ -8,7 +8,7 @@ BUILT_IN = {"age": "age", "sex": "sex", "hand": "hand", "device": "device", "rat
 _OWN = """id file subject session task kind genuine number unit synthetic left_out session_order compared_as
     wave elapsed_days day order signature subject_id session_id signature_id flagged flags excluded fit
     fit_note cutoff_hz follows_tempo target_snr_db extractor_version visit years first_age
-    position signatures baseline_visit own"""
+    position signatures baseline_visit own subjects sessions recordings years_followed"""
 RESERVED = frozenset([*_OWN.split(), *BUILT_IN, *PARAMETERS])
 
 

@@ -27,6 +27,7 @@ class ComparedVariable(TypedDict):
     no_value: int
     no_covariate: int
     adjusted_for: list[str]  # labels
+    first_only: bool  # between people, only first sessions are compared
     per: str  # the unit of time
     confounds: list[str]
     unadjusted: list[tuple[str, str]]  # the name and label of each confounding factor that could be
@@ -62,6 +63,7 @@ def _compared(results: Results, name: str) -> ComparedVariable:
         "no_value": results.tables["sessions"].subject.nunique() - len(members),
         "no_covariate": int((~members.has_covariates.astype(bool)).sum()),
         "adjusted_for": [results.label_of(each) for each in adjusted],
+        "first_only": any(test["sessions_used"] == "first" for test in tests),
         "per": next((test["per"] for test in tests if "per" in test), ""),
         "confounds": [
             found["statement"] + " This is adjusted for." * (COLUMN_OF[found["factor"]] in adjusted)

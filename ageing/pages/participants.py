@@ -26,8 +26,11 @@ def participants_page(results: Results) -> ParticipantsPage | None:
         return None
     rows, flow = results.rows("participants"), results.tables["flow"]
     groupings = list(dict.fromkeys(row["variable"] for row in rows if row["variable"])) or [""]
-    headings = {"": "", "drift": "Change over time", "age": "Age"}
-    headings |= {f"by {name}": f"By {results.label_of(name)}" for name in results.compared}
+    headings = {"": "", "drift": "Change from baseline", "slopes": "Change per year", "age": "Age"}
+    for name in (part[3:] for part in flow.part if part.startswith("by ")):
+        label = results.label_of(name)
+        headings |= {f"by {name}": f"By {label}", f"rate by {name}": f"Rate of change by {label}"}
+        headings[f"within by {name}"] = f"By {label}, within people"
     return {
         "tables": [
             _table(results, name, [row for row in rows if row["variable"] in ("", name)])
@@ -62,6 +65,9 @@ def _cell(row: dict[str, Any], size: int) -> str:
     if row["level"]:
         return f"{row['n']:,} ({row['share']:.0%})"
     mean, sd = (format_number(row[name], min(row["sd"], 9.0)) for name in ("mean", "sd"))
-    lowest, highest = (f"{float(f'{row[name]:.3g}'):,g}".replace("-", "−") for name in ("lowest", "highest"))
+    lowest, highest = (
+        format_number(row[name], 10 if row[name] % 1 == 0 else min(row["sd"], 9.0))
+        for name in ("lowest", "highest")
+    )
     text = lowest if row["lowest"] == row["highest"] else f"{mean} ({sd}), {lowest} to {highest}"
     return text + f"; n = {row['n']:,}" * (row["n"] < size)

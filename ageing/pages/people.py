@@ -20,6 +20,7 @@ class Person(TypedDict):
     sessions: int
     tested: int
     reliable: int
+    beyond_chance: bool  # some change is reliable even after correcting for all of the person's measures
     largest: list[tuple[str, str]]  # of the reliable changes: the measure's key, and words
 
 
@@ -64,6 +65,7 @@ def people_page(results: Results) -> PeoplePage | None:
     top = changes[changes.reliable].groupby("subject").head(_MOST_NAMED)
     for code, key, z in top[["subject", "parameter", "z"]].to_numpy():
         largest[code].append((key, f"{PARAMETERS[key].label} {'↑' if z > 0 else '↓'}"))
+    strong = set(changes.subject[changes.reliable & (changes.p * by_subject.p.transform("size") < ALPHA)])
     counts = changes.groupby("parameter").reliable.agg(["size", "sum"])
     return {
         "people": [
@@ -73,6 +75,7 @@ def people_page(results: Results) -> PeoplePage | None:
                 sessions=sessions,
                 tested=tested,
                 reliable=reliable,
+                beyond_chance=code in strong,
                 largest=largest[code],
             )
             for code, sessions, tested, reliable, _ in ranked.sort_values(

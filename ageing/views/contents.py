@@ -9,6 +9,7 @@ from django.http import HttpRequest
 from ageing.figures.subset import mark_subset
 from ageing.figures.trajectories import trajectory_chart
 from ageing.methods.parameters import PARAMETERS
+from ageing.methods.statistics.options import ALPHA
 from ageing.pages import Pages, families
 from sigstudy.pages import paginate
 from sigstudy.pen.walking import natural_order
@@ -128,8 +129,11 @@ def _people(visit: Visit, page: Page) -> Page:
     }
     shown: Page = {"families": families.labels(counts), "confounds": visit.pages.page("drift")["confounds"]}
     if not visit.asked("parameter"):
+        people = page["people"]
         totals = {
-            name: sum(each[name] for each in counts.values()) for name in ("tested", "changed", "chance")
+            "tested": len(people),
+            "changed": sum(each["beyond_chance"] for each in people),
+            "chance": ALPHA * len(people),
         }
         return shown | {"counts": totals, "rows": paginate(visit.request, page["people"])}
     shown |= visit.one_measure(counts)

@@ -109,7 +109,7 @@ def make_default(request: HttpRequest, access: Access, run_id: int) -> HttpRespo
         return redirect(run)
     runs.make_default(run, access.user)
     messages.success(request, "The dashboards, the export and the report now use these choices.")
-    return redirect("ageing:drift", access.study.pk)
+    return redirect("ageing:compare" if runs.options_of(run).compare else "ageing:drift", access.study.pk)
 
 
 @study_view(Right.ANALYSE, locks=False)

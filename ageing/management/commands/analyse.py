@@ -35,15 +35,15 @@ class Command(FilesCommand):
         from ageing import codebook, fit_tables
         from ageing.methods import analyse, measure
         from ageing.methods.measuring import named_apart
+        from ageing.methods.statistics.confounds import COLUMN_OF
         from ageing.methods.statistics.plan import Plan, variables_in
         from sigstudy.results.tables import TextFile
         from sigstudy.results.writer import Files, write_folder
 
         settings, dataset = fit_settings_from(options), named_apart(self.load(options))
         chosen = Options(**{name: options[name] for name in ("task", "reference", "where", *_LISTS)})
-        Plan(
-            chosen, dataset.table, variables_in(dataset.table, dataset.variables)
-        ).require()  # before the fits
+        plan = Plan(chosen, dataset.table, variables_in(dataset.table, dataset.variables))
+        plan.require()  # before the fits
         measures = measure(dataset, settings, processes=self.processes)
         analysis = analyse(measures, chosen, variables=dataset.variables)
         described = codebook.files(analysis)
@@ -62,7 +62,10 @@ class Command(FilesCommand):
             findings = sum(int(table.finding.sum()) for table in own.tests.values())
             heading = f"Findings in {task}" if len(analysis.tasks) > 1 else "Findings"
             self.stdout.write(f"{heading}: {findings:,} of {own.family_size:,} tests.")
-        for statement in analysis.tables["confounds"].statement.unique():
+            for found in own.tables["confounds"].drop_duplicates("statement").itertuples():
+                adjusted = COLUMN_OF[found.factor] in plan.adjust
+                self.stdout.write(f"  {found.statement}{' This is adjusted for.' * adjusted}")
+        for statement in analysis.tables["problems"].statement:
             self.stdout.write(f"Check: {statement}")
         self.stdout.write(f"Wrote {', '.join(names)} to {out}")
 

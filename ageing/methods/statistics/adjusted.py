@@ -57,7 +57,7 @@ def adjust_age_groups(plain: pd.DataFrame, grouped: pd.DataFrame, names: Sequenc
     rows = {}
     for younger, older in plain[["younger", "older"]].drop_duplicates().to_numpy():
         pair = grouped[grouped.age_group.isin([younger, older])]
-        for row in Comparison(pair, "age_group", younger, names).between():
+        for row in Comparison(pair, "age_group", younger, names, of_age=True).between():
             counts = {"n_younger": row["n_reference"], "n_older": row["n_level"]}
             rows[row["parameter"], younger, older] = row | counts
     return _replaced(plain, ["parameter", "younger", "older"], rows, names, ["n_younger", "n_older"])
@@ -65,7 +65,7 @@ def adjust_age_groups(plain: pd.DataFrame, grouped: pd.DataFrame, names: Sequenc
 
 def adjust_age_trends(plain: pd.DataFrame, visits: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     aged = visits[visits.age.notna()]
-    rows = Comparison(aged.assign(decades=aged.age / 10), "decades", "", names).between()
+    rows = Comparison(aged.assign(decades=aged.age / 10), "decades", "", names, of_age=True).between()
     return _replaced(plain, ["parameter"], {(row["parameter"],): row for row in rows}, names)
 
 

@@ -23,6 +23,8 @@ from sigstudy.pen.schedule import UNORDERED
 from sigstudy.pen.tasks import OTHER_TASK, SIGNATURE
 from sigstudy.pen.variables import Variable
 
+_NEVER_PRIMARY = ("variability", "within_session")  # they check the measure, and are no planned outcome
+
 
 def analyse(
     measures: pd.DataFrame,
@@ -85,11 +87,14 @@ def analyse_as_far_as_possible(
     }
     tables = {name: _stacked(name, by_task) for name in next(iter(by_task.values()))}
     for name in TESTS:
-        tables[name]["family"] = np.where(plan.is_primary(tables[name]), PRIMARY, EXPLORATORY)
+        tables[name]["family"] = np.where(
+            plan.is_primary(tables[name]) & (name not in _NEVER_PRIMARY), PRIMARY, EXPLORATORY
+        )
     correct([tables[name] for name in TESTS])
     problems = plan.problems + _aliases(tables[BETWEEN])
     if strict and problems:
         raise ChoiceError(problems[0])
+    problems += plan.untested_outcomes(tables[name] for name in TESTS)
     bounds = [(group.label, *group, age_groups != options.groups) for group in age_groups]
     return Analysis(
         tables

@@ -13,7 +13,8 @@ MOST_LEVELS = 20
 _COMPARING = {"!=": operator.ne, "<=": operator.le, ">=": operator.ge}
 _COMPARING |= {"=": operator.eq, "<": operator.lt, ">": operator.gt}
 _CONDITION = re.compile(r"([^!<>=]+)(!=|<=|>=|==?|<|>)(.+)")
-_CONTROLS = ("control", "controls", "healthy", "hc", "ctrl", "normal", "placebo", "none", "no", "off", "0")
+_CONTROLS = ("control", "controls", "healthy", "healthycontrol", "healthycontrols", "hc", "cn", "nc", "ctrl")
+_ABSENCES = ("normal", "placebo", "none", "no", "false", "off", "0")
 
 
 class ChoiceError(ValueError):
@@ -88,7 +89,7 @@ def read_outcome(text: str, tasks: Collection[str]) -> tuple[str, str]:
 
 def reference_of(sizes: Mapping[str, int], chosen: str) -> str:
     """The level that was chosen, or else one named like a control group, or else the commonest."""
-    for word in (plain(chosen), *_CONTROLS) if chosen not in sizes else ():
+    for word in (plain(chosen), *_CONTROLS, *_ABSENCES) if chosen not in sizes else ():
         if named := [level for level in sizes if word and plain(level) == word]:
             return named[0]
     return chosen if chosen in sizes else max(sorted(sizes), key=sizes.__getitem__)

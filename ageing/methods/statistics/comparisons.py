@@ -10,16 +10,17 @@ import pandas as pd
 from ageing.methods.statistics import covariates
 from ageing.methods.statistics.angles import keys_in
 from ageing.methods.statistics.choices import reference_of
-from ageing.methods.statistics.drift import returning, trajectories
+from ageing.methods.statistics.drift import mostly_dated, returning, trajectories
 from ageing.methods.statistics.groups import summarise_subjects
 from ageing.methods.statistics.inference import Floats, Row, result_table, too_few, untested
-from ageing.methods.statistics.options import MIN_PER_GROUP
+from ageing.methods.statistics.options import ALPHA, MIN_PER_GROUP
+from ageing.methods.statistics.participants import steps_over_time
 from ageing.methods.statistics.regression import Coefficient, Model, regress
 from sigstudy.pen.walking import natural_order
 
 BETWEEN, RATES, WITHIN = "comparisons", "rate_comparisons", "within_comparisons"
 _LABELS = ["variable", "level", "reference", "parameter"]
-_EXTRA = ["n_level", "n_reference", "adjusted_for", "span"]
+_EXTRA = ["n_level", "n_reference", "adjusted_for", "sessions_used", "span"]
 
 
 class _Terms(NamedTuple):
@@ -40,7 +41,9 @@ class _Terms(NamedTuple):
 class Comparison:
     """Of one task's visits by one variable. Whoever changes group counts in their first, while it lasts."""
 
-    def __init__(self, visits: pd.DataFrame, name: str, reference: str, adjust: Sequence[str]) -> None:
+    def __init__(
+        self, visits: pd.DataFrame, name: str, reference: str, adjust: Sequence[str], *, of_age: bool = False
+    ) -> None:
         self.name, self.adjust = name, [each for each in adjust if each != name]
         self.all_visits, self.values = visits, covariates.values_of(visits, name)
         self.is_number = covariates.is_number(self.values)
@@ -50,18 +53,54 @@ class Comparison:
         self.own = self.visits.groupby("subject").own.first()
         sizes = {} if self.is_number else dict(self.values.value_counts() * 0) | dict(self.own.value_counts())
         self.reference = reference_of(sizes, reference) if sizes else ""
-        self.subjects = summarise_subjects(self.visits)
+        # Where some are followed for longer, their means also hold more of everyone's drift.
+        self.first_only = not of_age and self._goes_with_follow_up()
+        self.compared = self.visits.drop_duplicates("subject") if self.first_only else self.visits
+        if self.first_only and self.is_number:
+            self.own = self.values[self.visits.index].groupby(self.visits.subject).first()
+        self.subjects = summarise_subjects(self.compared)
+
+    def _goes_with_follow_up(self) -> bool:
+        if returning(self.visits).empty:
+            return False
+        time = (
+            self.visits.years
+            if mostly_dated(returning(self.visits))
+            else self.visits.groupby("subject").cumcount()
+        )
+        followed = time.groupby(self.visits.subject).mean().fillna(0).to_numpy(float)[:, None]
+        model = Model(
+            np.arange(len(self.own)), _Terms.of(self.own, self.reference).columns, np.ones_like(followed)
+        )
+        return bool(np.ptp(followed)) and any(fit.rank_p < ALPHA for fit in regress(model, followed)[0])
 
     def members(self) -> pd.DataFrame:
         """Each subject's value of the variable, whether they have every covariate, and their means."""
         level, value = ("", self.own.to_numpy()) if self.is_number else (self.own.to_numpy(), math.nan)
-        complete = np.isfinite(covariates.between_subjects(self.visits, self.adjust)).all(axis=1)
+        complete = np.isfinite(covariates.between_subjects(self.compared, self.adjust)).all(axis=1)
         named = {"variable": self.name, "level": level, "value": value, "has_covariates": complete}
         return self.subjects[["subject"]].assign(**named).join(self.subjects.drop(columns="subject"))
 
+    def steps(self) -> dict[str, dict[str, pd.Series]]:
+        """For each question that applies, the codes of those who pass each reason to leave someone out."""
+        members, followed = self.members(), returning(self.visits)
+        valued = {"no value": members.subject}
+        steps = {f"by {self.name}": valued | {"lacks a covariate": members.subject[members.has_covariates]}}
+        if len(followed):
+            steps[f"rate by {self.name}"] = valued | steps_over_time(followed, self.adjust, timed=True)
+        if (varies := self._varies()).any():
+            later = steps_over_time(returning(self.all_visits[self.values.notna()]), self.adjust, timed=True)
+            steps[f"within by {self.name}"] = (
+                valued | {"value never changes": self.all_visits.subject[varies]} | later
+            )
+        return steps
+
+    def _varies(self) -> pd.Series:
+        return self.values.groupby(self.all_visits.subject).transform("nunique") > 1
+
     def between(self) -> list[Row]:
         terms = _Terms.of(self.own, self.reference)
-        others = covariates.between_subjects(self.visits, self.adjust)
+        others = covariates.between_subjects(self.compared, self.adjust)
         model = Model(np.arange(len(self.own)), terms.columns, others)
 
         def spread(fit: Coefficient, _: Sequence[int]) -> float:
@@ -91,7 +130,7 @@ class Comparison:
 
     def within(self) -> list[Row]:
         """Whether a subject's measures move when their own value does, apart from everyone's drift."""
-        varies = self.values.groupby(self.all_visits.subject).transform("nunique") > 1
+        varies = self._varies()
         if not varies.any():
             return []
         visits = returning(self.all_visits)
@@ -132,8 +171,14 @@ class Comparison:
                     "parameter": key,
                 }
                 row |= {"adjusted_for": ", ".join(self.adjust), "span": span}
+                row["sessions_used"] = "first" if self.first_only and not model.within else "all"
                 if self.is_number:
-                    rows.append(row | _of_a_number(fit, model.within))
+                    rows.append(
+                        row
+                        | _of_a_number(
+                            fit, model.within, terms.columns[np.isin(model.subject, fit.subjects), 0]
+                        )
+                    )
                 else:
                     sizes = [int(np.isin(fit.subjects, each).sum()) for each in (members, in_reference)]
                     row |= {"n_level": sizes[0], "n_reference": sizes[1]}
@@ -148,8 +193,14 @@ def _of_groups(fit: Coefficient, sizes: Sequence[int], spread: Callable[..., flo
     return fit.test(spread(fit, sizes))
 
 
-def _of_a_number(fit: Coefficient, within: bool) -> Row:
+def _of_a_number(fit: Coefficient, within: bool, values: Floats) -> Row:
     """The effect size is the partial correlation."""
+    if (
+        len(counts := np.unique(values, return_counts=True)[1]) == 2 and counts.min() < MIN_PER_GROUP
+    ):  # groups, coded
+        return untested(
+            len(fit.subjects), too_few(counts.min(), MIN_PER_GROUP, " with the rarer value"), fit.estimate
+        )
     needed = MIN_PER_GROUP * (1 if within else 2)
     if len(fit.subjects) < needed:
         return untested(len(fit.subjects), too_few(len(fit.subjects), needed), fit.estimate)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ageing.methods.statistics.drift import mostly_dated
+from ageing.methods.statistics.drift import mostly_dated, returning
 from ageing.methods.statistics.inference import NEGLIGIBLE, Floats
 from ageing.methods.statistics.regression import Labels
 
@@ -55,15 +55,25 @@ def between_subjects(visits: pd.DataFrame, names: Sequence[str]) -> Floats:
 def over_time(visits: pd.DataFrame, names: Sequence[str]) -> tuple[Floats, Floats]:
     """The columns that change within subjects, and the steady ones less their mean over subjects.
 
-    Age only repeats the time that has passed, so it is taken at each subject's first visit.
+    Age only repeats the time that has passed, so it is taken at its first value. So is a covariate that
+    most subjects have only once.
     """
-    visits = visits.assign(age=visits.age.groupby(visits.subject).transform("first"))
-    columns = columns_of(visits, names)
+    by_subject = {name: values_of(visits, name).groupby(visits.subject) for name in names}
+    seldom = [name for name, own in by_subject.items() if name == "age" or (own.count() > 1).mean() < 0.5]
+    columns = columns_of(
+        visits.assign(**{name: by_subject[name].transform("first") for name in seldom}), names
+    )
     means = per_subject(visits, columns)
     changing = (np.abs(columns - means[subjects_of(visits)]) > NEGLIGIBLE).any(axis=0)
     steady = means[:, ~changing]
     complete = steady[np.isfinite(means).all(axis=1)]
     return columns[:, changing], columns[:, ~changing] - (complete.mean(axis=0) if len(complete) else 0)
+
+
+def complete_over_time(visits: pd.DataFrame, names: Sequence[str]) -> pd.Series:
+    """The codes of those who have every covariate at two of these visits."""
+    complete = np.isfinite(np.hstack(over_time(visits, names))).all(axis=1) if len(visits) else []
+    return returning(visits[complete] if len(visits) else visits).subject
 
 
 def time_of(visits: pd.DataFrame) -> tuple[Floats, str]:

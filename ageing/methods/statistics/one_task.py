@@ -102,8 +102,24 @@ class OneTask:
             "confounds": find_confounds(visits, self.changes, self.grouped, self.comparisons),
             "comparable": self.comparable,
             "participants": participants.participants(sessions, groupings, list(described)),
-            "flow": participants.flow(enrolled, own_inputs, visits, members),
+            "flow": participants.flow(enrolled, own_inputs, visits, self._steps()),
         }
+
+    def _steps(self) -> dict[str, dict[str, pd.Series]]:
+        visits, names, parts = self.with_variables, self.plan.adjust, {}
+        if len(followed := drift.returning(visits)):
+            parts["drift"] = participants.steps_over_time(followed, names, timed=False)
+            if drift.mostly_dated(followed):
+                parts["slopes"] = participants.steps_over_time(followed, names, timed=True)
+        if len(aged := visits[visits.age.notna()]):
+            members = Comparison(aged, "age", "", names, of_age=True).members()
+            parts["age"] = {
+                "age unknown": aged.subject,
+                "lacks a covariate": members.subject[members.has_covariates],
+            }
+        for comparison in self.comparisons:
+            parts |= comparison.steps()
+        return parts
 
     def _chosen(self, variables: pd.DataFrame) -> list[str]:
         return [name for name in dict.fromkeys([*self.plan.compare, *self.plan.adjust]) if name in variables]

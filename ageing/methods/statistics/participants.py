@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
 from ageing.methods.statistics.choices import MOST_LEVELS
-from ageing.methods.statistics.covariates import is_number
+from ageing.methods.statistics.covariates import complete_over_time, is_number, time_of
 from ageing.methods.statistics.drift import returning
 from sigstudy.pen.walking import natural_order
 
@@ -59,7 +60,18 @@ def _described(members: pd.DataFrame, everyone: pd.DataFrame) -> Iterator[dict[s
                 yield {"characteristic": name, "level": level, "n": n, "share": share}
 
 
-def flow(enrolled: int, inputs: pd.DataFrame, visits: pd.DataFrame, members: pd.DataFrame) -> pd.DataFrame:
+def steps_over_time(
+    followed: pd.DataFrame, covariates: Sequence[str], *, timed: bool
+) -> dict[str, pd.Series]:
+    """The codes of those who pass each reason to leave someone out."""
+    dated = followed[~np.isnan(time_of(followed)[0])] if timed else followed
+    steps = {"seen once": followed.subject, "no dates": returning(dated).subject}
+    return steps | {"lacks a covariate": complete_over_time(dated, covariates)}
+
+
+def flow(
+    enrolled: int, inputs: pd.DataFrame, visits: pd.DataFrame, parts: Mapping[str, Mapping[str, pd.Series]]
+) -> pd.DataFrame:
     """Each `part` starts from those analysed, lists who it leaves out, and ends with who remains.
 
     `inputs` are one task's. A subject who loses every recording counts under the commonest reason.
@@ -68,24 +80,17 @@ def flow(enrolled: int, inputs: pd.DataFrame, visits: pd.DataFrame, members: pd.
     lost = inputs.subject[~inputs.subject.isin(visits.subject)]
     why_lost = reasons[lost.index].groupby(lost).agg(lambda own: own.mode().iloc[0]).value_counts()
     rows = [("", "given", False, enrolled, len(inputs))]
-    rows.append(("", "no recording of this task", True, enrolled - inputs.subject.nunique(), 0))
+    rows.append(("", "no readable recording of this task", True, enrolled - inputs.subject.nunique(), 0))
     rows += [("", reason, True, why_lost.get(reason, 0), n) for reason, n in reasons.value_counts().items()]
     sizes = visits.groupby("subject").signatures.sum()
     rows.append(("", "analysed", False, len(sizes), sizes.sum()))
 
-    parts = {
-        "drift": {"seen once": returning(visits).subject},
-        "age": {"age unknown": visits.subject[visits.age.notna()]},
-    }
-    for name, own in members.groupby("variable", sort=False):
-        parts[f"by {name}"] = {"no value": own.subject, "lacks a covariate": own.subject[own.has_covariates]}
     for part, steps in parts.items():
         remaining = sizes
-        for step, kept in steps.items() if len(next(iter(steps.values()))) else ():
+        for step, kept in steps.items():
             gone = remaining[~remaining.index.isin(kept)]
             rows.append((part, step, True, len(gone), gone.sum()))
             remaining = remaining.drop(gone.index)
-        if remaining is not sizes:
-            rows.append((part, "included", False, len(remaining), remaining.sum()))
+        rows.append((part, "included", False, len(remaining), remaining.sum()))
     table = pd.DataFrame(rows, columns=_FLOW)
     return table[~table.left_out | (table.subjects + table.recordings > 0)]

@@ -7,8 +7,11 @@ import numpy as np
 import pandas as pd
 
 from ageing.methods.columns import BUILT_IN, RESERVED
+from ageing.methods.parameters import PARAMETERS
 from ageing.methods.statistics import choices
 from ageing.methods.statistics.choices import MOST_LEVELS, ChoiceError, Offered
+from ageing.methods.statistics.covariates import values_of
+from ageing.methods.statistics.inference import PRIMARY
 from ageing.methods.statistics.options import Options
 from sigstudy.pen.tasks import SIGNATURE, in_task_order, tidy_task
 from sigstudy.pen.variables import Kind, Variable
@@ -87,7 +90,8 @@ class Plan:
     def meets_conditions(self, inputs: pd.DataFrame) -> pd.Series:
         meets = pd.Series(not self._impossible, inputs.index)
         for name, holds in self.conditions:
-            meets &= holds(inputs[name]) & inputs[name].notna() & (inputs[name] != "")
+            values = values_of(inputs, name)
+            meets &= holds(values) & values.notna()
         return meets
 
     def is_primary(self, table: pd.DataFrame) -> np.ndarray:
@@ -95,6 +99,22 @@ class Plan:
         for task, key in self.primary if "parameter" in table else ():
             primary |= (table.parameter == key) & (table.task == (task or table.task))
         return np.asarray(primary)
+
+    def untested_outcomes(self, tests: Iterable[pd.DataFrame]) -> list[str]:
+        tested = {
+            (task, key)
+            for table in tests
+            if "parameter" in table
+            for own, key in table.loc[
+                table.p.notna() & (table.family == PRIMARY), ["task", "parameter"]
+            ].to_numpy()
+            for task in (own, "")
+        }
+        return [
+            f"The primary outcome {PARAMETERS[key].label}{task and f' ({task})'} has no test here."
+            for task, key in self.primary
+            if (task, key) not in tested
+        ]
 
     def _usable(self, typed: str) -> str:
         name = choices.find_variable(typed, self.offered)

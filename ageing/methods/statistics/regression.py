@@ -16,7 +16,7 @@ from scipy.special import stdtr
 from ageing.methods.statistics.inference import NEGLIGIBLE, Floats, Row, t_test, untested
 
 Labels = NDArray[np.intp]
-ALIASED = "It can’t be told from what it is adjusted for."
+ALIASED = "It does not vary, or can’t be told from time or a covariate."
 _LEAST_OWN_SHARE = 0.01  # of a term's variation, that the other terms must leave unexplained
 _FEWEST_SPARE_ROWS = 3
 _TINY = 1e-9
@@ -113,14 +113,17 @@ def _fit(model: Model, values: Floats) -> Iterator[list[Coefficient]]:
 
 
 def _rank_p(unexplained: Floats, own: Floats, rest: Floats, spare: int) -> Floats:
-    """The classical test of the term, on the ranks of what the other terms leave unexplained."""
-    order = unexplained.argsort(axis=0, kind="stable")
-    ranks = np.empty_like(unexplained)
-    for column, ordered in enumerate(np.take_along_axis(unexplained, order, axis=0).T):
-        tied = np.searchsorted(ordered, ordered - NEGLIGIBLE) + np.searchsorted(
-            ordered, ordered + NEGLIGIBLE, "right"
-        )
-        ranks[order[:, column], column] = (tied - len(ordered)) / 2
+    """The classical test of the term, on the ranks of what the other terms leave unexplained.
+
+    An intercept is a distance from zero, so for that the ranks are signed.
+    """
+    signed = abs(own.sum()) > 1e-6 * np.abs(own).sum()
+    sizes = np.abs(unexplained) if signed else unexplained
+    ranks = np.empty_like(sizes)
+    for column, (values, ordered) in enumerate(zip(sizes.T, np.sort(sizes, axis=0).T, strict=True)):
+        below, up_to = np.searchsorted(ordered, [values - NEGLIGIBLE, values + NEGLIGIBLE])
+        ranks[:, column] = (below + up_to + 1) / 2
+    ranks = ranks * np.sign(unexplained) if signed else ranks - ranks.mean(axis=0)
     ranks -= rest @ (rest.T @ ranks)
     r = own @ ranks / np.sqrt(own @ own * (ranks**2).sum(axis=0) + _TINY)
     return 2 * stdtr(spare, -np.abs(r) * np.sqrt(spare / np.maximum(1 - r**2, _TINY)))

@@ -46,7 +46,7 @@ def choose(client, study, page, **data):
 def test_each_task_and_comparison_has_its_page_and_its_part_of_the_report(client, study):
     texts = read_pages(client, study, "?task=spiral")
     assert "Tremor power higher in patient" in texts["compare"]
-    assert "personal trends exceed" in texts["people"]
+    assert "of 14 people change" in texts["people"]
     assert "Participants by group" in texts["participants"]
     assert "higher in patient" not in read_pages(client, study)["compare"]
 

@@ -94,6 +94,9 @@ def test_drift_and_age_trends_with_covariates():
         change.params["Intercept"]
     )
 
+    assert row(tables["drift"], parameter=Y, session="2").p < 1e-3
+    assert row(tables["slopes"], parameter=Y).p < 1e-6
+
     trend = smf.ols(f"{Y} ~ age + moca", means(means(table, ["subject", "session"]), ["subject"])).fit()
     found = row(tables["age_trends"], parameter=Y)
     assert (found.estimate, found.adjusted_for) == (pytest.approx(10 * trend.params["age"]), "moca")
@@ -191,3 +194,28 @@ def test_primary_outcomes_are_corrected_among_themselves():
     assert set(tests.parameter[tests.family == "primary"]) == {Y}
     for _, family in tests.groupby("family"):
         assert family.p_adjusted.min() == pytest.approx(-np.expm1(len(family) * np.log1p(-family.p.min())))
+
+
+def test_following_only_one_group_makes_no_difference_between_them():
+    table = cohort(60).assign(size=lambda each: 20 - 10 * each.day / 365 + each["size"] - each.age)
+    tests = analyse(table[(table.session == "1") | (table.group != "control")], compare="group").tables[
+        "comparisons"
+    ]
+    found = row(tests, parameter="size", level="AD")
+    assert (found.sessions_used, found.finding) == ("first", False)
+    assert abs(found.estimate) < 1  # their means differ by 10
+
+
+def test_a_baseline_covariate_outlasts_one_repeated_value_and_the_flow_follows_the_tests():
+    table = cohort()
+    table.loc[((table.session != "1") & (table.subject != "P39")) | (table.subject < "P05"), "moca"] = np.nan
+    tables = analyse(table, compare="group", adjust="moca").tables
+    included = tables["flow"].query("step == 'included'").set_index("part").subjects
+    assert included["slopes"] == row(tables["slopes"], parameter=Y).n > 30
+    assert included["age"] == row(tables["age_trends"], parameter=Y).n == 35
+    assert included["rate by group"] == row(tables["rate_comparisons"], parameter=Y, level="AD").n
+
+
+def test_a_primary_outcome_without_a_test_is_pointed_out():
+    (said,) = analyse(cohort(), primary=[Y, "tremor_power"]).tables["problems"].statement
+    assert said == "The primary outcome Tremor power has no test here."
