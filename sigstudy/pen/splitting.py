@@ -10,6 +10,10 @@ from sigstudy.pen.reading import parts_of, read_bytes
 from sigstudy.pen.walking import Member, Walk, refuse
 
 
+class LeftOut(ReadError):
+    """A recording that was read, but that its layout has a reason not to take."""
+
+
 def in_parts(members: Iterable[Member]) -> Iterator[Member]:
     """Parts count as files towards the limits of an upload."""
     counter = Walk()
@@ -34,17 +38,21 @@ def _split(member: Member) -> list[Member]:
     members = []
     for name, part in by_name(member.name, parts).items():
         if fault := _fault(part):
-            members.append(Member(name, partial(refuse, fault.cause, name, fault.line)))
+            members.append(Member(name, partial(_raise, type(fault), fault.cause, fault.line, name)))
         else:
             members.append(Member(name, partial(bytes, data or part.data)))
             data = b""
     return members
 
 
+def _raise(kind: type[ReadError], cause: str, line: int | None, name: str) -> bytes:
+    raise kind(cause, line, name)
+
+
 def _fault(part: Part) -> ReadError | None:
     """Found here, where its line in the whole file is still known."""
     if part.problem:
-        return ReadError(part.problem)
+        return LeftOut(part.problem)
     try:
         read_bytes(part.data, "")
     except UnknownColumns:  # someone can still map them

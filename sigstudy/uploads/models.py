@@ -32,6 +32,9 @@ class Corrections(TypedDict, total=False):
     labels: str  # "tasks" or "repeats": what the `unclear` ones tell apart
     unclear: list[str]  # labels in the files' names that may or may not be tasks
     task_names: dict[str, str]
+    repeats: dict[str, str]  # the task that each of the unclear labels repeats, if that was the answer
+    renamed_tasks: dict[str, str]  # in the preview
+    taught: dict[str, str]  # new names of tasks, for later uploads. This alone stays once it is added.
     into: list[str] | None  # a subject and a session that take every file
     # Since it was sent: a subject, their session or None, and the new name.
     renames: list[tuple[str, str | None, str]]
@@ -148,6 +151,7 @@ class Status(models.TextChoices):
 
 
 PROBLEMS = (Status.ERROR, Status.UNMAPPED, Status.NO_RATE, Status.UNASSIGNED, Status.WITHDRAWN)
+OMITTED = models.Q(status=Status.LEFT_OUT, layout="")  # readings left out by their layout, which says why
 
 
 class StagedFile(models.Model):

@@ -7,9 +7,11 @@ from django.dispatch import receiver
 from sigstudy.studies import signals
 from sigstudy.studies.models import Session, StoredSignature, Study, Subject
 from sigstudy.studies.removal import Removal
+from sigstudy.studies.tasks import tasks_renamed
 from sigstudy.uploads.facts import Record, follow_recordings, forget_typed_over, unfounded
 from sigstudy.uploads.flags import check_after_edit
 from sigstudy.uploads.preview.corrections import note_rename
+from sigstudy.uploads.preview.task_names import follow_task_renames, forget_names_of_the_erased
 from sigstudy.uploads.undo.forgetting import forget_subjects
 from sigstudy.uploads.undo.move import carry_implied_facts
 from sigstudy.uploads.variables import forget_variable
@@ -34,8 +36,14 @@ def follow_signatures(sender: Study, subject_ids: list[int], **_: object) -> Non
     check_after_edit(sender, subject_ids)
 
 
+@receiver(tasks_renamed)
+def follow_tasks(sender: Study, names: dict[str, str], **_: object) -> None:
+    follow_task_renames(sender, names)
+
+
 @receiver(signals.removing)
 def follow_removal(sender: Study, removal: Removal, **_: object) -> None:
+    forget_names_of_the_erased(removal)
     forget_subjects(removal)
 
 

@@ -8,6 +8,7 @@ import pytest
 from sigstudy.pen import ReadError, load, read, read_bytes
 from sigstudy.pen.identity import Identity
 from sigstudy.pen.metadata.naming import Naming
+from sigstudy.pen.tasks import tidy_task
 from tests.pen import files
 from tests.pen.tasks import table_of_tasks, uci_file, write
 
@@ -33,7 +34,9 @@ def understood(*forms, subjects=("P01", "P02", "P03"), layout="table", **options
         ("@_spiral/1/a.csv @_signature/1/a.csv", "spiral,signature"),
         ("@/1/staticSpiral1.csv @/1/spiral_dynamic_1.csv", "static spiral,dynamic spiral"),
         ("@/1/spiral_big.csv @/1/spiral_small.csv", "big spiral,small spiral"),
-        ("@/1/lab_scan_1.csv @/1/lab_zigzag_1.csv @/1/lab_house_1.csv", "signature,zigzag,house"),
+        ("@/1/CUBE_sig_1.csv @/1/CUBE_spiral_1.csv", "signature,spiral"),
+        ("@/1/1.csv @_spiral/1/1.csv", "signature,spiral"),
+        ("@/1/lab_sig_1.csv @/1/lab_zigzag_1.csv @/1/lab_house_1.csv", "signature,zigzag,house"),
         ("signatures/@/1/sig_1.csv signatures/@/1/zigzag_1.csv", "signature,zigzag"),
         ("@/1/signature/1.csv @/1/zigzag/1.csv", "signature,zigzag"),
         ("@/1/house/1.csv @/1/zigzag/1.csv", "house,zigzag"),
@@ -57,6 +60,12 @@ def test_names_that_plainly_differ_give_tasks_and_leave_subject_and_session(form
         "@/1/sig_1.csv @/1/sig_1-Copy.csv @/1/Signature2.csv",
         "Task2/@/1/task2_1.csv Task2/@/1/task2_2.csv",
         "spiral_and_clock_study/@/1/1.csv",
+        "@/1/CUBE_sig_1.csv @/1/CUBE_sig_2.csv",
+        "SPIRAL/@/1/signature_1.csv",
+        "@/1/sig_a.csv @/1/sig_b.csv @/1/sig_b_redo.csv",
+        "@/1/sig1_2021-03-04T10-31-02.csv @/1/sig2_2021-03-04T11-02-02.csv",
+        "@/1/drawing_1.csv @/1/drawing_2.csv",
+        "@/1/@_v1_trial1_1.csv @/1/@_v1_trial2_1.csv",
     ],
 )
 def test_ordinary_names_are_signatures_without_a_question(forms):
@@ -69,9 +78,11 @@ def test_words_for_subjects_and_sessions_are_no_tasks():
         [("anna", "alpha", "signature"), ("anna", "omega", "signature")],
         [],
     )
-    assert understood("@/1/1.csv", subjects=["SIG01", "SIG02"])[0] == [("SIG01", "1", "signature")]
+    for code in ("SIG0", "CUBE0", "CDT0", "LOOP-0", "CIRCLE_0"):
+        found = understood("@/1/sig_1.csv", "@/2/@_1.csv", subjects=[f"{code}1", f"{code}2"])
+        assert found == ([(f"{code}1", session, "signature") for session in "12"], [])
     assert understood("all/@/spiral/1.csv")[0] == [("P01", None, "spiral")]
-    assert understood("@/visit2_spiral/1.csv")[0] == [("P01", "visit2", "spiral")]
+    assert understood("@/visit2_spiral/1.csv")[0] == [("P01", "visit2_spiral", "spiral")]
 
 
 def test_patterns_manifests_and_the_studys_tasks_name_tasks():
@@ -97,6 +108,54 @@ def test_what_is_unclear_is_asked():
     assert understood("@s3_hw2.svc", known_tasks=["hw1", "hw2"], **svc) == ([("u1", "3", "hw2")], [])
 
 
+@pytest.mark.parametrize("subjects", [["P01"], ["P01", "P02", "P03"]])
+@pytest.mark.parametrize(
+    ("forms", "labels"),
+    [
+        ("1/Sig1 1/task2_1", "task 2"),
+        *((f"1/sig_1 1/{word}_1", word) for word in ("drawing", "copy", "trace", "wave", "sp", "ll")),
+        ("1/T1_1 1/T2_1", "t1,t2"),
+        ("1/TMT_A 1/TMT_B", "a tmt,b tmt"),
+        ("1/签名1 1/螺旋1", "签名,螺旋"),
+        ("1/genuine-01 2/drawing", "drawing"),
+        ("1/spiral_L 1/spiral_R", "l spiral,r spiral"),
+        ("1/spiral_D_1 1/spiral_ND_1", "d spiral,nd spiral"),
+        ("1/house_1 1/tree_1 1/name_1", "house,name,tree"),
+        ("v1/signature/1 v1/drawing/1", "drawing"),
+        ("1/1 1/2 1/1-Kopie 1/2-Kopie", "kopie"),
+        ("1/spiral_1 1/spiral_1_corrected", "corrected spiral"),
+        ("1/anna_1 1/bert_1", "anna,bert"),
+        ("@_V1_spiral_1 @_V2_spiral_1", "v1 spiral,v2 spiral"),
+    ],
+)
+def test_stems_that_may_be_tasks_are_asked_about_once(forms, labels, subjects):
+    forms = [f"@/{form}.csv" for form in forms.split()]
+    found, unclear = understood(*forms, subjects=subjects)
+    assert ({each[0] for each in found}, unclear) == ({"P01"}, labels.split(","))
+    assert understood(*forms, subjects=subjects, known_tasks=unclear) == (found, [])
+    repeats = Naming([form.replace("@", "P01") for form in forms], labels="repeats").repeats
+    pooled, unclear = understood(*forms, subjects=subjects, taught=repeats)
+    assert (len({each[2] for each in pooled}), unclear) == (1, [])
+
+
+def test_codes_in_names_without_a_subject_are_no_tasks():
+    found = understood("@_1.csv", "@_2.csv", subjects=["P01", "P02", "C01"])
+    assert found == ([(None, None, "signature")] * 2, [])
+
+
+def test_a_later_upload_is_judged_beside_what_the_study_holds():
+    held = [("P01", "1", "P01/1/sig_1.csv")]
+    assert understood("@/2/drawing.csv", held=held)[1] == ["drawing"]
+    assert understood("@/2/drawing.csv", held=[*held, ("P01", "1", "P01/1/drawing.csv")])[1] == []
+    assert understood("@/2/task3_1.csv", known_tasks=["task 1"])[0][0][2] == "task 3"
+    assert understood("@s2_hw3.svc", subjects=["u1"], layout="svc", taught={"hw2": "spiral"})[1] == ["hw3"]
+
+
+def test_a_task_has_one_name_however_it_is_typed():
+    assert set(map(tidy_task, ["Spirale", "Spirals ", "spiral"])) == {"spiral"}
+    assert list(map(tidy_task, ["Static_Spiral", "02"])) == ["static spiral", "task 2"]
+
+
 def test_load_stops_at_unclear_labels_and_takes_the_answer(tmp_path):
     write(tmp_path, {f"u1s1_hw{n}.svc": files.every_layout(n)["1001_sg17.svc"][1] for n in (1, 2)})
     with pytest.raises(ReadError, match=r"hw1, hw2.*--labels tasks"):
@@ -118,7 +177,7 @@ def test_a_uci_file_gives_each_tests_last_drawing_and_names_the_rest(tmp_path):
     assert [drawn[id].x.tolist() for id in dataset.table.id] == [files.pen(n)[1].tolist() for n in (0, 2)]
     assert [str(problem).partition(" ")[2] for problem in dataset.problems] == [
         "[static spiral 1]: the test was started again, and its last drawing is taken",
-        "[stability 1]: the pen never touches the surface",
+        "[stability 1]: nothing was drawn in this test",
     ]
     with pytest.raises(ReadError, match=r"holds 4 recordings \(dynamic spiral, static spiral, stability\)"):
         read(tmp_path / "control/C_0001.txt")

@@ -8,6 +8,8 @@ from django.urls import reverse
 from sigstudy.pen import load
 from sigstudy.pen.answers import Answers, members_of
 from sigstudy.runs.kinds import RUN_KINDS
+from sigstudy.studies.removal import Cause, Removal, remove
+from sigstudy.uploads.preview.task_names import taught_names
 from sigstudy.uploads.receive.commands import import_members
 from tests.factories import run_jobs
 from tests.pen import files
@@ -49,7 +51,8 @@ def test_an_upload_and_load_agree(admin, study, tmp_path):
 def test_a_file_of_several_recordings_stays_whole_and_can_be_sent_again_and_undone(admin, study):
     sent = {"C_1.txt": uci_file(2, 0, 1, inkless=[2])}
     first, second = admin.add(sent), admin.add(sent)
-    assert (first.counts, second.counts) == ({"ready": 2, "error": 1}, {"duplicate": 2, "error": 1})
+    assert (first.counts, second.counts) == ({"ready": 2, "left_out": 1}, {"duplicate": 2, "left_out": 1})
+    assert "nothing was drawn" in admin.page(first)
     admin.post("undo", first)
     assert tasks(second.signatures) == ["static spiral", "dynamic spiral"]
     for signature in study.signatures.all():
@@ -77,7 +80,33 @@ def test_the_preview_asks_about_unclear_labels_and_keeps_a_task_given_by_hand(ad
     admin.post("labels", upload, labels="repeats")
     admin.post("confirm", upload)
     assert tasks(study.signatures) == ["signature", "spiral"]
+    assert "under another task" not in admin.page(admin.send(NUMBERED))
+    admin.client.post(admin.url("forget_task_name"), {"label": "hw2"})
+    assert "Files named hw1 are of the task signature" in admin.client.get(admin.url("new")).text
     assert "under another task" in admin.page(admin.send(NUMBERED))
+
+
+def test_new_names_last_follow_a_rename_and_go_with_the_undo(admin, study):
+    first = admin.send(signatures("P1/1/task1_1.csv", "P1/1/task2_1.csv"))
+    admin.post("rename_task", first, query="?task=task 1", task="signature")
+    admin.post("rename_task", first, query="?task=task 2", task="Spirale")
+    admin.post("confirm", first)
+    later = signatures("P1/2/task2_1.csv", first_seed=5)
+    assert tasks(admin.send(later).readings) == ["spiral"]
+    url = reverse("studies:change_task", args=[study.pk])
+    admin.client.post(url + "?task=spiral", {"task": "helix", "all": ""})
+    assert taught_names(study) == {"task 1": "signature", "task 2": "helix", "spiral": "helix"}
+    admin.post("undo", first)
+    assert taught_names(study) == {}
+
+
+def test_an_erasure_takes_the_names_that_only_its_files_bore(admin, study):
+    upload = admin.send(signatures("P1/1/anna_1.csv", "P1/1/bert_1.csv", "P2/1/bert_1.csv"))
+    admin.post("labels", upload, labels="repeats")
+    admin.post("confirm", upload)
+    assert taught_names(study) == {"anna": "signature", "bert": "signature"}
+    remove(Removal.of_subjects(study, Cause.ERASURE, [study.subjects.get(code="P1").pk]))
+    assert taught_names(study) == {"bert": "signature"}
 
 
 def test_a_command_adds_nothing_until_unclear_labels_are_answered(study, tmp_path):

@@ -73,7 +73,9 @@ def split(source: Source) -> list[Part]:
         taken = ([each for each in inked if _is_drawn(values[each])] or inked)[-1]
         for each in inked:
             data = "".join(f"{line}\n" for _, line in rows[each]).encode()
-            problem = "" if each == taken else "the test was started again, and its last drawing is taken"
+            problem = "" if _is_drawn(values[each]) else "nothing was drawn in this test"
+            if each != taken:
+                problem = "the test was started again, and its last drawing is taken"
             parts.append(Part(TASKS[int(tests[each.start])], data, rows[each.start][0] - 1, problem))
         check_count(len(parts))
     return parts

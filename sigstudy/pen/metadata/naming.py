@@ -1,6 +1,7 @@
 """Subject, session, task and kind from a path: by manifest, pattern, its layout's naming, or folders."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
@@ -8,16 +9,16 @@ from sigstudy.pen.headings import plain
 from sigstudy.pen.identity import Identity
 from sigstudy.pen.layouts import Layout, all_layouts
 from sigstudy.pen.metadata.task_folders import Folders, TaskFolders
-from sigstudy.pen.metadata.task_labels import Clue, Meaning, judge
+from sigstudy.pen.metadata.task_labels import Clue, Meaning, Sighting, judge
+from sigstudy.pen.metadata.task_stems import stem_of
 from sigstudy.pen.metadata.task_words import (
     Vocabulary,
     looks_like_session,
     numbered_task,
-    task_named,
     words_of,
 )
 from sigstudy.pen.parts import parse_name
-from sigstudy.pen.tasks import SIGNATURE, tidy_task
+from sigstudy.pen.tasks import SIGNATURE, renamed, tidy_task, usual_task
 from sigstudy.pen.walking import natural_order
 
 _FORGED = re.compile(r"(?<![a-z])(?:forg(?:ery|eries|ed)?|skilled|fakes?|impostors?)(?![a-z])")
@@ -76,20 +77,31 @@ class Naming:
         labels: Meaning = "",
         task_names: Mapping[str, str] | None = None,
         known_tasks: Collection[str] = (),
+        taught: Mapping[str, str] | None = None,
+        held: Iterable[tuple[str, str, str]] = (),
     ) -> None:
         """`names` are the paths of the whole upload, which show where its subjects' folders lie, and which
-        words name tasks. `labels` says what the unclear ones mean, and `task_names` renames tasks."""
+        words name tasks. `labels` says what the unclear ones mean, and `task_names` renames tasks.
+
+        A study adds its `known_tasks`, the new names that it was `taught`, and the subject, session and file
+        of the signatures `held` in it."""
         parsed = [parse_name(name) for name in names]
         files = list(dict.fromkeys(each.file for each in parsed))
         self._pattern = compile_pattern(pattern) if pattern else None
         self._manifest = {name.casefold(): identity for name, identity in (manifest or {}).items()}
-        self._new_names = {tidy_task(old): tidy_task(new) for old, new in (task_names or {}).items()}
+        told = {tidy_task(old): tidy_task(new) for old, new in (task_names or {}).items()}
+        self._new_names = renamed(taught or {}, told)
         self._known = {*known_tasks, *self._new_names}
-        self._vocabulary = Vocabulary(self._known)
+        self._known_by_word = defaultdict[str, list[str]](list)
+        for task in sorted(self._known):
+            self._known_by_word[task.partition(" ")[0]].append(task)
+        # A word that only told repeats apart, such as anna, may still be a subject's folder.
+        self._idle = {old for old, new in (taught or {}).items() if new == SIGNATURE}
+        self._vocabulary = Vocabulary(tasks := self._known - self._idle)
 
         # A single number, as in a folder Task2 around everything, tells no tasks apart.
         pieces = {piece for each in parsed for piece in (*each.file.split("/"), each.task)}
-        numbered = set(map(numbered_task, pieces)) - {""}
+        numbered = set(map(numbered_task, pieces | self._known)) - {""}
         self._numbered = self._known | (numbered if len(numbered) > 1 else set())
         folders = {name.rpartition("/")[0] + "/" for name in files}
         paths = {folder: _plain_folders(folder) for folder in folders}
@@ -103,59 +115,99 @@ class Naming:
             if (task := self._task_folders.take_out(paths[name.rpartition("/")[0] + "/"])[0])
             and self._vocabulary.read(words_of(_stem(name))).task not in ("", SIGNATURE)
         }
+        self._project = _project_words(files) - self._known
         in_parts = {each.file for each in parsed if each.task}
-        found = judge(self._clues(name for name in files if name not in in_parts))
-        unclear = {clue: task for clue, task in found.unclear.items() if labels != "repeats"}
-        self._labels = found.sure | unclear
+        seen = list(self._sightings(name for name in files if name not in in_parts))
+        subjects, layouts = {each.subject for each in seen}, list(all_layouts().values())
+        earlier = [
+            Sighting(subject, session, *self._place(name, layouts, Identity(subject, session))[1:])
+            for subject, session, name in held
+            if subject in subjects and not parse_name(name).task
+        ]
+        found = judge(seen + earlier, tasks)
+        settled = {each.clue for each in earlier}
+        unclear = {clue: task for clue, task in found.unclear.items() if clue not in settled}
+        self._labels = found.sure | ({} if labels == "repeats" else unclear)
+        # What each of the unclear labels repeats, if that is the answer.
+        self.repeats = {task: self._task_of(clue) for clue, task in unclear.items() if labels == "repeats"}
         # Until someone answers, each of these is the task of its files.
         self.unclear = sorted(set() if labels else set(unclear.values()) - self._known, key=natural_order)
 
     def identify(self, name: str, layout: str) -> Identity:
         """Its task is None for a signature."""
         file, own_task, number = parse_name(name)
-        identity, clue = self._place(file, [all_layouts()[layout]])
+        identity, clue, _ = self._place(file, [all_layouts()[layout]])
         if own_task:
             is_idle = own_task == numbered_task(own_task) and own_task not in self._numbered
             identity = replace(identity, number=identity.number or number)
             identity = identity if is_idle else replace(identity, task=own_task)
             identity = _overlaid(identity, self._listed(name, exactly=True))
-        task = task_named(identity.task or "") or self._task_of(clue)
+        task = tidy_task(identity.task or "") or self._task_of(clue)
         task = self._new_names.get(task, task)
         return replace(identity, task=None if task == SIGNATURE else task)
 
     def _task_of(self, clue: Clue) -> str:
-        known = clue.words[0] if clue.counted and clue.words[0] in self._known else ""
-        return self._labels.get(clue) or known or clue.task or SIGNATURE
+        return self._labels.get(clue) or clue.task or SIGNATURE
 
-    def _clues(self, names: Iterable[str]) -> Iterator[tuple[str, str, Clue]]:
+    def _sightings(self, names: Iterable[str]) -> Iterator[Sighting]:
         """No file has been read yet, so a name is taken for that of any layout that it fits."""
         layouts = list(all_layouts().values())
         for name in names:
-            identity, clue = self._place(name, layouts)
+            identity, clue, number = self._place(name, layouts)
             if identity.genuine and not identity.task:
-                yield identity.subject or "", identity.session or "", clue
+                yield Sighting(identity.subject or "", identity.session or "", clue, number)
 
-    def _place(self, name: str, layouts: list[Layout]) -> tuple[Identity, Clue]:
-        """The identity has a task only if a pattern or a manifest gives one."""
+    def _place(
+        self, name: str, layouts: list[Layout], filed: Identity | None = None
+    ) -> tuple[Identity, Clue, int | None]:
+        """The identity has a task only if a pattern or a manifest gives one. The number is the stem's."""
         folder_task, folders = self._task_folders.take_out(_plain_folders(name))
-        identity, clue = self._by_pattern(name), None
+        identity, clue, number = filed or self._by_pattern(name), None, None
         for layout in layouts:
             if own := layout.identify(name):
                 identity, clue = identity or own, _layout_clue(layout, own, folder_task)
                 break
         identity = _overlaid(identity or self._by_folders(name, folders, folder_task), self._listed(name))
-        return identity, clue or self._clue(name, identity, folder_task)
+        if clue is None:
+            clue, number = self._clue(name, identity, folder_task)
+        return identity, self._recognised(clue), number
 
-    def _clue(self, name: str, identity: Identity, folder_task: str) -> Clue:
-        stem = _stem(name)
-        theirs = words_of(f"{identity.subject or ''} {identity.session or ''}")
-        said = self._vocabulary.read(tuple(word for word in words_of(stem) if word not in theirs))
-        numbered = task if (task := numbered_task(stem)) in self._numbered else ""
+    def _clue(self, name: str, identity: Identity, folder_task: str) -> tuple[Clue, int | None]:
+        stem = stem_of(_stem(name), identity.subject or "", identity.session or "")
+        words = list(stem.words)
+        for task in self._project - set(map(usual_task, words_of(name.rpartition("/")[0]))):
+            words = [word for word in words if usual_task(word) != task]
+        folder_task = "" if folder_task in self._project else folder_task
+        numbered = next(
+            (word for word in words if word == numbered_task(word) and word in self._numbered), ""
+        )
+        said = self._vocabulary.read(tuple(word for word in words if word.isalpha()))
+        if apart := folder_task in self._task_folders.vague:
+            words, folder_task = [folder_task, *words], ""
         # In a folder of spirals, sig_1 is what the logger calls any file, unless others are called spiral_1.
-        if said.task and (said.task != SIGNATURE or not folder_task or folder_task in self._telling_folders):
-            return Clue(said.task, said.others)
-        is_vague = folder_task in ("", SIGNATURE) and not said.task  # signatures/ may hold all of a study
-        return Clue(numbered if is_vague else folder_task, said.others)
+        if said.task and (
+            said.task != SIGNATURE or not (folder_task or apart) or folder_task in self._telling_folders
+        ):
+            task = said.task
+        else:  # signatures/ may hold all of a study
+            task = numbered if folder_task in ("", SIGNATURE) and not said.task else folder_task
+        spent = {task, *task.split()}
+        others = (word for word in words if word in said.others or not usual_task(word))
+        left = tuple(word for word in others if word not in spent)
+        return Clue(task, left, apart=apart and bool(left), visit=stem.visit), stem.number
+
+    def _recognised(self, clue: Clue) -> Clue:
+        """With the longest known task that its words spell, such as hw2 or l spiral, as its task."""
+        needed, spare = set(clue.task.split()), {clue.visit, *clue.words}
+        known = (task for word in spare for task in self._known_by_word.get(word, ()))
+        fitting = [task for task in known if needed < set(task.split()) <= needed | spare]
+        if not (
+            task := max(sorted(fitting), key=lambda each: (each not in self._idle, len(each)), default="")
+        ):
+            return clue
+        spent = task.split()
+        left = tuple(word for word in clue.words if word not in spent)
+        return Clue(task, left, visit="" if clue.visit in spent else clue.visit)
 
     def _listed(self, name: str, exactly: bool = False) -> Identity | None:
         """A manifest may give any tail of the path, with or without the extension."""
@@ -195,6 +247,18 @@ class Naming:
 def _overlaid(identity: Identity, listed: Identity | None) -> Identity:
     given = {key: value for key, value in vars(listed).items() if value is not None} if listed else {}
     return replace(identity, **given) if given else identity
+
+
+def _project_words(files: list[str]) -> set[str]:
+    """Tasks that every path names, as in CUBE_sig_1, while some say signature: the project is called so."""
+    common, has_signatures = None, False
+    for name in files:
+        named = set(map(usual_task, words_of(name))) - {""}
+        common = (named if common is None else common & named) - {SIGNATURE}
+        if not common:
+            return set()
+        has_signatures |= SIGNATURE in named
+    return common if common and has_signatures else set()
 
 
 def _layout_clue(layout: Layout, identity: Identity, folder_task: str) -> Clue:

@@ -8,6 +8,7 @@ from sigstudy.pen.metadata.task_words import (
     Vocabulary,
     is_ordinary,
     is_task_word,
+    is_vague,
     looks_like_session,
     numbered_task,
     words_of,
@@ -27,11 +28,10 @@ class TaskFolders:
         self._vocabulary, self._numbered = vocabulary, numbered
         names = {name for path in paths for name in path}
         self._tasks = {name: task for name in names if (task := self.plain_task(name))}
-        self._tasks |= {name: tidy_task(" ".join(words_of(name))) for name in self._unknown_tasks(paths)}
-        # SIG01 is somebody's code, unless folders such as P01_spiral stand beside it.
-        inner = {name for path in paths for name in path[-2:]} - self._tasks.keys()
-        mixed = {name: found for name in inner if (found := self._mixed(name))}
-        self._mixed_names = mixed if any(task != SIGNATURE for task, _ in mixed.values()) else {}
+        unknown = self._unknown_tasks(paths)
+        self._tasks |= {name: tidy_task(" ".join(words_of(name))) for name in unknown}
+        self.vague = {self._tasks[name] for name in unknown if not _is_a_word(name)}  # to be asked about
+        self._mixed_names = self._mixed_tasks(paths)
 
     def take_out(self, path: Folders) -> tuple[str, Folders]:
         """The task that the innermost such folder names, or "", and the other folders."""
@@ -59,6 +59,24 @@ class TaskFolders:
         said = self._vocabulary.read(words_of(bare))
         return "" if said.others else said.task
 
+    def _mixed_tasks(self, paths: Collection[Folders]) -> dict[str, tuple[str, str]]:
+        """CUBE01 is somebody's code. P01_spiral is cut only if the same rest occurs with another task."""
+        places = {(path[:at], path[at]) for path in paths for at in range(max(len(path) - 2, 0), len(path))}
+        inner = {name for _, name in places} - self._tasks.keys()
+        mixed = {name: found for name in inner if (found := self._mixed(name))}
+        by_rest = defaultdict[str, set[str]](set)
+        for above, name in places:
+            if name in mixed:
+                task, rest = mixed[name]
+                by_rest[rest] |= {task, SIGNATURE} if (above, rest) in places else {task}
+        paired = {task for tasks in by_rest.values() if len(tasks) > 1 for task in tasks}
+        # A folder such as visit2_spiral is nobody's code, so it gives its task even where it stays whole.
+        return {
+            name: (task, rest if task in paired else name)
+            for name, (task, rest) in mixed.items()
+            if task in paired or (task != SIGNATURE and looks_like_session(" ".join(words_of(rest))))
+        }
+
     def _mixed(self, name: str) -> tuple[str, str] | None:
         """The task in a name such as P01_spiral or visit2_spiral, and the rest of that name."""
         task = self._vocabulary.read(words_of(name)).task
@@ -71,7 +89,7 @@ class TaskFolders:
         siblings = defaultdict[tuple[Folders, Folders], set[str]](set)
         for path in paths:
             for place in range(max(len(path) - 3, 0), len(path)):
-                if path[place] in self._tasks or _is_a_word(path[place]):
+                if path[place] in self._tasks or _is_a_word(path[place]) or _is_vague(path[place]):
                     siblings[path[:place], path[place + 1 :]].add(path[place])
         found, owners = set[str](), defaultdict[str, set[str]](set)
         for (above, below), names in siblings.items():
@@ -79,7 +97,7 @@ class TaskFolders:
                 continue
             if any(name in self._tasks for name in names):
                 found |= names
-            elif owner := _subject_around(above, below):
+            elif (owner := _subject_around(above, below)) and any(map(_is_a_word, names)):
                 for name in names:
                     owners[name].add(owner)
         found |= {name for name, subjects in owners.items() if len(subjects) > 1}
@@ -90,6 +108,10 @@ def _is_a_word(name: str) -> bool:
     bare = _INDEX.sub("", name)
     has_digits = any(map(str.isdigit, bare))
     return not has_digits and not looks_like_session(bare) and not all(map(is_ordinary, words_of(bare)))
+
+
+def _is_vague(name: str) -> bool:
+    return is_vague(bare := _INDEX.sub("", name)) and bare.isalpha()
 
 
 def _subject_around(above: Folders, below: Folders) -> str:

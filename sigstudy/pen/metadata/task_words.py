@@ -6,44 +6,36 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from sigstudy.pen.headings import plain
-from sigstudy.pen.tasks import SIGNATURE, SIGNATURE_WORDS, tidy_task
+from sigstudy.pen.tasks import SIGNATURE, usual_task
 
-# Only words that mean nothing else in a name. Others, such as "word" or "line", must recur to count.
-_SPELLINGS = {
-    "spiral": "spiral spirals spirale spiralen spirali spirala espiral espirales spiraal archimedes",
-    "sentence": "sentence sentences frase frases satz",
-    "meander": "meander meanders",
-    "circle": "circle circles circulo kreis cercle",
-    "loops": "loop loops",
-    "clock": "clock clocks cdt reloj",
-    "pentagon": "pentagon pentagons",
-    "cube": "cube cubes",
-}
-_TASKS = dict.fromkeys(SIGNATURE_WORDS, SIGNATURE) | {
-    word: task for task, words in _SPELLINGS.items() for word in words.split()
-}
 _VARIANTS = {"static", "dynamic", "left", "right", "non", "dominant", "nondominant", "guided", "free"}
 _SESSION_WORDS = """
     session sessions sess ses visit visits wave day week month year time timepoint baseline base follow
     followup pre post before after initial final first second third fourth fifth last sesion visita sitzung
     morning afternoon evening spring summer autumn fall winter screening retest
 """
-_OTHER_WORDS = """
+# These say of what kind, which attempt, or from when a file is, and nothing of what was written.
+_IDLE_WORDS = """
     genuine genuines gen real true original originals orig authentic forgery forgeries forged forg for fake
-    fakes false skilled random simple impostor impostors imitation disguised reference references ref refs
-    questioned query probe enrol enroll enrolment enrollment template train training test tests testing
+    fakes false skilled random impostor impostors imitation disguised reference references ref refs
+    questioned query probe enrol enroll enrolment enrollment train training test tests testing
     sample samples scan scans rec record recording recordings capture trial trials try attempt take rep
-    repeat repetition run file files data dataset raw export exported output out pen pad ink trace stroke
-    strokes online offline tablet phone mobile stylus finger mouse wacom ipad task tasks drawing drawings
-    draw subject subj sub participant patient user writer signer person control new old copy extra more
+    repeat repetition run file files data dataset raw export exported output out pen pad ink
+    online offline subject subj sub participant patient user writer signer person control new old extra more
     other again redo good bad late early clean cleaned fixed backup untitled synthetic syn and the with csv
     txt svc one two three four five six seven eight nine ten sixth seventh eighth ninth tenth iii vii viii
     jan feb mar apr may jun jul aug sep sept oct nov dec january february march april june july august
     september october november december mon tue wed thu fri sat sun monday tuesday wednesday thursday friday
-    saturday sunday utc gmt muestra prueba probe versuch essai
+    saturday sunday utc gmt muestra prueba probe versuch essai initial final first second third fourth fifth
+    last ii iv vi ix am pm at no nr of ok st th rd
 """
+_TOOL_WORDS = "tablet phone mobile stylus finger mouse wacom ipad"
+# These may be a task, or what a logger calls any file.
+_VAGUE_WORDS = "task tasks drawing drawings draw trace stroke strokes wave copy template simple"
 _SESSIONS = frozenset(_SESSION_WORDS.split())
-_ORDINARY = _SESSIONS | frozenset(_OTHER_WORDS.split())
+_IDLE = frozenset(_IDLE_WORDS.split())
+_VAGUE = frozenset(_VAGUE_WORDS.split())
+_ORDINARY = _SESSIONS | _IDLE | _VAGUE | frozenset(_TOOL_WORDS.split())
 
 _WORD = re.compile(r"[^\W\d_]+")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -57,9 +49,14 @@ class Said(NamedTuple):
     others: tuple[str, ...] = ()  # words that may or may not name one
 
 
+def without_codes(text: str) -> str:
+    """In lower case, with the words of camelCase apart."""
+    return _CAMEL.sub(" ", _CODE.sub(" ", text)).lower()
+
+
 def words_of(text: str) -> tuple[str, ...]:
     """In lower case. Digits, and codes such as 3fa9c1, are not words."""
-    return tuple(word.lower() for word in _WORD.findall(_CAMEL.sub(" ", _CODE.sub(" ", text))))
+    return tuple(_WORD.findall(without_codes(text)))
 
 
 def numbered_task(text: str) -> str:
@@ -71,18 +68,20 @@ def is_ordinary(word: str) -> bool:
     return len(word) < 3 or plain(word) in _ORDINARY
 
 
+def is_idle(word: str) -> bool:
+    return plain(word) in _IDLE
+
+
+def is_vague(word: str) -> bool:
+    return plain(word) in _VAGUE
+
+
 def looks_like_session(folder: str) -> bool:
     return bool(_SESSION_NUMBER.fullmatch(folder) or _SESSIONS.intersection(words_of(folder)))
 
 
-def task_named(text: str) -> str:
-    """The task that a pattern, a manifest or a file itself names, in its usual spelling."""
-    name = tidy_task(text.replace("_", " "))
-    return f"task {int(name)}" if name.isdecimal() and len(name) < 10 else _TASKS.get(plain(name), name)
-
-
 def is_task_word(word: str) -> bool:
-    return plain(word) in _TASKS or word.lower() in _VARIANTS
+    return bool(usual_task(word)) or word.lower() in _VARIANTS
 
 
 class Vocabulary:
@@ -98,8 +97,8 @@ class Vocabulary:
         for own in (words, telling):
             if own and (task := self._known.get(frozenset(own))):
                 return Said(task)
-        named = {_TASKS[plain(word)] for word in telling if plain(word) in _TASKS}
-        others = tuple(word for word in telling if plain(word) not in _TASKS)
+        named = set(map(usual_task, telling)) - {""}
+        others = tuple(word for word in telling if not usual_task(word))
         if len(named) > 1:  # as in sig_spiral_1, where "sig" is what the logger calls any file
             named.discard(SIGNATURE)
         if len(named) != 1:

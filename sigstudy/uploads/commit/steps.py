@@ -12,11 +12,12 @@ from sigstudy.uploads.commit.signatures import prepare, store
 from sigstudy.uploads.duplicates import note_duplicates
 from sigstudy.uploads.facts import retract, save_roster, vacated
 from sigstudy.uploads.flags import add_flag_stage, subjects_concerned
-from sigstudy.uploads.models import PROBLEMS, Reading, Status, Upload
+from sigstudy.uploads.models import OMITTED, PROBLEMS, Reading, Status, Upload
 from sigstudy.uploads.preview.corrections import remember_columns
 from sigstudy.uploads.preview.plan import take_stock
 from sigstudy.uploads.preview.readings import count_statuses
 from sigstudy.uploads.preview.steps import keep_current
+from sigstudy.uploads.preview.task_names import lessons_of
 from sigstudy.uploads.receive.files import in_sized_batches
 from sigstudy.uploads.states import UploadError, drop_bytes, hand_to_workers, holding, upload_of
 from sigstudy.uploads.undo.steps import drop_unfounded_sessions
@@ -88,9 +89,10 @@ def _release_unused_places(upload: Upload) -> None:
 
 
 def finish(upload: Upload, user: User | None) -> None:
-    upload.set(state=Upload.State.DONE, counts=count_statuses(upload), corrections={})
+    kept = {"taught": taught} if (taught := lessons_of(upload)) else {}
+    upload.set(state=Upload.State.DONE, counts=count_statuses(upload), corrections=kept)
     drop_bytes(upload)
-    upload.readings.exclude(status__in=PROBLEMS).delete()
+    upload.readings.exclude(status__in=PROBLEMS).exclude(OMITTED).delete()
     detail = (
         f"Upload {upload.pk}. Signatures: {upload.origins.count():,}. Table rows: {upload.tables['rows']:,}."
     )

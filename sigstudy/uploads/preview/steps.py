@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from sigstudy.pen.errors import LimitExceeded
 from sigstudy.pen.metadata.naming import Naming
 from sigstudy.pen.splitting import in_parts
+from sigstudy.pen.tasks import SIGNATURE, renamed
 from sigstudy.pen.walking import Walk, zip_folder
 from sigstudy.runs.jobs import saving
 from sigstudy.runs.lifecycle import add_stage
@@ -21,6 +22,7 @@ from sigstudy.uploads.models import Reading, StagedFile, Status, Upload
 from sigstudy.uploads.preview.corrections import follow_renames
 from sigstudy.uploads.preview.plan import manifest_of, take_stock
 from sigstudy.uploads.preview.readings import understand
+from sigstudy.uploads.preview.task_names import taught_names
 from sigstudy.uploads.preview.tasks import task_questions
 from sigstudy.uploads.receive.archives import open_archive
 from sigstudy.uploads.receive.files import in_sized_batches, staged_batches
@@ -51,6 +53,14 @@ def assign(upload: Upload, readings: QuerySet[Reading], **fields: Any) -> int:
         )
         take_stock(upload)
     return count
+
+
+def rename_task(upload: Upload, old: str, new: str) -> int:
+    """For all of its files, which it counts. The study learns the name once the upload is added."""
+    with holding(upload, Upload.State.PREVIEW):
+        names = renamed(upload.corrections.get("renamed_tasks", {}), {old: new})
+        upload.set(corrections=upload.corrections | {"renamed_tasks": names})
+        return assign(upload, upload.readings.filter(task=old), task=new)
 
 
 def state_order(upload: Upload, labels: list[str]) -> None:
@@ -137,7 +147,7 @@ def _keep_assignment(before: Reading, now: Reading) -> None:
 def _naming(upload: Upload, run_began: datetime) -> Naming:
     """Made once in each worker for each run, since it takes all the names and manifests."""
     names = upload.files.filter(status="").values_list("name", flat=True).iterator()
-    told = upload.corrections
+    told, held = upload.corrections, upload.study.signatures.filter(task=SIGNATURE, genuine=True)
     return Naming(
         names,
         told.get("pattern", ""),
@@ -145,6 +155,8 @@ def _naming(upload: Upload, run_began: datetime) -> Naming:
         labels=told.get("labels", ""),
         task_names=told.get("task_names"),
         known_tasks=tasks_of(upload.study),
+        taught=taught_names(upload.study),
+        held=held.values_list("session__subject__code", "session__label", "file").iterator(),
     )
 
 
@@ -154,10 +166,10 @@ def _record_failure(job: Job, error: str) -> None:
 
 
 def review(job: Job) -> None:
-    unclear = _naming(upload_of(job), job.run.created_at).unclear
+    naming = _naming(upload_of(job), job.run.created_at)
     with saving(job):
         upload = upload_of(job)
-        upload.set(corrections=upload.corrections | {"unclear": unclear})
+        upload.set(corrections=upload.corrections | {"unclear": naming.unclear, "repeats": naming.repeats})
         take_stock(upload)
         upload.set(state=Upload.State.PREVIEW, run=None)
         if not upload.skips_preview:

@@ -11,7 +11,7 @@ from sigstudy.pen import ReadError, limits
 from sigstudy.pen.errors import LimitExceeded
 from sigstudy.pen.metadata.tables import is_side_table
 from sigstudy.pen.reading import too_large
-from sigstudy.pen.splitting import in_parts
+from sigstudy.pen.splitting import LeftOut, in_parts
 from sigstudy.pen.walking import Member, Walk, is_zip, printable, tidy_name
 from sigstudy.uploads.models import StagedFile, Status, Upload
 from sigstudy.uploads.receive.archives import CHUNK_BYTES
@@ -86,7 +86,8 @@ def _staged(upload: Upload, member: Member) -> StagedFile:
     try:
         staged.data = member.load()
     except ReadError as error:
-        staged.status, staged.problem = Status.ERROR, problem_text(error)
+        staged.status = Status.LEFT_OUT if isinstance(error, LeftOut) else Status.ERROR
+        staged.problem = problem_text(error)
     else:
         staged.status = Status.TABLE if is_side_table(staged.data) else ""
     return staged

@@ -18,7 +18,7 @@ from sigstudy.studies.models import Session
 from sigstudy.uploads import states
 from sigstudy.uploads.commit import steps as committing
 from sigstudy.uploads.forms import AssignForm
-from sigstudy.uploads.models import Origin, Status, Upload
+from sigstudy.uploads.models import OMITTED, Origin, Status, Upload
 from sigstudy.uploads.preview.corrections import TABLE_PREFIX, read_corrected
 from sigstudy.uploads.preview.readings import count_read_otherwise, count_statuses
 from sigstudy.uploads.preview.steps import assign
@@ -56,6 +56,7 @@ def show(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
         "unclear_labels": unclear_labels(upload),
         "under_other_tasks": count_under_other_tasks(upload),
         "errors": upload.readings.filter(status=Status.ERROR).order_by("pk")[:10],
+        "omitted": upload.readings.filter(OMITTED).order_by("pk")[:10],
         "unassigned": upload.readings.filter(status=Status.UNASSIGNED).first(),
         "doubts": _doubts(upload),
         "filed_elsewhere": _filed_elsewhere(upload),

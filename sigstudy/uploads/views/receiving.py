@@ -14,6 +14,7 @@ from sigstudy.studies.access import Access, study_view
 from sigstudy.studies.roles import Right
 from sigstudy.studies.views.sessions import find_session
 from sigstudy.uploads.models import Upload
+from sigstudy.uploads.preview.task_names import taught_names
 from sigstudy.uploads.receive.files import MOST_BYTES_SENT, finish_receiving, receive
 from sigstudy.uploads.states import UploadError, discard, holding, open_upload
 from sigstudy.uploads.views.access import upload_view
@@ -39,6 +40,7 @@ def new(request: HttpRequest, access: Access) -> HttpResponse:
         "session": session,
         "page": paginate(request, uploads.select_related("user").order_by("-pk"), 20),
         "mappings": access.study.settings.get("columns", {}),
+        "task_names": sorted(each for each in taught_names(access.study).items() if each[0] != each[1]),
         "most_files": limits.FILES_PER_UPLOAD,
         "most_points": limits.POINTS_PER_FILE,
         "most_bytes": MOST_BYTES_SENT,

@@ -10,11 +10,13 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from sigstudy.pages import form_page, posted
-from sigstudy.studies.access import Access
+from sigstudy.studies.access import Access, study_view
+from sigstudy.studies.roles import Right
 from sigstudy.studies.task_field import TaskForm
 from sigstudy.studies.tasks import count_by_task, task_choices, tasks_of, worth_showing
 from sigstudy.uploads.models import Status, Upload
-from sigstudy.uploads.preview.steps import assign, correct
+from sigstudy.uploads.preview.steps import correct, rename_task
+from sigstudy.uploads.preview.task_names import forget_task_names
 from sigstudy.uploads.views.access import upload_view
 
 _MOST_SHOWN = 30
@@ -46,7 +48,7 @@ def rename(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse
         return redirect(upload)
     form = TaskForm(posted(request), choices_for(upload))
     if form.is_valid():
-        changed = assign(upload, readings, task=form.cleaned_data["task"])
+        changed = rename_task(upload, old, form.cleaned_data["task"])
         messages.success(request, f"Files changed: {changed:,}.")
         return redirect(upload)
     text = f"This applies to its files in this upload: {count:,}."
@@ -61,7 +63,15 @@ def labels(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse
     return redirect(upload)
 
 
+@study_view(Right.MANAGE)
+@require_POST
+def forget_name(request: HttpRequest, access: Access) -> HttpResponse:
+    forget_task_names(access.study, keep=lambda label: label != request.POST.get("label"))
+    return redirect("uploads:new", access.study.pk)
+
+
 urlpatterns = [
+    path("task-names/forget/", forget_name, name="forget_task_name"),
     path("<int:upload_id>/task/", rename, name="rename_task"),
     path("<int:upload_id>/labels/", labels, name="labels"),
 ]
