@@ -9,7 +9,8 @@ from typing import NamedTuple
 from sigstudy.pen import limits
 from sigstudy.pen.answers import Answers, PathLike, ask_for_order, members_of
 from sigstudy.pen.dataset import Dataset, make_table
-from sigstudy.pen.errors import ReadError, first_few
+from sigstudy.pen.errors import ReadError
+from sigstudy.pen.metadata.code_column import CodeHints
 from sigstudy.pen.metadata.dates import REMEDY as DATES_REMEDY
 from sigstudy.pen.metadata.dates import Order
 from sigstudy.pen.metadata.entering import Filing, enter, filing_of
@@ -45,6 +46,8 @@ def load(
     drop: Sequence[str] = (),
     types: Mapping[str, str] | None = None,
     same: Mapping[str, str] | None = None,
+    codes: Sequence[str] = (),
+    sessions: Mapping[str, str] | None = None,
     labels: Meaning = "",
     task_names: Mapping[str, str] | None = None,
 ) -> Dataset:
@@ -61,13 +64,15 @@ def load(
     - `task_names` renames the tasks that were found, as `{"hw1": "signature", "hw2": "spiral"}`
     - `keep` and `drop` list columns of the tables, and `types` retypes some, as `{"site": "category"}`
     - `same` says which subject a table's code means, as `{"31": "u00031"}`
+    - `codes` lists the columns that hold the subjects' codes, as `["Study ID"]`
+    - `sessions` says which session a table's label means, as `{"baseline": "1"}`
 
     A bad file or row stops nothing, and is named in `problems`. An open question about dates, tasks or the
     order of sessions raises ReadError, since a wrong guess would change results.
 
     >>> load("cohort.zip", "subjects.xlsx").table.groupby("session").age.mean()
     """
-    tables = TableAnswers(keep, drop, types or {}, same or {})
+    tables = TableAnswers(keep, drop, types or {}, same or {}, codes, sessions or {})
     answers = Answers(pattern, subject, session, rate, layout, dates, order, tables, labels, task_names or {})
     dataset, questions = read_dataset(paths, answers)
     if questions:
@@ -85,7 +90,11 @@ def read_dataset(
     spool, problems = _Spool(), list[ReadError]()
     files, names, side_files = _read_files(paths, answers, spool, problems)
     naming = Naming(
-        names, answers.pattern, manifest_in(side_files), labels=answers.labels, task_names=answers.task_names
+        names,
+        answers.pattern,
+        manifest_in(side_files, answers.tables.codes),
+        labels=answers.labels,
+        task_names=answers.task_names,
     )
     filed = _without_copies(
         [
@@ -94,7 +103,8 @@ def read_dataset(
         ],
         problems,
     )
-    tables, errors = read_each(side_files, answers.dates)
+    hints = CodeHints({filing.subject for _, filing in filed}, answers.tables.codes)
+    tables, errors = read_each(side_files, answers.dates, hints)
     problems += [error for error in errors if not isinstance(error, AmbiguousDates)]
     questions = [
         ReadError(f"{error} {DATES_REMEDY}") for error in errors if isinstance(error, AmbiguousDates)
@@ -108,9 +118,6 @@ def read_dataset(
     entered = enter(roster, (filing for _, filing in filed), tables, answers.order, answers=answers.tables)
     problems += [*entered.refused, *map(ReadError, entered.look_alikes + entered.notes)]
     questions += map(ReadError, entered.questions)
-    signers = {filing.subject for _, filing in filed}
-    if idle := [code for code in roster.subjects if code not in signers]:
-        problems.append(ReadError(f"the tables name subjects who have no signature here: {first_few(idle)}"))
     if entered.unordered:
         questions.append(ReadError(f"{entered.order_refused} {ask_for_order(entered.unordered)}".strip()))
     rows = []

@@ -25,14 +25,14 @@ def is_workbook(data: bytes) -> bool:
 
 
 def workbook_lines(data: bytes, top: int | None = None) -> dict[str, list[str]]:
-    """By title, each sheet that is not empty, down to its last value or to row `top`."""
+    """By title, each sheet that is neither empty nor hidden, down to its last value or to row `top`."""
     import openpyxl
 
     sheets, room = {}, _Room()
     try:
         with warnings.catch_warnings(action="ignore"):  # of styles and extensions, which don't matter here
             book = openpyxl.load_workbook(_trimmed(data), read_only=True, data_only=True, keep_links=False)
-            for sheet in book.worksheets:
+            for sheet in (each for each in book.worksheets if each.sheet_state == "visible"):
                 sheet.reset_dimensions()
                 if lines := room.lines(sheet.iter_rows(max_row=top), sheet.title):
                     sheets[sheet.title] = lines
@@ -41,6 +41,13 @@ def workbook_lines(data: bytes, top: int | None = None) -> dict[str, list[str]]:
     except Exception as error:  # openpyxl lets through whatever its zip and XML parsers raise
         raise ReadError("it is a damaged workbook; save it again as xlsx or CSV") from error
     return sheets
+
+
+def hidden_sheets(data: bytes) -> int:
+    """Of a workbook that `workbook_lines` has read."""
+    book = zipfile.ZipFile(io.BytesIO(data))
+    outline = b"".join(book.read(part) for part in book.infolist() if part.filename == "xl/workbook.xml")
+    return len(re.findall(rb"""\sstate=["'](?:hidden|veryHidden)""", outline))
 
 
 class _Room:

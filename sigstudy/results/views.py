@@ -18,6 +18,7 @@ from sigstudy.results.export import (
 )
 from sigstudy.results.plotly_js import plotly_gzipped, plotly_source
 from sigstudy.results.report import render_report
+from sigstudy.results.sharing.files import variables_shared
 from sigstudy.results.tables import csv_text
 from sigstudy.runs.gaps import gaps_in
 from sigstudy.runs.rules import awaited_runs
@@ -39,7 +40,7 @@ def plotly_js(request: HttpRequest, version: str) -> HttpResponse:
 def export_page(request: HttpRequest, access: Access) -> HttpResponse:
     study, runs = access.study, exportable_runs(access.study)
     context = {"runs": runs, "awaited": awaited_runs(study), "gaps": gaps_in(study, runs)}
-    return render(request, "results/export.html", context)
+    return render(request, "results/export.html", context | {"shared": variables_shared(runs).items()})
 
 
 @study_view(Right.ANALYSE, locks=False)

@@ -69,8 +69,20 @@ def remove_record(access: Access, record: Session | StoredSignature) -> None:
     """Unlike `removal.remove`, it leaves finished analyses as they are."""
     with changing(access.study):
         _audit(access, record, "removed")
+        if isinstance(record, Session) and (values := values_left_to_subject(record)):
+            record.subject.values |= values
+            record.subject.save(update_fields=[VALUES])
         record.delete()
         signals.signatures_changed.send(access.study, subject_ids=[_subject_of(record).pk])
+
+
+def values_left_to_subject(session: Session) -> dict[str, str]:
+    """Those of the subject's own variables that a long table gave at this session alone."""
+    subject = session.subject
+    shared = subject.study.variables.filter(of=SUBJECT).values_list("name", flat=True)
+    others = subject.sessions.exclude(pk=session.pk).values_list(VALUES, flat=True)
+    alone = set(shared).difference(subject.values, *others)
+    return {name: text for name, text in session.values.items() if name in alone}
 
 
 def set_exclusion(access: Access, signature: StoredSignature, reason: str) -> None:

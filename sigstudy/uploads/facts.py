@@ -14,6 +14,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from sigstudy.cores import in_batches
 from sigstudy.pen.metadata.roster import EXISTS, ORDER, VALUES, Key, Roster, Value, updated
+from sigstudy.studies.changes import audit
 from sigstudy.studies.models import Session, StoredSignature, Study, Subject
 from sigstudy.studies.signatures import IDS_PER_QUERY, load_signatures
 from sigstudy.uploads.joining import CODE, restore_codes, save_codes
@@ -22,6 +23,8 @@ from sigstudy.uploads.variables import DECLARED, forget_values, save_variables, 
 
 Record = Study | Subject | Session
 _About = tuple[int | None, int | None, str]  # a subject's id, a session's, and the name of a fact
+
+ALIAS = "alias"  # the name of a fact whose value is the code by which a table called the subject
 
 _COLUMNS = {
     Subject: ["birth_date", "birth_year", "sex", "hand", "age", VALUES],
@@ -33,6 +36,9 @@ _EMPTY: dict[str, Value] = {"sex": "", "hand": "", "device": "", ORDER: []}
 def save_roster(upload: Upload, roster: Roster) -> int:
     """Saves what the roster was told, under the lock that it was read under. Counts the changed records."""
     save_codes(upload, roster)
+    for old, new in roster.relabelled.items():
+        Session.objects.filter(subject__study=upload.study, label=old).update(label=new)
+        audit(upload.study, upload.user, "session edited", f"Labels, to match upload {upload.pk}")
     save_variables(upload, roster)
     records = _records(upload.study, roster)
     changed = {key for (key, name), was in roster.earlier.items() if was != roster.get(key, name)}
@@ -62,14 +68,32 @@ def save_roster(upload: Upload, roster: Roster) -> int:
         fact(said.key, said.fact, said.value, upload=upload, implied=said.implied)
         for said in roster.statements.values()
     )
-    return len(changed | roster.created) + len(roster.renamed) + len(roster.declared)
+    Fact.objects.bulk_create(
+        fact(Key(subject), ALIAS, code, upload=upload)
+        for code, subject in roster.joined.items()
+        if Key(subject) in records
+    )
+    return len(changed | roster.created) + len(roster.renamed) + len(roster.relabelled) + len(roster.declared)
+
+
+def aliases_of(study: Study) -> dict[str, str]:
+    """By a table's code, the subject whom it was joined to."""
+    joins = study.facts.filter(name__in=[CODE, ALIAS]).order_by("pk").values_list("value", "subject__code")
+    return {str(code): subject for code, subject in joins}
+
+
+def recorded_labels(study: Study) -> set[str]:
+    """Of the sessions that have recordings, or whose recordings are being added."""
+    filed = study.facts.filter(name=EXISTS, implied=True, session__isnull=False)
+    sources: list[QuerySet[Any]] = [filed, study.signatures.all()]
+    return {label for rows in sources for label in rows.values_list("session__label", flat=True).distinct()}
 
 
 def retract(study: Study, facts: QuerySet[Fact]) -> None:
     """Deletes these facts, and gives their records the values that the others leave."""
     restore_codes(study, facts)
     declared = list(facts.filter(name__startswith=DECLARED).values_list("name", flat=True))
-    about_fields = facts.exclude(name__in=[EXISTS, CODE]).exclude(name__startswith=DECLARED)
+    about_fields = facts.exclude(name__in=[EXISTS, CODE, ALIAS]).exclude(name__startswith=DECLARED)
     touched = set(about_fields.values_list("subject", "session", "name"))
     taken_back = _variables_in(facts)
     subjects = Subject.objects.filter(pk__in=facts.values("subject")).in_bulk()

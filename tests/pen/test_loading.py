@@ -43,7 +43,7 @@ def test_files_and_their_tables_become_one_dataset(write):
 
 
 def test_what_is_left_out_is_named_with_its_cause(write):
-    cohort = write("A/1/a.csv", "loose.csv", bad="t,x,y\n0,1,oops\n", people="subject,sex\nA,maybe\n")
+    cohort = write("A/1/a.csv", "loose.csv", bad="t,x,y\n0,1,oops\n", people="subject,age\nA,200\n")
     (cohort / "A/1/b.csv").write_bytes(files.plain_csv(0))
     dataset = load(cohort)
     assert dataset.table.file.tolist() == ["A/1/a.csv"]
@@ -51,7 +51,7 @@ def test_what_is_left_out_is_named_with_its_cause(write):
         "A/1/b.csv: a copy of A/1/a.csv",
         "bad.csv, line 2: “oops” is not a number",
         "loose.csv: its name gives no subject (try --pattern)",
-        "people.csv, line 2: “maybe” is not one of female, male, other",
+        "people.csv, line 2: 200 is impossible as an age",
     ]
 
 
@@ -113,7 +113,7 @@ def test_tables_that_miss_their_signatures_are_named(write):
     cohort = write("A/v1/a.csv", "B/v1/b.csv", people="subject,session,sex\na,v1,f\nB,V1,m\nC,v1,m\n")
     assert sorted(map(str, load(cohort).problems)) == [
         "A and a look like one person, but are separate subjects.",
-        "the tables name subjects who have no signature here: a, C",
+        "The tables name subjects who have no recordings (2): a, C.",
         "v1 and V1 look like one session, but are separate sessions.",
     ]
 

@@ -1,9 +1,14 @@
 """Tables as people keep them, through to `load(...).table`."""
 
+import io
+from collections import Counter
+
 import numpy as np
+import openpyxl
 import pytest
 
 from sigstudy.pen import ReadError, load
+from sigstudy.pen.metadata.identifying import identifying_content, identifying_heading
 from sigstudy.pen.metadata.rows import Refused
 from sigstudy.pen.metadata.tables import is_side_table, read_tables
 from tests.pen import files
@@ -61,6 +66,7 @@ def test_each_kind_has_its_column(loaded):
         ("score", ["27", "n/a", "#N/A", "-"], [27, None, None, None], ""),
         ("score", ["27,5", "3", "1.234,5", "2,125"], [27.5, 3, 1234.5, 2.125], ""),
         ("score", ["27", "-99", "999", "12"], [27, None, None, 12], "code for missing: -99, 999"),
+        ("change", ["-9", "2", "-2", "-99"], [-9, 2, -2, None], "code for missing: -99."),
         ("latency", ["870", "999", "1200", "99"], [870, 999, 1200, 99], ""),
         ("score", ["27", "refused", "25", "12"], [27, None, 25, 12], "“refused”"),
         ("diag", ["DYSGR", "0", "0", "0"], ["DYSGR", "0", "0", "0"], ""),
@@ -243,6 +249,128 @@ def test_codes_that_are_told_apart_stay_apart(loaded):
     assert column(loaded("ID,age\n31,9\n", places=["u31/1"], same={"31": "31"}), "age") == [None]
     with pytest.raises(ReadError, match="recordings of its own"):
         loaded("ID,age\n31,9\n", places=["31/1", "u31/1"], same={"31": "u31"})
+
+
+CODED = ("P01/1", "P02/1", "P03/1")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Patient,Code,moca\nAnna Smith,P03,20\nBob Jones,P01,25\nCarl Lee,P02,30",
+        "Patient ID,Subject,moca\n4711001,P03,20\n4711002,P01,25\n4711003,P02,30",
+        "Study ID,Patient No,moca\nP03,1,20\nP01,2,25\nP02,3,30",
+        "ID,patient,moca\nP03,yes,20\nP01,no,25\nP02,yes,30",
+        "record_id,study_id,moca\n1,P03,20\n2,P01,25\n3,P02,30",
+    ],
+)
+def test_the_column_of_codes_is_found_with_or_before_the_files(loaded, table):
+    assert column(loaded(table, places=CODED), "moca") == [25, 30, 20]
+    assert [row.subject for row in read_tables(table.encode(), "a.csv")[0].rows] == ["P03", "P01", "P02"]
+
+
+def test_exact_codes_outweigh_row_numbers_under_any_heading(loaded):
+    table = "ID,Kennung,moca\n1,P03,20\n2,P01,25\n3,P02,30"
+    assert column(loaded(table, places=CODED), "moca") == [25, 30, 20]
+    assert read_tables(table.encode(), "a.csv")[0].code_columns == ["ID", "Kennung"]
+
+
+def test_an_unclear_column_of_codes_is_asked_about(loaded):
+    for table in "Patient,moca\nAnna Smith,20", (both := "ID,Subject,moca\n1,2,20\n2,1,25"):
+        with pytest.raises(ReadError, match="--codes"):
+            loaded(table, places=["1/1", "2/1"])
+    assert column(loaded(both, places=["1/1", "2/1"], codes=["Subject"]), "moca") == [25, 20]
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells"),
+    [
+        ("age,Months (since diagnosis),hand", "70,120,r"),
+        ("Age (years),Months,Hand (R/L)", "70,120,r"),
+        ("Age (carer),Age,Hand (affected),Handedness", "40,70,l,r"),
+        ("Age (baseline),Date (diagnosis),hand", "70,2001-02-23,r"),
+        ("age at enrolment,sex,hand", "70 y,U,r"),
+        ("Alter,Geschlecht,hand", "70,weiblich,rechts"),
+    ],
+)
+def test_a_heading_has_a_fixed_meaning_only_where_it_is_meant(loaded, headings, cells):
+    dataset = loaded(f"ID,{headings}\nA,{cells}", places=["A/1"])
+    assert (column(dataset, "age"), column(dataset, "hand")) == ([70], ["right"])
+
+
+def test_an_odd_cell_costs_its_row_nothing(loaded):
+    dataset = loaded("ID,age,moca,device\nA,90+,22,iPad", places=["A/1"])
+    assert [column(dataset, name) for name in ("age", "moca", "device_var")] == [[None], [22], ["iPad"]]
+    assert "“90+”" in said(dataset)
+
+
+def test_sessions_are_matched_or_asked_about(loaded):
+    assert column(loaded("ID,visit,moca\nA,V1,25\nA,V2,22"), "moca")[:2] == [25, 22]
+    long = "record_id,redcap_event_name,moca\nA,baseline_arm_1,25\nA,month_12_arm_1,22"
+    wide = "ID,moca_baseline,moca_month_12\nA,25,22"
+    with pytest.raises(ReadError, match="--sessions baseline=1"):
+        loaded(long)
+    assert "No session matches moca_baseline, moca_month_12" in said(loaded(wide))
+    for table in long, wide:
+        assert column(loaded(table, sessions={"baseline": "1", "month_12": "2"}), "moca")[:2] == [25, 22]
+    assert "sessions 3 have no recordings" in said(loaded("ID,visit,moca\nA,3,25"))
+
+
+def test_columns_that_may_be_visits_are_pointed_out(loaded):
+    dataset = loaded("ID,updrs_1,updrs_2,mmse1,mmse2,T2 volume\nA,1,2,3,4,5")
+    assert list(dataset.variables) == ["updrs", "mmse1", "mmse2", "t2_volume"]
+    assert "updrs=apart" in said(dataset)
+    assert "No session matches mmse1, mmse2, so" in said(dataset)
+
+
+def test_what_is_called_missing_at_a_session_is_missing_there(loaded):
+    assert column(loaded("ID,visit,moca\nA,1,25\nA,2,NA\nB,1,28\nB,2,NA"), "moca") == [25, None, 28, None]
+
+
+@pytest.mark.parametrize(
+    ("table", "answers"),
+    [
+        ("ID;dose;bmi\nA;1.250;22,5\nB;800;23", {}),
+        ('ID,dose\nA,"1,250"\nB,"12,500.5"', {}),
+        ("ID;dose\nA;1.250\nB;800", {"types": {"dose": "thousands"}}),
+    ],
+)
+def test_thousands_are_not_decimals(loaded, table, answers):
+    assert column(loaded(table, **answers), "dose")[0] == 1250
+    if answers:
+        with pytest.raises(ReadError, match="decimals or thousands"):
+            loaded(table)
+
+
+def test_sheets_give_sessions_and_hidden_ones_are_not_read():
+    rows, buffer = [["id", "moca"], ["A", 25]], io.BytesIO()
+    book = openpyxl.load_workbook(io.BytesIO(files.workbook([], more={"Visit 2": rows, "Key": rows})))
+    book["Key"].sheet_state = "hidden"
+    book.save(buffer)
+    [table] = read_tables(buffer.getvalue(), "a.xlsx")
+    assert (table.rows[0].session, table.remarks) == (
+        "Visit 2",
+        ["The hidden sheets of a.xlsx were not read (1)."],
+    )
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "identifies"),
+    [
+        *((heading, "12,13", True) for heading in ("PatID", "Pat-Nr", "Hosp No", "Fallnummer")),
+        *((heading, "Anna,Иванов", True) for heading in ("Spouse", "Carer", "姓名", "ФИО")),
+        ("UR", "123456,234567,345678", True),
+        ("who", "Abel,Baker,Cole,Dunn,Eve", True),
+        ("Carer", "daughter,son", False),
+        ("ICV", "1450000,1550000,1350000", False),
+        ("Side", "Left Hand,Right Hand,Both Hands", False),
+        ("Stage", "Mild AD,Moderate AD,Mild AD", False),
+        ("Befund", "Morbus Parkinson,Essentieller Tremor,Morbus Parkinson", False),
+    ],
+)
+def test_what_identifies(heading, cells, identifies):
+    held = Counter(cells.split(","))
+    assert bool(identifying_heading(heading, held) or identifying_content(heading, held)) == identifies
 
 
 def test_a_recording_with_an_id_column_is_no_table():

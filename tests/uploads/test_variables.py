@@ -184,6 +184,47 @@ def test_the_preview_asks_which_subject_a_code_means(study, student):
     assert (study.subjects.count(), column(study, "age")) == (2, [None, 9])
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_second_match_of_a_joined_code_is_pointed_out(study, student, step):
+    for sent in (CODED, THEIRS)[::step]:
+        student.add(sent)
+    page = student.page(student.send(signatures("c31/1/b.csv", first_seed=1)))
+    assert "taken to be u00031, but may be c31" in page
+
+
+def test_sessions_of_an_earlier_table_take_the_files_labels(study, student):
+    student.add(table("record_id,redcap_event_name,moca", "A,visit_1_arm_1,25", "A,visit_2_arm_1,22"))
+    student.add(INK)
+    assert (column(study, "moca"), Session.objects.count()) == ([25, 22, None], 3)
+
+
+def test_the_preview_asks_for_the_codes_and_the_sessions(study, student):
+    upload = student.send(INK | table("ID,Code,visit,moca", "B,A,pre,25", "B,A,post,22", "C,D,pre,1"))
+    assert "“ID” or “Code”" in student.page(upload)
+    student.post("table_answer", upload, codes="Code")
+    assert "Which is which?" in student.page(upload)
+    student.post("table_answer", upload, sessions="", **{"session-pre": "1", "session-post": "2"})
+    assert "“Code” as subject" in (page := student.page(upload))
+    assert "subjects who have no recordings (1): D" in page
+    student.post("confirm", upload)
+    assert column(study, "moca") == [25, 22, None]
+
+
+def test_a_subjects_variable_is_not_lost_unannounced(study, student, admin):
+    admin.add(INK | table("ID,visit,dx", "A,1,MCI", "B,1,HC", "B,2,", "C,1,PD"))
+    assert "Sessions that lose theirs: 1" in student.page(student.send(table("ID,visit,dx", "A,2,AD")))
+    assert [edit["after"] for edit in student.send(table("ID,dx", "D,mci")).tables["edits"]] == ["mci"]
+    visit(admin, "remove_session", Session.objects.get(subject__code="A", label="1"), sure="")
+    assert column(study, "dx") == ["MCI", "HC"]
+
+
+def test_an_uploader_writes_nothing_onto_someone_who_has_withdrawn(study, student):
+    student.add(CODED)
+    set_withdrawn(study.subjects.get(), True, None)
+    assert "has withdrawn" in student.add(table("ID,moca", "00031,22", "32,25")).tables["refused"][0]
+    assert study.subjects.get(code="00031").values == {}
+
+
 def test_a_withdrawal_holds_under_the_files_code(study, student):
     student.add(CODED)
     set_withdrawn(study.subjects.get(), True, None)

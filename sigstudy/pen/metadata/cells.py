@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -17,6 +17,7 @@ MISSING_CODE = re.compile(r"-(?:9+|88+|77+)|99+|888+|777+")
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
 _MAYBE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}([., '])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)[.,][0-9]+)?")
+_DECIMALS = re.compile(r"-?(?:[0-9]*|[0-9]{1,3}(?:[., '][0-9]{3})+)([.,])[0-9]+")
 _DATE = re.compile(
     r"(?:[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{2,4}|[0-9]{4}([-/.])[0-9]{1,2}\2[0-9]|"
     r"[0-9]{1,2}[-. ]+[A-Za-z]{3,9}[-., ]+[0-9]{2,4}|[A-Za-z]{3,9}\.? [0-9]{1,2},? [0-9]{4})(?:[ T][0-9].*)?"
@@ -24,7 +25,7 @@ _DATE = re.compile(
 _PACKED_DATE = re.compile(r"[1-5][0-9]{4}|(?:19|20)[0-9]{6}")  # a spreadsheet's count of days, or 20240305
 _OF_A_DATE = re.compile("date|datum|fecha|onset|birth|born|death|died", re.IGNORECASE)
 _GROUPING = re.compile(
-    r"(?:sub)?(?:group|type|class)|grp|arm|cohort|site|cent(?:er|re)|diag|diagnos[ie]s|dx|condition|label|"
+    r"(?:sub)?(?:group|type|class)|grp|arm|cohort|site|cent(?:er|re)|diag|diagnos[ie]s?|gruppe|dx|condition|label|"
     r"category|status|treatment|medications?|disease|ethnicity|race|occupation|education|country|language"
 )
 _COUNTING = {"years", "age", "duration", "dose", "count", "score", "total", "number", "n", "size", "level"}
@@ -82,16 +83,40 @@ def guess_kind(heading: str, cells: Counter[str]) -> Kind:
     return Kind.CATEGORY if levels <= _MOST_LEVELS and (repeated or short) else Kind.TEXT
 
 
-def read_numbers(cells: Counter[str], comma_is_decimal: bool, told: bool, keep_codes: bool) -> Values:
-    """With `told`, someone has said that every comma and point marks decimals."""
+def decimal_marks(cells: Iterable[str]) -> set[str]:
+    """Those that can be nothing else, as in 22,5 and 12,500.5."""
+    matches = (_DECIMALS.fullmatch(cell) for cell in cells if not _MAYBE_THOUSANDS.fullmatch(cell))
+    return {match[1] for match in matches if match and match[0].count(match[1]) == 1}
+
+
+def _marks_thousands(mark: str, cells: Collection[str], of_table: set[str], usual: str) -> bool | None:
+    """In a number such as 1.250, by its column or else its table. None if they don't settle it."""
+    own = decimal_marks(cells)
+    grouped = (_THOUSANDS.fullmatch(cell) for cell in cells if not _MAYBE_THOUSANDS.fullmatch(cell))
+    if mark not in own and any(match and match[1] == mark for match in grouped):
+        return True
+    if own:
+        return False if own == {mark} else None
+    if len(of_table) == 1:
+        return mark not in of_table
+    return False if mark == usual else None
+
+
+def read_numbers(
+    cells: Counter[str], marks: set[str], usual_mark: str, thousands: bool | None, keep_codes: bool
+) -> Values:
+    """`marks` and `usual_mark` are the table's, of decimals. `thousands` is what someone said of 1.250."""
     values = Values(Kind.NUMBER, {cell: number for cell in cells if (number := _number(cell))})
     _note_strays(values, cells, "a number")
-    commas = [cell for cell in values.by_cell if "," in cell and not told]
-    doubtful = [cell for cell in values.by_cell if _MAYBE_THOUSANDS.fullmatch(cell)]
-    if commas and not comma_is_decimal and {*commas} <= {*doubtful}:
-        values.unclear = commas[0]
-    elif commas:
-        values.unclear = next((cell for cell in doubtful if "." in cell), "")
+    for mark in ",.":
+        if not (doubtful := [cell for cell in cells if mark in cell and _MAYBE_THOUSANDS.fullmatch(cell)]):
+            continue
+        groups = _marks_thousands(mark, cells, marks, usual_mark) if thousands is None else thousands
+        if groups is None:
+            values.unclear = doubtful[0]
+        elif groups:
+            values.by_cell |= {cell: cell.replace(mark, "") for cell in doubtful}
+            values.remarks.append(f"Read as thousands: {_quoted(doubtful)}.")
     values.codes = _missing_codes({*values.by_cell.values()})
     if not keep_codes:
         _drop_codes(values)
@@ -116,7 +141,10 @@ def read_levels(cells: Counter[str], known: Iterable[str], keep_codes: bool) -> 
         if len(level := _whole(" ".join(cell.split()))) <= LONGEST_LEVEL:
             values.by_cell[cell] = spellings.setdefault(level_key(level), level)
     _note_strays(values, cells, "short enough for a category")
-    if merged := [cell for cell, level in values.by_cell.items() if level != _whole(cell) and level in cells]:
+    commonest: dict[str, str] = {}  # not the study's spelling, which the sender may have no right to see
+    if merged := [
+        c for c, level in values.by_cell.items() if commonest.setdefault(level, _whole(c)) != _whole(c)
+    ]:
         values.remarks.append(f"Levels that differ only in case or spaces are one: {_quoted(merged)}.")
     levels = {*values.by_cell.values()}
     if all(map(_NUMBER.fullmatch, levels)):
@@ -151,7 +179,8 @@ def _missing_codes(numbers: set[str]) -> list[str]:
     if not (others := [float(number) for number in numbers.difference(codes)]):
         return [code for code in codes if len(code) > 2]
     low, high = min(others), max(others)
-    return [code for code in codes if not 3 * min(low, 0) <= float(code) <= 3 * max(high, 0)]
+    lowest = min(3 * low, -9) if low < 0 else 0  # among changes or z scores, -9 is a value
+    return [code for code in codes if not lowest <= float(code) <= 3 * max(high, 0)]
 
 
 def _drop_codes(values: Values) -> None:

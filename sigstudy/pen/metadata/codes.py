@@ -50,6 +50,8 @@ def join_codes(
                 roster.rename(code, subject)
     entered.matches = sorted(matches.values(), key=lambda match: bool(match["subject"]))
     _ask(entered)
+    _warn_of_second_matches(roster.aliases, newcomers, entered)
+    roster.joined = {code: subject for code, subject in joined.items() if subject and code not in known}
     back = entered.withdrawn
     return {code: back.get(subject, subject) for code, subject in joined.items()} | back
 
@@ -105,6 +107,18 @@ def _ask(entered: Entered) -> None:
         entered.asked[f"Is the tables' {code} the subject {' or '.join(candidates)}, or someone else?"] = (
             f"Give --same {code}={candidates[0]}, or {code}={code} for someone else (in Python, same={{…}})."
         )
+
+
+def _warn_of_second_matches(
+    aliases: Mapping[str, str], newcomers: dict[int, list[str]], entered: Entered
+) -> None:
+    for code, subject in aliases.items():
+        if rivals := [each for each in newcomers.get(_parts(code)[0], []) if _may_be(code, each)]:
+            warning = (
+                f"An earlier table's {code} was taken to be {subject}, but may be {' or '.join(rivals)}. "
+                "If so, undo that table's upload and send it again after these files."
+            )
+            entered.warnings[warning] = ""
 
 
 def _parts(code: str) -> tuple[int, str]:

@@ -13,10 +13,10 @@ from sigstudy.pen.metadata.redcap import is_checkbox
 from sigstudy.pen.metadata.roster import Roster
 from sigstudy.pen.metadata.rows import Row
 from sigstudy.pen.metadata.session_labels import SessionLabels
-from sigstudy.pen.metadata.table_answers import APART, TableAnswers
+from sigstudy.pen.metadata.table_answers import APART, THOUSANDS, TableAnswers
 from sigstudy.pen.metadata.table_headings import OF_SESSIONS, meaning_of
 from sigstudy.pen.metadata.tables import Column, Table
-from sigstudy.pen.metadata.wide import Part, look_wide, split_headings
+from sigstudy.pen.metadata.wide import Part, is_doubtful, look_wide, split_headings
 from sigstudy.pen.variables import (
     LONGEST_HEADING,
     LONGEST_TEXT,
@@ -39,6 +39,7 @@ class Line:
     row: Row
     values: defaultdict[str | None, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
     facts: defaultdict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))  # as date_v2
+    gaps: set[str] = field(default_factory=set)  # variables that it calls missing at its session
 
 
 @dataclass
@@ -73,7 +74,8 @@ def read_columns(
     for name, sources in groups.items():
         if variable := _Reader(name, labels[name], sources, roster, answers, entered).read():
             variables[name] = variable
-    _check_answers(answers, tables, set(groups), entered)
+    if not any(table.code_columns for table in tables):  # or some columns are yet to be read
+        _check_answers(answers, tables, set(groups), entered)
     if len(variables.keys() | roster.variables.keys()) > MOST_VARIABLES:
         entered.asked[f"A study has at most {MOST_VARIABLES} variables. Which columns can go?"] = (
             "Give --drop."
@@ -102,15 +104,16 @@ def _ask_for_date_order(cell: str, heading: str, entered: Entered) -> None:
 def _wide_parts(
     table: Table, roster: Roster, sessions: SessionLabels, answers: TableAnswers, entered: Entered
 ) -> dict[str, Part]:
-    if any(row.session for row in table.rows):
+    if not table.rows or any(row.session for row in table.rows):
         return {}
     headings = [column.heading for column in table.columns]
     known = {name for name, variable in roster.variables.items() if variable.of == SESSION}
     parts = split_headings(headings, sessions, known)
-    if unmatched := [heading for heading in look_wide(headings) if heading not in parts]:
+    if unmatched := [heading for heading in look_wide(headings, sessions) if heading not in parts]:
         entered.remarks.append(
             f"No session matches {first_few(unmatched, 4)}, so each is a variable of its own. "
-            "If they are about sessions, add the table with or after the recordings."
+            "If they are about sessions, end each with _ and a session's label, "
+            "and add the table with or after the recordings."
         )
     apart = {name_for(column) for column, kind in answers.types.items() if kind == APART}
     stems = {
@@ -147,8 +150,11 @@ class _Reader:
         names = {name, *(name_for(each) for each in headings if not name.startswith(f"{name_for(each)}_"))}
         self.dropped = any(name_for(column) in names for column in answers.drop)
         self.kept = not self.dropped and any(name_for(column) in names for column in answers.keep)
-        told = (Kind(k) for column, k in answers.types.items() if k != APART and name_for(column) in names)
-        self.told = next(told, None)
+        told = next(
+            (k for column, k in answers.types.items() if k != APART and name_for(column) in names), ""
+        )
+        self.told = Kind.NUMBER if told == THOUSANDS else Kind(told) if told else None
+        self.thousands = told == THOUSANDS if told else None
         self.cells = reading.without_missing(
             Counter(cell for each in sources for n, cell in each.column.cells.items() if n in each.lines)
         )
@@ -157,6 +163,7 @@ class _Reader:
             label=label,
             headings=headings,
             wide=any(each.session for each in sources),
+            doubtful_visits=any(each.session and is_doubtful(each.column.heading) for each in sources),
             kind="",
             of="",
             known=bool(self.known),
@@ -176,7 +183,10 @@ class _Reader:
         self.entered.columns.append(report)
         if not self.cells:
             report["left_out"] = EMPTY
-            return None
+            if not self.known or self.dropped:
+                return None
+            self._give({})
+            return self.known._replace(of=SUBJECT)
         report["identifying"] = self._identifying()
         report["kind"] = kind = self._kind()
         if self.dropped and not report["identifying"]:
@@ -192,22 +202,37 @@ class _Reader:
             report["left_out"] = OPEN
             return None
         report["remarks"] += values.remarks
-        for source in self.sources:
-            for number, line in source.lines.items():
-                if value := values.by_cell.get(source.column.cells.get(number, "")):
-                    line.values[source.session][self.name] = value
-                    report["given"] += 1
+        self._give(values.by_cell)
+        if kind == Kind.CATEGORY:
+            self.entered.as_sent |= {(self.name, level): cell for cell, level in values.by_cell.items()}
         report["missing"] = sum(len(each.lines) for each in self.sources) - report["given"]
         report["of"] = of = SESSION if report["wide"] else SUBJECT
         return Variable(self.name, self.label, kind, of)
+
+    def _give(self, by_cell: dict[str, str]) -> None:
+        for source in self.sources:
+            for number, line in source.lines.items():
+                cell = source.column.cells.get(number, "")
+                if value := by_cell.get(cell):
+                    line.values[source.session][self.name] = value
+                    self.report["given"] += 1
+                elif cell and line.row.session:
+                    line.gaps.add(self.name)
 
     def _identifying(self) -> str:
         """What an admin has let into the study is not asked about again."""
         if self.known and not self.known.kind.analysable:
             return ""
-        by_heading = "" if self.known else identifying_heading(self.label, self.cells)
+        held = {
+            (line.row.subject or number, cell)
+            for each in self.sources
+            for number, line in each.lines.items()
+            if (cell := each.column.cells.get(number, "")) in self.cells
+        }
+        holders = Counter(cell for _, cell in held)
+        by_heading = "" if self.known else identifying_heading(self.label, holders)
         familiar = self.known and self.roster.levels(self.name).intersection(self.cells)
-        return by_heading or ("" if familiar else identifying_content(self.label, self.cells))
+        return by_heading or ("" if familiar else identifying_content(self.label, holders))
 
     def _kind(self) -> Kind:
         if self.known or self.told:
@@ -233,8 +258,13 @@ class _Reader:
     def _values(self, kind: Kind) -> reading.Values:
         tables = [each.table for each in self.sources]
         if kind == Kind.NUMBER:
-            decimal = all(table.comma_is_decimal for table in tables)
-            return reading.read_numbers(self.cells, decimal, bool(self.told), self.kept)
+            # One table's habit says nothing of another's.
+            alike = all(
+                (each.marks, each.usual_mark) == (tables[0].marks, tables[0].usual_mark) for each in tables
+            )
+            usual = {each.usual_mark for each in tables}
+            marks, usual_mark = tables[0].marks if alike else set(), usual.pop() if len(usual) == 1 else ""
+            return reading.read_numbers(self.cells, marks, usual_mark, self.thousands, self.kept)
         if kind == Kind.DATE:
             orders: set[dates.Order] = {table.order for table in tables}
             return reading.read_dates(self.cells, orders.pop() if len(orders) == 1 else "")
@@ -252,10 +282,10 @@ class _Reader:
             _ask_for_date_order(values.unclear, self.label, self.entered)
         elif values.unclear:
             self.report["unclear"] = True
-            question = (
-                f"Are those decimals in {where}? If they are thousands, save the table without the marks."
+            asked[f"Are those decimals or thousands in {where}?"] = (
+                f"Give --types {self.name}=number for decimals, or {self.name}={THOUSANDS} "
+                "(in Python, types={…})."
             )
-            asked[question] = f"For decimals, give --types {self.name}=number (in Python, types={{…}})."
         else:
             return False
         return True

@@ -15,6 +15,7 @@ class ColumnReport(TypedDict):
     label: str
     headings: list[str]  # several in a wide table
     wide: bool
+    doubtful_visits: bool  # as with updrs_1 and lesion_t2, whose endings may mean something else
     kind: str
     of: str
     known: bool  # the study has this variable already
@@ -45,6 +46,10 @@ class Entered:
     order_refused: str = ""  # why the stated order was not taken
     look_alikes: list[str] = field(default_factory=list)  # sentences on new names that may be slips
     remarks: list[str] = field(default_factory=list)  # sentences on how sessions were matched
+    warnings: dict[str, str] = field(default_factory=dict)  # what may be wrong, and a command's remedy
+    code_columns: list[str] = field(default_factory=list)  # headings that an open question is about
+    open_sessions: dict[str, list[str]] = field(default_factory=dict)  # by a table's label, what it may mean
+    as_sent: dict[tuple[str, str], str] = field(default_factory=dict)  # by variable and level, its spelling
     asked: dict[str, str] = field(default_factory=dict)  # open questions, and how a command answers each
     date_question: str = ""  # the one of these that the order of day and month answers
     columns: list[ColumnReport] = field(default_factory=list)
@@ -66,9 +71,14 @@ class Entered:
             pairs
         )
         for column in self.columns:
+            if column["doubtful_visits"] and not column["left_out"]:
+                notes.append(
+                    f"{first_few(column['headings'], 4)} were read as {column['name']} at several sessions. "
+                    f"If they are not, give --types {column['name']}=apart."
+                )
             if column["left_out"] not in ("", EMPTY, DROPPED, OPEN):
                 remedy = f" To take it, give --keep {column['name']}." * bool(column["identifying"])
                 notes.append(f"The column “{column['label']}” is left out: {column['left_out']}.{remedy}")
             elif not column["left_out"]:
                 notes += [f"Column “{column['label']}”: {remark}" for remark in column["remarks"]]
-        return notes + self.remarks
+        return [f"{text} {remedy}".strip() for text, remedy in self.warnings.items()] + notes + self.remarks

@@ -6,10 +6,12 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
+from sigstudy.pen.errors import first_few
 from sigstudy.pen.identity import Identity
 from sigstudy.pen.metadata.codes import join_codes
 from sigstudy.pen.metadata.entered import Entered
 from sigstudy.pen.metadata.entering_rows import enter_tables
+from sigstudy.pen.metadata.joining_sessions import relabel_waiting, with_known_sessions
 from sigstudy.pen.metadata.naming import look_alike_key
 from sigstudy.pen.metadata.roster import LONGEST_LABEL, Key, Roster
 from sigstudy.pen.metadata.session_labels import session_key
@@ -76,14 +78,25 @@ def enter(
     joined = join_codes(roster, {each.subject for each in named}, tables, answers.same, entered)
     held_back = {*entered.withdrawn, *entered.undecided}
     named = [each for each in named if each.subject not in held_back]
+    meant = {*roster.order, *order}  # a stated order tells labels apart
+    relabel_waiting(roster, {Key(f.subject, f.session) for f in named}, meant, answers.sessions, entered)
     for filing in named:
         if not filing.session and not roster.labels.get(filing.subject):
             entered.homes[filing.subject, filing.genuine] = FIRST_SESSION
         if label := filing.session or entered.homes.get((filing.subject, filing.genuine)):
             _file(roster, Key(filing.subject, label), filing)
-    enter_tables(roster, [_with_subjects(each, joined) for each in tables], may_overwrite, answers, entered)
+    _ask_for_code_columns(tables, entered)
+    tables = [_with_subjects(each, joined) for each in tables]
+    tables = with_known_sessions(roster, tables, meant, answers.sessions, entered)
+    enter_tables(roster, tables, may_overwrite, answers, entered)
 
     subjects = {filing.subject for filing in named}
+    listed = dict.fromkeys(row.subject for table in tables for row in table.rows if row.subject)
+    recorded = subjects | roster.recorded
+    if subjects and (idle := [c for c in listed if c not in recorded and Key(c) in roster.facts]):
+        entered.warnings[
+            f"The tables name subjects who have no recordings ({len(idle):,}): {first_few(idle)}."
+        ] = ""
     entered.order_refused = _enter_order(roster, order, subjects, may_overwrite)
     entered.look_alikes = _look_alikes(roster)
     schedule = roster.schedule()
@@ -95,6 +108,19 @@ def enter(
             _file(roster, Key(filing.subject, first.label), filing)
     entered.unordered = schedule.unordered_labels(subjects)
     return entered
+
+
+def _ask_for_code_columns(tables: list[Table], entered: Entered) -> None:
+    for table in [each for each in tables if each.code_columns]:
+        quoted = " or ".join(f"“{heading[:40]}”" for heading in table.code_columns)
+        question = (
+            f"Which column of {table.name} holds the subjects' codes: {quoted}?"
+            if len(table.code_columns) > 1
+            else f"Does {quoted} in {table.name} hold the subjects' codes? It looks like names, "
+            "which everyone in the study would see. If it is names, add a column of codes."
+        )
+        entered.asked[question] = "Name the column with --codes (in Python, codes=[…])."
+        entered.code_columns += [each for each in table.code_columns if each not in entered.code_columns]
 
 
 def _with_subjects(table: Table, joined: dict[str, str]) -> Table:

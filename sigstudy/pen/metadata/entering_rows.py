@@ -4,6 +4,7 @@ import datetime
 from collections import defaultdict
 from dataclasses import replace
 
+from sigstudy.pen.errors import first_few
 from sigstudy.pen.metadata.ages import Birth, birth_year, is_possible, to_a_tenth
 from sigstudy.pen.metadata.columns import Line, read_columns
 from sigstudy.pen.metadata.entered import Entered
@@ -31,12 +32,10 @@ Values = dict[Key, dict[str, str]]
 def enter_tables(
     roster: Roster, tables: list[Table], may_overwrite: bool, answers: TableAnswers, entered: Entered
 ) -> None:
-    labels = {label for own in roster.labels.values() for label in own}
-    labels |= {row.session for table in tables if not table.has_events for row in table.rows if row.session}
-    tables = [_with_known_events(t, SessionLabels(labels), entered) if t.has_events else t for t in tables]
-    labels |= {row.session for table in tables for row in table.rows if row.session}
+    labels = roster.all_labels | {row.session for table in tables for row in table.rows if row.session}
     entered.refused += [refusal for table in tables for refusal in table.refused]
-    lines, variables = read_columns(tables, roster, SessionLabels(labels), answers, entered)
+    entered.remarks += [remark for table in tables for remark in table.remarks]
+    lines, variables = read_columns(tables, roster, SessionLabels(labels, answers.sessions), answers, entered)
     entering = _Entering(roster, variables | roster.variables, may_overwrite)
     # An age or a date without a session needs the sessions, which may stand further down or in another table.
     for line in sorted(lines, key=lambda line: not line.row.session and bool(line.row.age or line.row.date)):
@@ -48,33 +47,54 @@ def enter_tables(
     given = {name for values in entering.said.values() for name in values}
     # Whether a date or a text now varies would tell a sender who may not see it that they had guessed right.
     unseen = {n: v for n, v in roster.variables.items() if not (may_overwrite or v.kind.analysable)}
-    roster.declare([variable for name, variable in variables.items() if name in given])
+    shared = [name for name, each in roster.variables.items() if each.of == SUBJECT and name not in unseen]
+    # Where a table says that a value is missing, that of another session must not stand in.
+    gapped = {name for name, keys in entering.gaps.items() if keys & roster.borrowing(name)}
+    roster.declare(
+        [v._replace(of=SESSION) if n in gapped else v for n, v in variables.items() if n in given | gapped]
+    )
+    _warn_of_gaps(roster, shared, {n: keys for n, keys in entering.gaps.items() if n not in unseen}, entered)
+    if withdrawn := sorted(roster.withdrawn & {str(key.subject) for key in entering.said}):
+        entered.warnings[f"The tables speak of subjects who have withdrawn: {first_few(withdrawn)}."] = ""
     for column in entered.columns:
         if column["of"] and column["name"] in roster.variables:
             column["of"] = unseen.get(column["name"], roster.variables[column["name"]]).of
 
 
-def _with_known_events(table: Table, sessions: SessionLabels, entered: Entered) -> Table:
-    labels = sessions.match(row.session for row in table.rows if row.session)
-    if pairs := [f"{event} is {label}" for event, label in labels.items() if event != label]:
-        entered.remarks.append(f"Events were matched to sessions: {', '.join(pairs[:20])}.")
-    rows = [replace(row, session=labels.get(row.session or "", row.session)) for row in table.rows]
-    return replace(table, rows=rows)
+def _warn_of_gaps(roster: Roster, shared: list[str], gaps: dict[str, set[Key]], entered: Entered) -> None:
+    """`shared` names the variables that were the subject's before."""
+    for name in shared:
+        if roster.variables[name].of == SESSION and (lost := len(roster.borrowing(name))):
+            warning = (
+                f"The variable {name} was the subject's, and now differs between sessions. "
+                f"So each value holds only where it was given. Sessions that lose theirs: {lost:,}."
+            )
+            entered.warnings[warning] = ""
+    for name, keys in gaps.items():
+        lacking = (key for key in keys if name not in roster.values(key))
+        if filled := sum(name in roster.values(Key(key.subject)) for key in lacking):
+            warning = (
+                f"Sessions where {name} is called missing, but the subject's own value holds: {filled:,}."
+            )
+            entered.warnings[warning] = ""
 
 
 class _Entering:
     def __init__(self, roster: Roster, variables: dict[str, Variable], may_overwrite: bool) -> None:
         self.roster, self.variables, self.may_overwrite = roster, variables, may_overwrite
         self.said: defaultdict[Key, dict[str, str]] = defaultdict(dict)  # the values that these tables gave
+        self.gaps = defaultdict[str, set[Key]](set)  # by variable, the sessions at which they call it missing
 
     def enter(self, line: Line) -> None:
         """All of the line or, raising ValueError, none of it."""
         roster, row = self.roster, line.row
         if row.file and Key(row.subject) not in roster.facts:  # a manifest may list more than was uploaded
             return
-        codes = (
-            [row.subject] if row.subject else [c for c, own in roster.labels.items() if row.session in own]
-        )
+        closed = set() if self.may_overwrite else roster.withdrawn
+        if row.subject in closed:
+            raise ValueError("its subject has withdrawn consent")
+        having = (code for code, own in roster.labels.items() if row.session in own and code not in closed)
+        codes = [row.subject] if row.subject else list(having)
         if not codes:
             raise ValueError(
                 "no subject has this session yet; add a subject column, or upload signatures first"
@@ -105,6 +125,8 @@ class _Entering:
                 for name, value in facts[key].items():
                     roster.state(key, name, value, implied=self._only_confirms(key, value, name))
                 self._state(key, values.get(key, {}))
+        for name in line.gaps:
+            self.gaps[name].update(Key(code, row.session) for code in codes)
 
     def _state(self, key: Key, values: dict[str, str]) -> None:
         self.said[key] |= values
@@ -196,7 +218,7 @@ def _facts(roster: Roster, row: Row, code: str) -> Facts:
         at_it = {"date": row.date, "offset_days": days_in(row.month), "device": row.device, "age": row.age}
         return {Key(code): own, Key(code, session): dict[str, Value](at_it)}
     if row.age is not None and row.first_age is None:
-        since = (row.date - first).days if row.date and first else days_in(row.month) or 0
+        since = (row.date - first).days if row.date and first else 0
         own["age"] = to_a_tenth(row.age - since / DAYS_PER_YEAR)
     return {Key(code): own}
 

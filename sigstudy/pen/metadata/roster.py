@@ -57,6 +57,10 @@ class Roster:
         self.declared: dict[str, Variable] = {}  # those that new tables speak of, as they alone have them
         self.recorded: set[str] = set()  # subjects who had recordings before
         self.renamed: dict[str, str] = {}  # by a subject's new code, the old one
+        self.recorded_labels: set[str] = set()  # of sessions that had recordings before
+        self.relabelled: dict[str, str] = {}  # by a label that gave way to the files', the new one
+        self.aliases: dict[str, str] = {}  # by an earlier table's code, the subject whom it was joined to
+        self.joined: dict[str, str] = {}  # likewise, for the new tables
         self.signed: set[Key] = set()  # the sessions that hold a genuine recording
         self.withdrawn: set[str] = set()  # subjects whose dates settle nobody's order
         self.statements: dict[tuple[Key, str, bool], Statement] = {}
@@ -72,6 +76,10 @@ class Roster:
     @property
     def subjects(self) -> list[str]:
         return [key.subject for key in self.facts if key.subject and not key.session]
+
+    @property
+    def all_labels(self) -> set[str]:
+        return {label for own in self.labels.values() for label in own}
 
     def get(self, key: Key, fact: str) -> Value:
         return self.order if fact == ORDER else self.facts.get(key, {}).get(fact)
@@ -125,6 +133,16 @@ class Roster:
                 found.update(n for n, v in (shared | values).items() if seen.setdefault(n, v) != v)
         return found
 
+    def borrowing(self, name: str) -> set[Key]:
+        """The sessions that have a subject's variable only from another session."""
+        found = set[Key]()
+        for subject, labels in self.labels.items():
+            keys = [Key(subject, label) for label in labels]
+            lacking = [key for key in keys if name not in self.values(key)]
+            if len(lacking) < len(keys) and name not in self.values(Key(subject)):
+                found.update(lacking)
+        return found
+
     def declare(self, variables: list[Variable]) -> None:
         """Once their values are in. A variable is the subject's until a table or the values say otherwise."""
         varying = self.varying() if variables else set()
@@ -139,6 +157,14 @@ class Roster:
         self.renamed[new], self.labels[new] = old, self.labels.pop(old, [])
         for label in (None, *self.labels[new]):
             self.facts[Key(new, label)] = self.facts.pop(Key(old, label))
+
+    def relabel(self, old: str, new: str) -> None:
+        """Every session of a label that has no recordings, before anything is stated of them."""
+        self.relabelled[old] = new
+        for subject, labels in self.labels.items():
+            if old in labels:
+                labels[labels.index(old)] = new
+                self.facts[Key(subject, new)] = self.facts.pop(Key(subject, old))
 
     def time(self, subject: str, label: str) -> SessionTime:
         key = Key(subject, label)

@@ -16,12 +16,17 @@ from sigstudy.pen.source import to_number
 from sigstudy.pen.walking import tidy_name
 
 _BLANK = {"", "na", "nan", "none", "null", "unknown", "missing"}
-_SEXES = {"female": "f female w woman", "male": "m male man", "other": "o other x d diverse nonbinary"}
-_HANDS = {
-    "right": "r right righthanded rh",
-    "left": "l left lefthanded lh",
-    "both": "b both a ambi ambidextrous either",
+_SEXES = {
+    "female": "f female w woman weiblich frau femenino mujer",
+    "male": "m male man mannlich maennlich mann masculino hombre",
+    "other": "o other x d diverse divers nonbinary",
 }
+_HANDS = {
+    "right": "r right righthanded rh rechts",
+    "left": "l left lefthanded lh links",
+    "both": "b both a ambi ambidextrous either mixed beide",
+}
+_AGE = re.compile(r"(-?[0-9]+(?:[.,][0-9]*)?) ?(?:y|yrs?|years?|j|jahre)?\.?", re.IGNORECASE)
 _YES_NO = {"yes": "1 y yes true", "no": "0 n no false"}
 
 
@@ -103,8 +108,20 @@ def is_missing(meaning: str, text: str) -> bool:
     return plain(text) in _BLANK or (coded and bool(MISSING_CODE.fullmatch(text)))
 
 
+def odd_cells(values: dict[str, str]) -> list[str]:
+    """The meanings of cells such as the age `90+` or the sex `U`, which cost their row nothing."""
+    understood: dict[str, Callable[[str], object]] = {
+        **dict.fromkeys(["age", "first_age"], _AGE.fullmatch),
+        "sex": lambda text: plain(text) in " ".join(_SEXES.values()).split(),
+        "hand": lambda text: plain(text) in " ".join(_HANDS.values()).split(),
+    }
+    given = [key for key in understood if key in values and not is_missing(key, values[key])]
+    return [key for key in given if not understood[key](values[key])]
+
+
 def _age(text: str) -> float:
-    return to_a_tenth(_number(text, "an age", YOUNGEST, OLDEST))
+    years = match[1] if (match := _AGE.fullmatch(text)) else text
+    return to_a_tenth(_number(years, "an age", YOUNGEST, OLDEST))
 
 
 def _past_date(text: str, order: dates.Order) -> datetime.date:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from sigstudy.pen.headings import plain
 from sigstudy.pen.metadata.naming import look_alike_key
@@ -18,6 +18,17 @@ def session_number(label: str) -> int | None:
     return int(match[1]) if match else None
 
 
+def is_visit_title(title: str) -> bool:
+    """Of a sheet. `S1` or `2021` may be anything."""
+    return bool(re.fullmatch(r"(?:v|visit|session|timepoint|wave)[0-9]{1,3}", plain(title)))
+
+
+def is_a_time(text: str) -> bool:
+    """Such as `v2`, `6m` or `baseline`, whatever sessions there are."""
+    named = plain(text) in (*_SHORT, *_SHORT.values()) or _MONTHS.fullmatch(plain(text))
+    return bool(named) or (session_number(text) is not None and not text.isdecimal())
+
+
 def session_key(label: str) -> str:
     """Equal for labels that probably mean the same."""
     if (number := session_number(label)) is not None:
@@ -28,14 +39,17 @@ def session_key(label: str) -> str:
 
 
 class SessionLabels:
-    def __init__(self, labels: Iterable[str]) -> None:
+    def __init__(self, labels: Iterable[str], told: Mapping[str, str] | None = None) -> None:
         self.labels = set(labels)
+        self._told = {session_key(text): label for text, label in (told or {}).items()}
         self._alike = defaultdict[str, list[str]](list)
         for label in sorted(self.labels):
             self._alike[session_key(label)].append(label)
 
     def find(self, text: str) -> str | None:
         """None unless one label alone fits."""
+        if told := self._told.get(session_key(text)):
+            return told
         alike = self._alike.get(session_key(text), [])
         spelt_so = [label for label in alike if plain(label) == plain(text)] or alike
         return text if text in self.labels else spelt_so[0] if len(spelt_so) == 1 else None
@@ -44,7 +58,8 @@ class SessionLabels:
         """The label for each of these that has one. Later numbers get new labels like the known ones."""
         wanted = list(dict.fromkeys(texts))
         found = {text: label for text in wanted if (label := self.find(text))}
-        numbers = {text: number for text in wanted if (number := session_number(text)) is not None}
+        untold = [text for text in wanted if session_key(text) not in self._told]
+        numbers = {text: number for text in untold if (number := session_number(text)) is not None}
         if not (known := [text for text in numbers if text in found]):
             return found
         first = min(known, key=numbers.__getitem__)

@@ -1,23 +1,34 @@
 """Side tables about subjects, sessions or files (a manifest). One table may hold columns of all three."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from sigstudy.pen.errors import ReadError
+from sigstudy.pen.errors import ReadError, first_few
 from sigstudy.pen.headings import columns_named, is_units_row
 from sigstudy.pen.identity import Identity
 from sigstudy.pen.metadata import dates, redcap
-from sigstudy.pen.metadata.rows import Refused, Row, is_missing, parse_row
-from sigstudy.pen.metadata.table_headings import KEY_HEADING, KEYS, OF_FILES, coding_in, meanings
+from sigstudy.pen.metadata.cells import decimal_marks
+from sigstudy.pen.metadata.code_column import NO_HINTS, CodeHints, choose_code_column
+from sigstudy.pen.metadata.rows import Refused, Row, is_missing, odd_cells, parse_row
+from sigstudy.pen.metadata.session_labels import is_visit_title
+from sigstudy.pen.metadata.table_headings import (
+    KEY_HEADING,
+    KEYS,
+    coding_in,
+    in_context,
+    meaning_of,
+    meanings,
+)
 from sigstudy.pen.options import ReadOptions
 from sigstudy.pen.sheet import Sheet, is_blank, sheets_of
 from sigstudy.pen.source import Source
 from sigstudy.pen.variables import MOST_CELLS, MOST_COLUMNS, words_of
-from sigstudy.pen.workbook import is_workbook
+from sigstudy.pen.workbook import hidden_sheets, is_workbook
 
 _NOT_LETTERS = bytes(code for code in range(256) if not ord("a") <= code <= ord("z"))
 _NUMBER = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?")
@@ -43,7 +54,11 @@ class Table:
     columns: list[Column] = field(default_factory=list)  # that may become variables
     ignored: list[str] = field(default_factory=list)  # headings that mean nothing here
     order: dates.Order = ""
-    comma_is_decimal: bool = False
+    usual_mark: str = "."  # of decimals, in a table with this separator
+    marks: set[str] = field(default_factory=set)  # those that its numbers show
+    read_as: dict[str, str] = field(default_factory=dict)  # by fixed meaning, the heading
+    remarks: list[str] = field(default_factory=list)
+    code_columns: list[str] = field(default_factory=list)  # if it is unclear which; then it has no rows
     repeats: bool = False  # a session may have several rows, as for its files or a repeating form
     has_events: bool = False  # its sessions are named as REDCap names them, and not as the files do
 
@@ -60,24 +75,29 @@ class AmbiguousDates(ReadError):
     """The table can be read once someone says whether the day or the month comes first."""
 
 
-def read_tables(data: bytes, name: str, order: dates.Order = "") -> list[Table]:
+def read_tables(data: bytes, name: str, order: dates.Order = "", hints: CodeHints = NO_HINTS) -> list[Table]:
     """The side table in a CSV file, or those on a workbook's sheets; none in any other file.
 
     A bad row is refused alone; anything worse raises ReadError.
     """
     try:
-        return [_read(*header, name, order) for header in _headers(data)]
+        tables = [_read(*header, name, order, hints) for header in _headers(data)]
     except ReadError as error:
         error.name = name
         raise
+    if tables and is_workbook(data) and (hidden := hidden_sheets(data)):
+        tables[0].remarks.append(f"The hidden sheets of {name} were not read ({hidden}).")
+    return tables
 
 
-def read_each(files: Iterable[tuple[str, bytes]], order: dates.Order) -> tuple[list[Table], list[ReadError]]:
+def read_each(
+    files: Iterable[tuple[str, bytes]], order: dates.Order, hints: CodeHints = NO_HINTS
+) -> tuple[list[Table], list[ReadError]]:
     """The tables in these files, given by name and content, and why any file could not be read."""
     tables, errors = list[Table](), list[ReadError]()
     for name, data in files:
         try:
-            tables += read_tables(data, name, order)
+            tables += read_tables(data, name, order, hints)
         except AmbiguousDates as question:
             errors.append(question)
         except ReadError as error:
@@ -85,8 +105,8 @@ def read_each(files: Iterable[tuple[str, bytes]], order: dates.Order) -> tuple[l
     return tables, errors
 
 
-def manifest_in(files: Iterable[tuple[str, bytes]]) -> dict[str, Identity]:
-    tables, _ = read_each(files, "day")  # dates play no part in it
+def manifest_in(files: Iterable[tuple[str, bytes]], told: Sequence[str] = ()) -> dict[str, Identity]:
+    tables, _ = read_each(files, "day", CodeHints(told=told))  # dates play no part in it
     return {file: identity for table in tables for file, identity in table.manifest.items()}
 
 
@@ -147,32 +167,50 @@ def _is_trace(rows: list[list[str]], columns: dict[str, int]) -> bool:
     return smooth > 1
 
 
-def _read(sheet: Sheet, header: int, columns: dict[str, int], name: str, order: dates.Order) -> Table:
+def _read(
+    sheet: Sheet, header: int, columns: dict[str, int], name: str, order: dates.Order, hints: CodeHints
+) -> Table:
     headings = sheet.top[header]
     table = Table(f"{name}, sheet {sheet.title}" if sheet.title else name)
-    table.comma_is_decimal = sheet.separator == ";"
     table.repeats = bool(columns.keys() & {"file", "instance", "task", "number"})
     table.has_events = "session" not in columns and bool(columns.keys() & {"event", "instance"})
-    if "file" not in columns:
-        columns = {key: index for key, index in columns.items() if key not in OF_FILES}
+    titled = is_visit_title(sheet.title) and not columns.keys() & {"session", "event", "instance", "file"}
+    columns = in_context(columns, titled)
+    body = _body(sheet, header, sum(map(bool, headings)) - len(columns), table)
+    # A manifest's files have their codes from it, so those say nothing.
+    hints = hints._replace(known=()) if "file" in columns else hints
+    choice = choose_code_column(headings, body.values(), hints)
+    if not choice.sure:
+        return Table(table.name, code_columns=[headings[index] for index in choice.columns])
+    if choice.columns:
+        columns["subject"] = choice.columns[0]
     others = [i for i, heading in enumerate(headings) if heading and i not in columns.values()]
-    body = _body(sheet, header, len(others), table)
+    table.usual_mark = "," if sheet.separator == ";" else "."
+    if not sheet.title:  # a workbook's numbers have points, whatever is typed in its texts
+        table.marks = decimal_marks({cell for cells in body.values() for cell in cells})
     _sort_columns(table, headings, body, columns, others)
     typed = {
         line: {key: cells[i] for key, i in columns.items() if i < len(cells) and cells[i]}
         for line, cells in body.items()
     }
+    if columns.get("record", -1) == columns.get("subject"):
+        del columns["record"]
+    table.read_as = {key: headings[index] for key, index in columns.items()}
     if columns.keys() & {"record", "event", "instance"}:
         redcap.name_subjects_and_sessions(list(typed.values()))
     for key in columns.keys() & {"sex", "hand"}:
         _decode(table, key, headings[columns[key]], typed)
     table.order = _date_order(table, typed, order)
     needs_subject, seen = bool(columns.keys() & {"subject", "record"}), _Seen()
+    odd = defaultdict[str, list[str]](list)
     for line, values in typed.items():
         if line == header + 2 and not values.keys() & KEYS and is_units_row(body[line]):
             continue
         try:
             if values:
+                for key in odd_cells(values):
+                    odd[key].append(f"“{values.pop(key)[:40]}”")
+                values |= {"session": sheet.title} if titled else {}
                 row = parse_row(line, values, table.order, needs_subject)
                 _check_agreement(row, seen)
                 table.rows.append(row)
@@ -180,6 +218,11 @@ def _read(sheet: Sheet, header: int, columns: dict[str, int], name: str, order: 
                 raise ValueError("it names no subject or session")
         except ValueError as error:
             table.refused.append(Refused(str(error), line, table.name))
+    for key, cells in odd.items():
+        shown = first_few(list(dict.fromkeys(cells)), 3)
+        table.remarks.append(
+            f"Column “{headings[columns[key]]}”: Not understood, and so missing ({len(cells):,}): {shown}."
+        )
     return table
 
 
@@ -210,6 +253,9 @@ def _sort_columns(
         bookkeeping = from_redcap and redcap.is_bookkeeping(heading, cells.values())
         if about_files or bookkeeping or _ROW_COUNTER.fullmatch(heading):
             table.ignored.append(heading)
+        elif (meaning := meaning_of(heading)) in ("month", "device") and meaning not in columns:
+            remark = f"Without a session column, it is a variable and not the sessions' {meaning}."
+            table.columns.append(Column(heading, cells, remark=remark))
         else:
             table.columns.append(Column(heading, cells))
 
@@ -226,6 +272,7 @@ def _decode(table: Table, key: str, heading: str, typed: dict[int, dict[str, str
     example = "Sex (1=male, 2=female)" if key == "sex" else "Hand (1=right, 2=left)"
     remark = f"The numbers are not read as the {key}. For that, head the column as in “{example}”."
     table.columns.append(Column(f"{key} code", cells, coded=True, remark=remark))
+    del table.read_as[key]
     for line in cells:
         del typed[line][key]
 

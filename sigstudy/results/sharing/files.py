@@ -1,7 +1,7 @@
 """All the files of an export for sharing, with its own provenance and a README."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -50,10 +50,7 @@ the same. So these files are not anonymous: share them only as the participants'
 
 def shared_files(files: Files, runs: list[Run]) -> Iterator[Table | TextFile]:
     """`files` are the ordinary export's, of these runs."""
-    variables = {each.name: each for run in runs for each in _variables_of(run)}
-    disguise = Disguise(
-        (dict(load_columns(run, INPUTS, [*INPUT_COLUMNS, *variables])) for run in runs), variables
-    )
+    variables, disguise = _disguised(runs)
     left_out: dict[str, None] = {}
     for file in files:
         if isinstance(file, TextFile) and rules.SCORE_FILES.fullmatch(file.file):
@@ -80,6 +77,25 @@ def shared_files(files: Files, runs: list[Run]) -> Iterator[Table | TextFile]:
         "A rule can't know what a variable means, so read these before you pass the files on.",
     ]
     yield TextFile("README.md", "What was removed or replaced, and what these files still reveal.", readme)
+
+
+def variables_shared(runs: list[Run]) -> dict[str, list[str]]:
+    """Their labels, by what becomes of them. For the exporter alone, as a label may say too much."""
+    found = defaultdict[str, list[str]](list)
+    if any(map(_variables_of, runs)):
+        variables, disguise = _disguised(runs)
+        for name, variable in variables.items():
+            fate = {None: "Left out", Holds.AGE: "Shared as capped ages"}.get(
+                disguise.variables.get(name), "Shared"
+            )
+            found[fate].append(variable.label)
+    return dict(found)
+
+
+def _disguised(runs: list[Run]) -> tuple[dict[str, Variable], Disguise]:
+    variables = {each.name: each for run in runs for each in _variables_of(run)}
+    inputs = (dict(load_columns(run, INPUTS, [*INPUT_COLUMNS, *variables])) for run in runs)
+    return variables, Disguise(inputs, variables)
 
 
 def _variables_of(run: Run) -> list[Variable]:

@@ -4,44 +4,38 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 
+from sigstudy.pen.metadata import topics
+from sigstudy.pen.metadata.identifying import identifying_topic
 from sigstudy.pen.variables import Kind, Variable
 from sigstudy.results.sharing.rules import Holds
 
 FEWEST_SUBJECTS = 3  # a text that fewer have may be a name, or a remark about one of them
 
-# Words of a heading.
-_AGES = "age aged ages edad alter eta leeftijd idade"
-_SMALL_UNITS = "day days week weeks month months"
-_IDENTIFYING = """
-    id ids identifier code no nr num record mrn nhs ssn serial date dates datetime timestamp dob yob birth
-    born birthday birthdate birthyear died death name surname initials address street zip zipcode postcode
-    postal phone telephone email latitude longitude lat lon note notes comment comments remark remarks
-    """
-_PEOPLE_AND_PLACES = """
-    examiner rater assessor operator doctor physician clinician nurse therapist carer caregiver by site centre
-    center clinic hospital ward home school employer town city village
-    """
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE_OR_CODE = re.compile(
     rf"(19|20)\d\d|\d{{5}}|\d[-/.]\d+[-/.]\d|\d/\d|@|\d\W*{_MONTH}|\b{_MONTH}[a-z]*\W*\d", re.IGNORECASE
 )
 _LONGEST_LEVEL = 32
+_LAST_YEAR = re.compile(r"(?<=[a-z])_?(19|20)\d\d$")  # as in ledd_2023, which dates nobody
 
 
 def treatment(variable: Variable, values: Collection[float]) -> Holds | None:
     """NUMBER, AGE or LEVEL, from its heading and its distinct values. None if it is not shared."""
-    if not variable.kind.analysable or _headed(variable, _IDENTIFYING) or _DATE_OR_CODE.search(variable.name):
+    about, headings = _topics(variable), (variable.name, variable.label)
+    dated = _DATE_OR_CODE.search(_LAST_YEAR.sub("", variable.name))
+    private = about & {topics.DATES, topics.NOTES, topics.POSITIONS, topics.IDS}
+    if not variable.kind.analysable or dated or private or any(map(identifying_topic, headings)):
         return None
-    if _headed(variable, _AGES):
-        in_years = variable.kind == Kind.NUMBER and not _headed(variable, _SMALL_UNITS)
-        return Holds.AGE if in_years else None
+    if topics.AGES in about:
+        return Holds.AGE if variable.kind == Kind.NUMBER and topics.SMALL_UNITS not in about else None
     if variable.kind == Kind.CATEGORY:
         return Holds.LEVEL
-    return None if 2 * sum(map(_may_be_a_date_or_id, values)) > len(values) else Holds.NUMBER
+    doubtful = topics.QUANTITIES not in about and 2 * sum(map(_may_be_a_date_or_id, values)) > len(values)
+    return None if doubtful else Holds.NUMBER
 
 
 def names_people_or_places(variable: Variable) -> bool:
-    return _headed(variable, _PEOPLE_AND_PLACES)
+    return bool(_topics(variable) & {topics.KIN, topics.STAFF_AND_PLACES})
 
 
 def harmless_levels(held: Iterable[tuple[str, str]]) -> set[str]:
@@ -59,6 +53,5 @@ def _may_be_a_date_or_id(number: float) -> bool:
     return 1900 <= number <= 2100 or (number >= 10_000 and number % 1 == 0)
 
 
-def _headed(variable: Variable, words: str) -> bool:
-    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", f"{variable.name} {variable.label}")
-    return not set(words.split()).isdisjoint(re.findall(r"[a-z]+", parted.lower()))
+def _topics(variable: Variable) -> set[str]:
+    return topics.topics_of(variable.name) | topics.topics_of(variable.label)

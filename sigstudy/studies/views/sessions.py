@@ -6,7 +6,7 @@ from django.urls import reverse
 from sigstudy.pages import form_page, paginate, posted, search
 from sigstudy.pen.variables import SESSION
 from sigstudy.studies.access import Access, study_view
-from sigstudy.studies.editing import remove_record, save_record, set_session_order
+from sigstudy.studies.editing import remove_record, save_record, set_session_order, values_left_to_subject
 from sigstudy.studies.forms import SessionForm
 from sigstudy.studies.grid import session_grid
 from sigstudy.studies.models import Session
@@ -99,12 +99,15 @@ def remove(request: HttpRequest, access: Access, session_id: int) -> HttpRespons
     if form.is_valid():
         remove_record(access, session)
         return redirect(session.subject)
+    staying = values_left_to_subject(session)
+    going = len(session.values) - len(staying)
     return form_page(
         request,
         form,
         f"Remove session {session} of {session.subject}",
         text=f"Its signatures ({session.signatures.count()}) and their original files go with it, for good."
-        + f" So do the values that were given for it ({len(session.values)})." * bool(session.values),
+        + f" So do the values that were given for it ({going})." * bool(going)
+        + f" The subject keeps {', '.join(staying)}." * bool(staying),
         back=session.get_absolute_url(),
         submit="Remove",
         danger=True,

@@ -161,7 +161,12 @@ def erase(request: HttpRequest, access: Access, subject_id: int) -> HttpResponse
     form = TypeToConfirmForm(posted(request), subject.code)
     if form.is_valid():
         receipt = erase_subject(subject, access.user)
-        messages.success(request, f"The subject was erased. Entry {receipt.pk} below is the receipt.")
+        messages.success(
+            request,
+            f"The subject was erased. Entry {receipt.pk} below is the receipt. "
+            "Your own tables and files still hold this person: remove them there too, "
+            "or the next upload brings them back.",
+        )
         return redirect("studies:audit", access.study.pk)
     text = (
         "This removes the subject with their sessions, original files, staged uploads, fits, templates and "

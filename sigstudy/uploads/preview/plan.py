@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 
 from sigstudy.pen import ReadError
 from sigstudy.pen.identity import Identity
+from sigstudy.pen.metadata.code_column import CodeHints
 from sigstudy.pen.metadata.dates import Order
 from sigstudy.pen.metadata.entered import ColumnReport, Entered, Match
 from sigstudy.pen.metadata.entering import Filing, enter
@@ -18,6 +19,7 @@ from sigstudy.pen.metadata.tables import AmbiguousDates, Table, manifest_in, rea
 from sigstudy.pen.walking import printable
 from sigstudy.studies.models import Subject
 from sigstudy.studies.roster import roster_of
+from sigstudy.uploads.facts import aliases_of, recorded_labels
 from sigstudy.uploads.joining import recorded_subjects
 from sigstudy.uploads.models import Status, Upload
 from sigstudy.uploads.preview.corrections import follow_renames
@@ -56,6 +58,10 @@ class Report(TypedDict):
     look_alikes: list[str]
     notes: list[str]  # for a command, which can't show `columns` and `matches`
     remarks: list[str]
+    warnings: list[str]
+    read_as: list[str]  # for each table, which column has which fixed meaning
+    code_columns: list[str]  # headings to choose from
+    open_sessions: list[tuple[str, list[str]]]  # a table's label, and the sessions that it may mean
     asked: list[str]  # the tables' share of `questions`, without the options that answer them
     columns: list[ColumnReport]  # until it is confirmed, as with `matches`
     matches: list[Match]
@@ -68,10 +74,12 @@ def take_stock(upload: Upload, subjects: QuerySet[Subject] | None = None) -> Ros
     roster = roster_of(study, study.subjects.all() if subjects is None else subjects)
     roster.withdrawn = set(study.subjects.exclude(withdrawn_at=None).values_list("code", flat=True))
     roster.recorded = recorded_subjects(study) if subjects is None else set(roster.subjects)
-    tables, errors = _staged_tables(upload, upload.corrections.get("date_order", ""))
+    roster.recorded_labels, roster.aliases = recorded_labels(study), aliases_of(study)
     ready = upload.readings.filter(status=Status.READY).values_list("subject", "session", "genuine", "month")
     order = upload.corrections.get("order", ())
-    filings = (Filing(*row) for row in ready.distinct())
+    filings = [Filing(*row) for row in ready.distinct()]
+    hints = CodeHints({*roster.subjects, *(each.subject for each in filings)}, answers_of(upload).codes)
+    tables, errors = _staged_tables(upload, upload.corrections.get("date_order", ""), hints)
     entered = enter(roster, filings, tables, order, upload.may_overwrite, answers_of(upload))
     _hold_back(upload, entered)
     give_sessions(upload, entered.homes)
@@ -79,7 +87,7 @@ def take_stock(upload: Upload, subjects: QuerySet[Subject] | None = None) -> Ros
     refused = [error for error in errors if not isinstance(error, AmbiguousDates)] + entered.refused
     dates = next((str(error) for error in errors if isinstance(error, AmbiguousDates)), entered.date_question)
     asked = {text: remedy for text, remedy in entered.asked.items() if text != entered.date_question}
-    filled, overwritten = _edits(roster)
+    filled, overwritten = _edits(roster, {} if upload.may_overwrite else entered.as_sent)
     new_codes = {key.subject for key in roster.created if not key.session}
     confirmed = upload.state == Upload.State.IMPORTING
     report = Report(
@@ -99,6 +107,12 @@ def take_stock(upload: Upload, subjects: QuerySet[Subject] | None = None) -> Ros
         look_alikes=entered.look_alikes,
         notes=[printable(note) for note in entered.notes[:_MOST_LISTED] if upload.skips_preview],
         remarks=[printable(remark) for remark in entered.remarks[:_MOST_LISTED]],
+        warnings=[printable(warning) for warning in islice(entered.warnings, _MOST_LISTED)],
+        read_as=[
+            printable(_read_as(table)) for table in tables[:_MOST_LISTED] if table.read_as and not confirmed
+        ],
+        code_columns=[] if confirmed else [printable(heading) for heading in entered.code_columns],
+        open_sessions=[] if confirmed else [(printable(a), b) for a, b in entered.open_sessions.items()],
         asked=[printable(text) for text in asked],
         columns=[] if confirmed else entered.columns,
         matches=[] if confirmed else entered.matches,
@@ -122,11 +136,11 @@ def _hold_back(upload: Upload, entered: Entered) -> None:
 
 
 def manifest_of(upload: Upload) -> dict[str, Identity]:
-    return manifest_in(_table_files(upload))
+    return manifest_in(_table_files(upload), answers_of(upload).codes)
 
 
-def _staged_tables(upload: Upload, order: Order) -> tuple[list[Table], list[ReadError]]:
-    tables, errors = read_each(_table_files(upload), order)
+def _staged_tables(upload: Upload, order: Order, hints: CodeHints) -> tuple[list[Table], list[ReadError]]:
+    tables, errors = read_each(_table_files(upload), order, hints)
     for table in tables:
         names = (follow_renames(upload, row.subject, row.session) for row in table.rows)
         table.rows = [
@@ -141,14 +155,23 @@ def _table_files(upload: Upload) -> Iterator[tuple[str, bytes]]:
     return ((name, bytes(data)) for name, data in staged.iterator(10))
 
 
-def _edits(roster: Roster) -> tuple[list[_Change], list[_Change]]:
-    """The gaps that are filled, and the values that are overwritten."""
+def _read_as(table: Table) -> str:
+    pairs = (f"“{heading[:60]}” as {meaning.replace('_', ' ')}" for meaning, heading in table.read_as.items())
+    return f"{table.name}: {', '.join(pairs)}"
+
+
+def _edits(roster: Roster, spelt: dict[tuple[str, str], str]) -> tuple[list[_Change], list[_Change]]:
+    """The gaps that are filled, and the values that are overwritten. Levels are given as `spelt`."""
     changes: list[_Change] = []
     for (key, name), was in roster.earlier.items():
         if name == VALUES:
             earlier = was if isinstance(was, dict) else {}
             now = roster.values(key).items()
-            changes += [(key, n, earlier.get(n), text) for n, text in now if earlier.get(n) != text]
+            changes += [
+                (key, n, earlier.get(n), spelt.get((n, text), text))
+                for n, text in now
+                if earlier.get(n) != text
+            ]
         elif (value := roster.get(key, name)) != was:
             changes.append((key, FACT_LABELS.get(name, name), was, value))
     return [each for each in changes if each[2] is None], [each for each in changes if each[2] is not None]

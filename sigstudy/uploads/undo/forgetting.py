@@ -5,6 +5,7 @@ import re
 from django.db.models import Q, QuerySet
 
 from sigstudy.cores import in_batches
+from sigstudy.pen.metadata.code_column import CodeHints
 from sigstudy.pen.metadata.tables import read_each
 from sigstudy.studies.removal import Cause, Removal
 from sigstudy.studies.signatures import IDS_PER_QUERY
@@ -16,7 +17,10 @@ _REASON = (
     "It was discarded because a subject was erased whose data it might have held. Upload the rest again."
 )
 _SETTLED = (Upload.State.DONE, Upload.State.UNDONE, Upload.State.DISCARDED)
-_QUOTING = ("refused", "questions", "edits", "look_alikes", "notes", "remarks", "asked", "columns", "matches")
+_QUOTING = (
+    *("refused", "questions", "edits", "look_alikes", "notes", "remarks", "asked", "columns", "matches"),
+    *("warnings", "read_as", "code_columns", "open_sessions"),
+)
 _NO_QUOTES = {"question": "", **{part: list[str]() for part in _QUOTING}}  # parts of a `Report`
 
 
@@ -75,7 +79,9 @@ def _may_bring(upload: Upload, codes: list[str], mention: re.Pattern[str]) -> bo
     return any(
         row.subject in codes
         for order in ("day", "month")  # the sender can still choose either
-        for table in read_each(((name, bytes(data)) for name, data in files.iterator(10)), order)[0]
+        for table in read_each(
+            ((name, bytes(data)) for name, data in files.iterator(10)), order, CodeHints(codes)
+        )[0]
         for row in table.rows
     )
 

@@ -16,7 +16,7 @@ from sigstudy.studies.removal import Cause, Removal, others_work, remove
 from sigstudy.studies.roles import Right
 from sigstudy.studies.signatures import IDS_PER_QUERY
 from sigstudy.uploads.duplicates import hand_over
-from sigstudy.uploads.facts import follow_recordings, retract, unfounded
+from sigstudy.uploads.facts import ALIAS, follow_recordings, retract, unfounded
 from sigstudy.uploads.flags import add_flag_stage, subjects_concerned
 from sigstudy.uploads.models import Upload
 from sigstudy.uploads.preview.corrections import forget_columns
@@ -51,7 +51,7 @@ def subjects_at_stake(upload: Upload) -> QuerySet[Subject]:
 
 def values_at_stake(upload: Upload) -> dict[str, int]:
     """How many values its tables and answers gave, by what they are."""
-    facts = upload.facts.filter(implied=False).exclude(name__in=[EXISTS, VALUES])
+    facts = upload.facts.filter(implied=False).exclude(name__in=[EXISTS, VALUES, ALIAS])
     said = facts.exclude(name__startswith=DECLARED).order_by("name").values_list("name")
     fixed = {FACT_LABELS.get(name, name): count for name, count in said.annotate(Count("pk"))}
     variables = count_values(upload)

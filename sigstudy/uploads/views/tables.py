@@ -8,7 +8,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from sigstudy.pages import paginate, posted
-from sigstudy.pen.metadata.table_answers import TableAnswers
+from sigstudy.pen.metadata.table_answers import THOUSANDS, TableAnswers
 from sigstudy.pen.variables import Kind
 from sigstudy.studies.access import Access
 from sigstudy.studies.roles import Right
@@ -49,13 +49,29 @@ def codes(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
 @upload_view(changes=True)
 @require_POST
 def answer(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
-    """Says that a column's commas are decimals or, without one, takes back every answer about the tables."""
-    name, answers = request.POST.get("decimals"), answers_of(upload)
-    if name is None:
+    """Takes an answer to the preview's own questions or, without one, takes back all about the tables."""
+    said, report, answers = request.POST, upload.tables, answers_of(upload)
+    if not said.keys() & {"decimals", THOUSANDS, "codes", "sessions"}:
         return _answer(upload, TableAnswers())
-    asked = [each["name"] for each in upload.tables.get("columns", []) if each["unclear"]]
-    numbers = {name: Kind.NUMBER.value} if name in asked else {}
-    return _answer(upload, replace(answers, types={**answers.types, **numbers}))
+    unclear = [each["name"] for each in report.get("columns", []) if each["unclear"]]
+    kinds = {"decimals": Kind.NUMBER.value, THOUSANDS: THOUSANDS}
+    types = {name: kind for button, kind in kinds.items() for name in unclear if said.get(button) == name}
+    codes = [heading for heading in report.get("code_columns", []) if said.get("codes") == heading]
+    sessions = {
+        label: choice
+        for label, offered in report.get("open_sessions", [])
+        for choice in (label, *offered)
+        if said.get(f"session-{label}") == choice
+    }
+    return _answer(
+        upload,
+        replace(
+            answers,
+            types={**answers.types, **types},
+            codes=[*answers.codes, *codes],
+            sessions={**answers.sessions, **sessions},
+        ),
+    )
 
 
 urlpatterns = [
