@@ -103,7 +103,8 @@ def _rivals(session: _Session) -> Iterator[tuple[Clue, bool, bool]]:
     worded = {stem for stem in session if not common.issuperset(stem.words)}
     bare = {stem.task for stem in session if stem not in worded}
     repeating = Counter(stem.task for stem, numbers in session.items() if len(numbers) > 1)
-    taken = Counter((stem.task, n) for stem in worded for n in set(session[stem]) if n is not None)
+    spelled = (stem for stem in worded if stem.task or len(stem.label) > 1)  # a1 and b1 may only be counting
+    taken = Counter((stem.task, n) for stem in spelled for n in set(session[stem]) if n is not None)
     beside_usual = any(usual_task(task.rpartition(" ")[2]) for task in kinds)
     for stem in worded:
         task, numbers = stem.task, session[stem]
