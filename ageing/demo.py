@@ -5,7 +5,7 @@ from django.db import transaction
 from ageing.methods.statistics.options import Options
 from ageing.methods.synthesis import Cohort
 from ageing.methods.synthesis.files import cohort_files
-from ageing.runs import ANALYSIS, as_choices, declare_primary
+from ageing.runs import ANALYSIS, as_choices, primary_setting
 from sigstudy.pen.walking import Member
 from sigstudy.studies.models import Study
 from sigstudy.uploads.receive.commands import import_members
@@ -36,12 +36,10 @@ def create_demo(cohort: Cohort | None = None) -> tuple[Study, bool]:
     described = {
         "description": _DESCRIPTION,
         "synthetic": True,
-        "settings": {"demo": True, ANALYSIS: choices},
+        "settings": {"demo": True, ANALYSIS: choices} | primary_setting(_PRIMARY * cohort.clinical, 0),
     }
     with transaction.atomic():
         study, created = Study.objects.get_or_create(name=NAME, defaults=described)
-        if created and cohort.clinical:
-            declare_primary(study, _PRIMARY, None)
         if created:
             import_members(study, "Synthetic cohort", members)
     return study, created

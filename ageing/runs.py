@@ -57,15 +57,15 @@ def _basis(settings: FitSettings, primary: Mapping[str, object] | None) -> dict[
     return {_FIT: asdict(settings) | {"extractor_version": EXTRACTOR_VERSION}, _PRIMARY: primary}
 
 
-def declare_primary(study: Study, outcomes: list[str], user: User | None) -> None:
+def primary_setting(outcomes: list[str], recordings: int) -> dict[str, object]:
     """With when, and how much data there was, so that a reader can judge whether they were planned."""
+    declared = {"outcomes": outcomes, "declared": timezone.localdate().isoformat(), "recordings": recordings}
+    return {_PRIMARY: declared if outcomes else None}
+
+
+def declare_primary(study: Study, outcomes: list[str], user: User | None) -> None:
     with changing(study):
-        declared = {
-            "outcomes": outcomes,
-            "declared": timezone.localdate().isoformat(),
-            "recordings": study.signatures.count(),
-        }
-        save_setting(study, _PRIMARY, declared if outcomes else None)
+        save_setting(study, _PRIMARY, primary_setting(outcomes, study.signatures.count())[_PRIMARY])
         audit(study, user, "primary outcomes declared", ", ".join(outcomes) or "none")
 
 

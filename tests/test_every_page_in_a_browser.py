@@ -49,7 +49,7 @@ def test_a_chart_downloads_with_its_data_and_the_report_draws_offline(page, live
     page.goto(live_server.url + site.url("ageing:drift"))
     wait_for_charts(page)
     svg, png, table = (
-        download(button) for button in page.locator(".downloads").first.locator("button").all()
+        download(button) for button in page.locator("figure .downloads").first.locator("button").all()
     )
     assert "Synthetic data" in svg.read_text()
     assert png.read_bytes().startswith(b"\x89PNG")

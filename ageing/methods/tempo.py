@@ -19,7 +19,7 @@ _SEEN_PER_CUTOFF = 1.3  # the rhythm is taken from a little more than the fit se
 _EDGE = 0.7  # cycles of the cut-off; landings and lifts jolt the pen, and each rate records that differently
 _ROUNDS, _SETTLED = 30, 1e-3
 _SLOWEST_HZ, (_LOW_HZ, _QUICKEST_HZ) = 1.5, CUTOFF_RANGE_HZ
-_ONE_WAY = 0.95  # of all turning
+_ONE_WAY = 0.95  # of all turning, or of the whole path
 _MOST_GRAIN = 0.01  # of the filtered velocity's power
 _GRAIN_PASSED = 10.3  # ∫(2πf)² |H(f)|² df over the cube of the cut-off, for the filter of `low_pass`
 
@@ -32,12 +32,12 @@ class Tempo(NamedTuple):
 def natural_cutoff(raw: Signal) -> Tempo:
     """Tracing, as of a spiral or a line, has no rhythm but its tremor, which a low cut-off would erase.
 
-    It is slower than any writing, or it is slow and circles. It gets the usual cut-off.
+    It is slower than any writing, or straight, or slow and circling. It gets the usual cut-off.
     """
     by_rhythm = _by_rhythm(raw)
     writing = _SLOWEST_HZ < by_rhythm < _QUICKEST_HZ  # above, it has run into noise
-    if writing and by_rhythm < _LOW_HZ:
-        writing = not _circles(low_pass(raw, by_rhythm))
+    if writing and by_rhythm < USUAL_CUTOFF_HZ:
+        writing = not (_is_straight(raw) or (by_rhythm < _LOW_HZ and _circles(low_pass(raw, by_rhythm))))
     cutoff = min(by_rhythm if writing else USUAL_CUTOFF_HZ, max(_by_grain(raw), _LOW_HZ))
     return Tempo(cutoff, cutoff == by_rhythm)
 
@@ -52,6 +52,11 @@ def _by_rhythm(raw: Signal) -> float:
         if not _SLOWEST_HZ < cutoff < _QUICKEST_HZ or abs(cutoff / before - 1) < _SETTLED:
             break
     return cutoff
+
+
+def _is_straight(signal: Signal) -> bool:
+    chords = np.add.reduceat(signal.velocity, signal.bounds[:-1])
+    return bool(np.abs(chords).sum() > _ONE_WAY * np.abs(signal.velocity).sum())
 
 
 def _circles(signal: Signal) -> bool:

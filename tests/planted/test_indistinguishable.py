@@ -33,7 +33,8 @@ def pages_with(day=1, years_older=0, sex="female", hand="right"):
 
 
 def differing(one, other, viewer):
-    keys = [key for key in one | other if key[0] == viewer]
+    """An export for sharing has new codes each time."""
+    keys = [key for key in one | other if key[0] == viewer and key[1].ticked != "for_sharing"]
     return [key[1] for key in keys if one.get(key) != other.get(key)]
 
 

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from dataclasses import replace
 from html import unescape
 
 import pandas as pd
@@ -113,7 +114,7 @@ def test_patients_differ_from_controls_on_the_public_spirals(svc2004_zip):
     folder = svc2004_zip.parent
     dataset = load(folder / "UCI-spirals.zip", folder / "UCI-spirals-subjects.csv")
     assert (dataset.table.subject.nunique(), dataset.table.task.nunique()) == (77, 3)
-    dataset.table.query("task == 'static spiral'", inplace=True)
+    dataset = replace(dataset, table=dataset.table.query("task == 'static spiral'"))
     tables = analyse(measure(dataset), task="static spiral", compare="group", adjust=["rate_hz"]).tables
     deviation = tables["comparisons"].set_index("parameter").loc["spiral_deviation"]
     assert (deviation.level, deviation.reference, deviation.finding) == ("parkinson", "control", True)

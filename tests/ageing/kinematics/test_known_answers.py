@@ -19,6 +19,12 @@ def test_a_minimum_jerk_stroke(rate):
     assert (found["speed_peaks"], found["pauses"], found["pen_lifts"], found["in_air_share"]) == (1, 0, 0, 0)
 
 
+@pytest.mark.parametrize("seconds", [0.5, 2])
+def test_its_jerk_hardly_depends_on_how_long_it_takes(seconds):
+    found = kinematics(recorded(lambda t: 50j * minimum_jerk(t / seconds), seconds, 100))
+    assert math.exp(found["jerk"]) == approx(math.sqrt(360), rel=0.08)
+
+
 @at_each_rate
 def test_three_submovements_are_three_peaks_and_more_jerk(rate):
     found = kinematics(recorded(lambda t: sum(minimum_jerk(t, k / 2, 0.5) for k in range(3)) + 0j, 1.5, rate))

@@ -3,7 +3,8 @@ import math
 import pytest
 
 from ageing.methods.kinematics.movement import Movement, kinematics
-from benchmarks.recordings import slowed, svc2004, uci_spirals
+from benchmarks.recordings import svc2004, uci_spirals
+from benchmarks.rerecording import slowed
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -15,7 +15,7 @@ def summary(strokes):
     unused = np.empty(0)
     return summarise(
         SIGNATURE,
-        FitResult(np.array(strokes), unused, unused, unused, 200.0, 10.0, 27.0, 22.0, FitSettings()),
+        FitResult(np.array(strokes), unused, unused, unused, 200.0, 10.0, True, 27.0, 22.0, FitSettings()),
     )
 
 
