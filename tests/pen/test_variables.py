@@ -285,7 +285,7 @@ def test_an_unclear_column_of_codes_is_asked_about(loaded):
 @pytest.mark.parametrize(
     ("headings", "cells"),
     [
-        ("age,Months (since diagnosis),hand", "70,120,r"),
+        ("age,Months (since diagnosis),Hand (affected: R/L),Hand (1=right 2=left)", "70,120,l,1"),
         ("Age (years),Months,Hand (R/L)", "70,120,r"),
         ("Age (carer),Age,Hand (affected),Handedness", "40,70,l,r"),
         ("Age (baseline),Date (diagnosis),hand", "70,2001-02-23,r"),

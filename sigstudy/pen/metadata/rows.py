@@ -27,6 +27,7 @@ _HANDS = {
     "both": "b both a ambi ambidextrous either mixed beide",
 }
 _AGE = re.compile(r"(-?[0-9]+(?:[.,][0-9]*)?) ?(?:y|yrs?|years?|j|jahre)?\.?", re.IGNORECASE)
+WORDS = {"sex": " ".join(_SEXES.values()).split(), "hand": " ".join(_HANDS.values()).split()}
 _YES_NO = {"yes": "1 y yes true", "no": "0 n no false"}
 
 
@@ -112,8 +113,8 @@ def odd_cells(values: dict[str, str]) -> list[str]:
     """The meanings of cells such as the age `90+` or the sex `U`, which cost their row nothing."""
     understood: dict[str, Callable[[str], object]] = {
         **dict.fromkeys(["age", "first_age"], _AGE.fullmatch),
-        "sex": lambda text: plain(text) in " ".join(_SEXES.values()).split(),
-        "hand": lambda text: plain(text) in " ".join(_HANDS.values()).split(),
+        "sex": lambda text: plain(text) in WORDS["sex"],
+        "hand": lambda text: plain(text) in WORDS["hand"],
     }
     given = [key for key in understood if key in values and not is_missing(key, values[key])]
     return [key for key in given if not understood[key](values[key])]

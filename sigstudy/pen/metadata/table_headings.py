@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 
 from sigstudy.pen.headings import plain
-from sigstudy.pen.variables import MOST_COLUMNS
+from sigstudy.pen.metadata.rows import WORDS
+from sigstudy.pen.variables import MOST_COLUMNS, words_of
 
 _START = "(?:baseline|enroll?ment|inclusion|(?:study)?entry|first(?:session|visit))"
 _HEADINGS = {
@@ -49,6 +50,7 @@ _UNITS = {
     "session": "no|number|label",
 }
 _CHOICES = re.compile(r"[0-9]\s*[=:-]|[=:]\s*[0-9]|\w\s*(?:[/|,]| or )\s*\w")  # as m/f, or 1=male
+_FILLERS = ("handed", "dominant", "writing", "coded", "unknown", "missing", "non", "binary", "and", "oder")
 _CHOSEN = ("session", "sex", "hand", "kind", "genuine", "forged", "task", "number")
 _CODING = re.compile(r"([0-9]+)\s*[=:]\s*([^\W\d]+)|([^\W\d]+)\s*[=:]\s*([0-9]+)")
 
@@ -62,8 +64,14 @@ def meaning_of(heading: str) -> str:
         return ""
     meaning = str(match.lastgroup)
     is_unit = meaning in _UNITS and re.fullmatch(_UNITS[meaning], plain(bracket[0]))
-    is_coding = meaning in _CHOSEN and _CHOICES.search(bracket[0])
+    is_coding = meaning in _CHOSEN and _CHOICES.search(bracket[0]) and _lists_values(meaning, bracket[0])
     return meaning if is_unit or is_coding or meaning in (*OF_CODES, "file") else ""
+
+
+def _lists_values(meaning: str, bracket: str) -> bool:
+    """`(R/L)` does, and `(affected, R/L)` says more."""
+    words = [word for word in words_of(bracket) if word.isalpha() and len(word) > 2]
+    return meaning not in WORDS or set(words) <= {*WORDS[meaning], *_FILLERS}
 
 
 def meanings(headings: list[str]) -> dict[str, int]:
