@@ -40,7 +40,8 @@ RIGHTS = {
         uploads:forget_columns uploads:more uploads:confirm uploads:discard uploads:reading uploads:columns
         uploads:pattern uploads:dates uploads:order uploads:undo uploads:move
         studies:session_order ageing:primary_outcomes studies:change_task
-        uploads:rename_task uploads:labels studies:variables studies:new_variable studies:edit_variable
+        uploads:forget_task_name uploads:rename_task
+        uploads:labels studies:variables studies:new_variable studies:edit_variable
         studies:remove_variable uploads:table_columns uploads:table_codes uploads:table_answer""",
     "ink": """studies:original""",
 }

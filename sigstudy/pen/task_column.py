@@ -129,10 +129,8 @@ def _restarts(times: np.ndarray, unit: str) -> set[int]:
 @lru_cache(maxsize=256)
 def _label(cell: str) -> str:
     """One spelling, so that a slip in one row does not cut a recording in two."""
-    return re.sub(r"^([0-9]+)[.,]0+$", r"\1", tidy_task(cell))
+    return tidy_task(re.sub(r"^([0-9]+)[.,]0+$", r"\1", cell.strip()))
 
 
 def _task(label: str) -> str:
-    if label.isdecimal() and len(label) < 5:
-        return f"task {int(label)}"
     return _UNNAMED if plain(label) in _NO_TASK else label

@@ -11,3 +11,4 @@ weighing_removal = Signal()  # each receiver lists the work of others than `user
 purging = Signal()  # no copy of the database may keep `subject_ids`; None: no earlier copy may stay
 variable_removed = Signal()  # nothing may keep the values of the variable `name`
 variable_withheld = Signal()  # no analysis may; each receiver counts the finished ones that held them
+tasks_renamed = Signal()  # all recordings of each task in `names` were given its new name

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.db.models import Count, QuerySet
-from django.dispatch import Signal
 
 from sigstudy.pen.errors import first_few
 from sigstudy.pen.tasks import SIGNATURE, in_task_order
@@ -11,8 +10,6 @@ from sigstudy.studies import signals
 from sigstudy.studies.access import Access
 from sigstudy.studies.changes import audit, changing
 from sigstudy.studies.models import StoredSignature, Study
-
-tasks_renamed = Signal()  # all recordings of each task in `names` were given its new name
 
 
 def count_by_task(recordings: QuerySet[Any]) -> dict[str, int]:
@@ -47,5 +44,5 @@ def set_task(access: Access, recordings: QuerySet[StoredSignature], task: str) -
         audit(access.study, access.user, "task changed", detail)
         signals.signatures_changed.send(access.study, subject_ids=subject_ids)
         if gone := before.keys() - tasks_of(access.study).keys():
-            tasks_renamed.send(access.study, names=dict.fromkeys(gone, task))
+            signals.tasks_renamed.send(access.study, names=dict.fromkeys(gone, task))
     return count

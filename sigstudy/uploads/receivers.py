@@ -7,7 +7,6 @@ from django.dispatch import receiver
 from sigstudy.studies import signals
 from sigstudy.studies.models import Session, StoredSignature, Study, Subject
 from sigstudy.studies.removal import Removal
-from sigstudy.studies.tasks import tasks_renamed
 from sigstudy.uploads.facts import Record, follow_recordings, forget_typed_over, unfounded
 from sigstudy.uploads.flags import check_after_edit
 from sigstudy.uploads.preview.corrections import note_rename
@@ -36,7 +35,7 @@ def follow_signatures(sender: Study, subject_ids: list[int], **_: object) -> Non
     check_after_edit(sender, subject_ids)
 
 
-@receiver(tasks_renamed)
+@receiver(signals.tasks_renamed)
 def follow_tasks(sender: Study, names: dict[str, str], **_: object) -> None:
     follow_task_renames(sender, names)
 
