@@ -181,7 +181,9 @@ class Model:
             self.filed |= {(batch, each) for each in self.ensure(file.code, file.label)}
         for row in batch.rows:
             known = (self.person(row.code), self.visit(row.code, row.label))
-            if batch.by_admin or not any(self._contradicts(row, each) for each in known if each in earlier):
+            withdrawn = known[0] and known[0].withdrawn
+            refused = withdrawn or any(self._contradicts(row, each) for each in known if each in earlier)
+            if batch.by_admin or not refused:
                 for record in self.ensure(row.code, row.label):
                     self.named.add((batch, record))
                     stated = [name for name in self.values(record) if name in row.values]

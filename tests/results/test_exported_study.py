@@ -74,6 +74,7 @@ def test_each_kind_of_export(db, client, tmp_path, monkeypatch):
     check_tasks_and_variables(ordinary, export(study, identified=True))
 
     client.force_login(make_member(study, "admin", sees_ink=True, username="wombat"))
+    assert re.search("Shared:</strong>[^<]*moca", client.get(reverse("results:export", args=[study.pk])).text)
     url = reverse("results:tables", args=[study.pk])
     for refused in ("with_ink", "identified"):
         assert client.post(url, {"for_sharing": "", refused: "on"}).status_code == 400

@@ -55,7 +55,7 @@ _COLUMNS = {
     Holds.GROUP: "group",
     Holds.TERM: """
         parameter fit unit sex hand spread per between with factor test verdict family of
-        matcher forgeries kind template
+        matcher forgeries kind template sessions_used
         """,
     Holds.PHRASE: "protocol withheld part step",
     Holds.SUBJECT: "subject",
