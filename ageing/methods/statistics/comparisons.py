@@ -173,12 +173,8 @@ class Comparison:
                 row |= {"adjusted_for": ", ".join(self.adjust), "span": span}
                 row["sessions_used"] = "first" if self.first_only and not model.within else "all"
                 if self.is_number:
-                    rows.append(
-                        row
-                        | _of_a_number(
-                            fit, model.within, terms.columns[np.isin(model.subject, fit.subjects), 0]
-                        )
-                    )
+                    numbers = terms.columns[np.isin(model.subject, fit.subjects), 0]
+                    rows.append(row | _of_a_number(fit, model.within, numbers))
                 else:
                     sizes = [int(np.isin(fit.subjects, each).sum()) for each in (members, in_reference)]
                     row |= {"n_level": sizes[0], "n_reference": sizes[1]}
@@ -195,12 +191,10 @@ def _of_groups(fit: Coefficient, sizes: Sequence[int], spread: Callable[..., flo
 
 def _of_a_number(fit: Coefficient, within: bool, values: Floats) -> Row:
     """The effect size is the partial correlation."""
-    if (
-        len(counts := np.unique(values, return_counts=True)[1]) == 2 and counts.min() < MIN_PER_GROUP
-    ):  # groups, coded
-        return untested(
-            len(fit.subjects), too_few(counts.min(), MIN_PER_GROUP, " with the rarer value"), fit.estimate
-        )
+    counts = np.unique(values, return_counts=True)[1]
+    if len(counts) == 2 and counts.min() < MIN_PER_GROUP:  # two groups, coded as numbers
+        note = too_few(counts.min(), MIN_PER_GROUP, " with the rarer value")
+        return untested(len(fit.subjects), note, fit.estimate)
     needed = MIN_PER_GROUP * (1 if within else 2)
     if len(fit.subjects) < needed:
         return untested(len(fit.subjects), too_few(len(fit.subjects), needed), fit.estimate)

@@ -72,8 +72,9 @@ def over_time(visits: pd.DataFrame, names: Sequence[str]) -> tuple[Floats, Float
 
 def complete_over_time(visits: pd.DataFrame, names: Sequence[str]) -> pd.Series:
     """The codes of those who have every covariate at two of these visits."""
-    complete = np.isfinite(np.hstack(over_time(visits, names))).all(axis=1) if len(visits) else []
-    return returning(visits[complete] if len(visits) else visits).subject
+    if visits.empty:
+        return visits.subject
+    return returning(visits[np.isfinite(np.hstack(over_time(visits, names))).all(axis=1)]).subject
 
 
 def time_of(visits: pd.DataFrame) -> tuple[Floats, str]:
