@@ -27,6 +27,7 @@ KINEMATIC: "dict[str, Parameter[Movement]]" = {
         Family.TEMPO,
         lambda pen: pen.in_air_time / pen.signature.duration,
         resolution=0.025,
+        leaks=(Leak(Cause.DURATION, -0.12, 0),),
     ),
     "mean_speed": Parameter(
         "Mean speed",
@@ -110,6 +111,7 @@ KINEMATIC: "dict[str, Parameter[Movement]]" = {
         "How often the pen speeds up and slows down again between landing and lifting.",
         Family.FLUENCY,
         lambda pen: pen.of_flow(lambda flow: flow.peaks_per_pen_stroke),
+        resolution=0.02,
         leaks=(Leak(Cause.FIXED_FILTER, 0, 1.3),),
     ),
     "pen_lifts": Parameter(
