@@ -84,6 +84,7 @@ class _Search:
     def __init__(self, signal: Signal, cutoff_hz: float, target_snr_db: float) -> None:
         self.signal, self.cutoff_hz, self.target_snr_db = signal, cutoff_hz, target_snr_db
         self.thinned = thin(signal, cutoff_hz)
+        self.unweighted = np.ones(len(signal.time))
         self.seconds = len(signal.time) / RATE_HZ  # also the signal's energy, at an RMS speed of 1
         self.allowed = self.seconds * 10 ** (-target_snr_db / 10)
 
@@ -92,12 +93,12 @@ class _Search:
 
     def attempt(self, shapes: Floats, priors: Priors) -> _Trial:
         """Refine on the thinned signal, and score on all of it."""
-        shapes = shapes[np.argsort(shapes[:, MEDIAN])]
+        shapes = shapes[shapes[:, MEDIAN].argsort()]
         shapes = refine(shapes, *self.thinned, priors, steps=10, tolerance=0.02)
         energy = _energy(shapes)
         shapes = shapes[energy >= min(_MIN_ENERGY * priors.length / _PRIORS.length, energy.max())]
         time, velocity, *_ = self.signal
-        residual = linearise(shapes, time, np.ones(len(time)), velocity.view(float), 6.0, False)[0]
+        residual = linearise(shapes, time, self.unweighted, velocity.view(float), 6.0, False)[0]
         misfit = max(float(residual @ residual), 1e-12) / RATE_HZ
         return _Trial(shapes, priors, self.signal._replace(velocity=residual.view(complex)), misfit)
 
@@ -112,9 +113,9 @@ class _Search:
             if round_ == _COARSE_ROUNDS:
                 self.thinned = thin(self.signal, 2 * self.cutoff_hz)
             extra = humps(trial.residual, priors.skew_centre, widening=1.0)
-            order = np.argsort(-extra.energy)
+            order = (-extra.energy).argsort()
             missing = trial.misfit - self.allowed
-            wanted = np.searchsorted(np.cumsum(extra.energy[order]), _GROWTH_SHARE * missing)
+            wanted = extra.energy[order].cumsum().searchsorted(_GROWTH_SHARE * missing)
             priors = priors.scaled(_RELAXATION)
             trial = self.attempt(np.concatenate([trial.shapes, extra.shapes[order[: wanted + 1]]]), priors)
         return trial
@@ -128,8 +129,8 @@ class _Search:
             if energy.min() > spare:
                 break
             energy[self._mainstays(trial.shapes, energy)] = math.inf
-            order = np.argsort(energy)
-            batch = min(batch, int(np.searchsorted(np.cumsum(energy[order]), spare)))
+            order = energy.argsort()
+            batch = min(batch, int(energy[order].cumsum().searchsorted(spare)))
             if not batch:
                 break
             leaner = self.attempt(trial.shapes[order[batch:]], trial.priors)

@@ -8,6 +8,7 @@ proper is held near them.
 import numpy as np
 
 from ageing.methods.cleaning import Signal, thin
+from ageing.methods.kernels import kernel
 from ageing.methods.solver import LOG_LENGTH, LOG_WIDTH, SKEW, Priors, linearise, refine
 from sigstudy.pen.signature import Floats
 
@@ -19,6 +20,7 @@ _PRIORS = Priors(width=2.3e-4, skew=7.2e-4, mean_skew=4.5e-5, turn=1.7e-4, lengt
 _TYPICAL_MISFIT = 4e-3  # the median squared misfit at which the priors have those weights
 _STRENGTH_RANGE = (0.02, 6.5)
 _REWEIGHTINGS = 3
+_SMOOTHING = (1 / 12, 3 / 12, 4 / 12, 3 / 12, 1 / 12)
 _WEIGHT_FLOOR = 0.014  # of the median misfit; keeps a stretch that happens to fit perfectly from taking over
 
 
@@ -35,20 +37,30 @@ def measure(seeds: Floats, wide: Signal, cutoff_hz: float) -> tuple[float, float
     time, weight, velocity = thin(wide, 0.8 * cutoff_hz)  # the top of so wide a band is nearly empty
 
     def refined(shapes: Floats, weight: Floats, strength: float) -> Floats:
-        log_width = float(shapes[:, LOG_WIDTH].mean())
+        log_width = float(shapes[:, LOG_WIDTH].sum()) / len(shapes)
         skew = _USUAL_SKEW + _SKEW_PER_LOG_WIDTH * (log_width - _USUAL_LOG_WIDTH)
         priors = _PRIORS.scaled(strength)._replace(width_centre=log_width, skew_centre=skew)
         return refine(shapes, time, weight, velocity, priors, steps=7, tolerance=0.002)
 
-    shapes = seeds.copy()
+    shapes, unweighted = seeds.copy(), np.ones(len(time))
     shapes[:, SKEW] = _USUAL_SKEW
     shapes = refined(shapes, weight, 1.0)
     for _ in range(_REWEIGHTINGS):
-        residual = linearise(shapes, time, np.ones(len(time)), velocity, 4.0, False)[0].view(complex)
-        misfit = np.convolve(np.abs(residual) ** 2, [1, 3, 4, 3, 1])[2:-2] / 12 + 1e-12
+        misfit = _smoothed_misfit(linearise(shapes, time, unweighted, velocity, 4.0, False)[0])
         typical = float(np.partition(misfit, len(misfit) // 2)[len(misfit) // 2])
-        trust = np.sqrt((1 + _WEIGHT_FLOOR) / (misfit / typical + _WEIGHT_FLOOR))
+        trust = np.sqrt((1 + _WEIGHT_FLOOR) * typical / (misfit + _WEIGHT_FLOOR * typical))
         strength = min(max((typical / _TYPICAL_MISFIT) ** 1.3, _STRENGTH_RANGE[0]), _STRENGTH_RANGE[1])
         shapes = refined(shapes, weight * trust, strength)
     length = np.exp(shapes[:, LOG_LENGTH])  # a short stroke's width is mostly its prior's
     return float(length @ shapes[:, LOG_WIDTH] / length.sum()), float(shapes[:, SKEW].mean())
+
+
+@kernel
+def _smoothed_misfit(residual: Floats) -> Floats:
+    """The squared misfit at each sample, averaged with that of its neighbours."""
+    misfit = np.full(len(residual) // 2, 1e-12)
+    for i in range(len(misfit)):
+        square = residual[2 * i] ** 2 + residual[2 * i + 1] ** 2
+        for k in range(max(i - 2, 0), min(i + 3, len(misfit))):
+            misfit[k] += _SMOOTHING[k - i + 2] * square
+    return misfit
