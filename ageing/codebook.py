@@ -274,7 +274,8 @@ CUTOFFS = Described(
 
 def files(analysis: "Analysis") -> dict[str, Described]:
     """By the table's name."""
-    measures = [_analysed_column(analysis, key) for key in PARAMETERS]
+    tasks = {task: analysis.of_task(task) for task in analysis.tasks}
+    measures = [_analysed_column(analysis, tasks, key) for key in PARAMETERS]
     variables = analysis.tables["variables"].to_numpy() if "variables" in analysis.tables else ()
     own = [Column(name, f"The {of}'s {label}, a {kind}.") for name, label, kind, of in variables]
     described = {
@@ -287,8 +288,7 @@ def files(analysis: "Analysis") -> dict[str, Described]:
     return described
 
 
-def _analysed_column(analysis: "Analysis", key: str) -> Column:
-    tasks = {task: analysis.of_task(task) for task in analysis.tasks}
+def _analysed_column(analysis: "Analysis", tasks: dict[str, "Analysis"], key: str) -> Column:
     more = ["No analysed recording has it."] * all(key in each.absent for each in tasks.values())
     for task, each in tasks.items():
         more += [f"In {task}: " * (len(tasks) > 1) + doubt for doubt in describe_doubts(each, key)]

@@ -26,7 +26,8 @@ _PANELS_OF = {"drift": "drift", "groups": "groups", "ages": "ages", "validity": 
 def report_section(run: Run, extras: Extras, analysis: "Analysis | None" = None) -> str:
     """A run that is not stored brings its `analysis`."""
     tasks = [_task(Pages(run, task, analysis)) for task in tasks_of(run)]
-    ran = {name: any(_methods_run(task)[name] for task in tasks) for name in _methods_run(tasks[0])}
+    by_task = [_methods_run(task) for task in tasks]
+    ran = {name: any(methods[name] for methods in by_task) for name in by_task[0]}
     context = {
         "study": run.study,
         "tasks": _without_links(tasks),

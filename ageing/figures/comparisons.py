@@ -6,12 +6,20 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ageing.figures.parts import HEIGHT, MOST_POINTS, axes, evenly, group_style, line, linked_points, rounded
+from ageing.figures.parts import (
+    GOLDEN,
+    HEIGHT,
+    MOST_POINTS,
+    axes,
+    evenly,
+    group_style,
+    line,
+    linked_points,
+    rounded,
+)
 from ageing.results import Results
 from ageing.wording import Test
 from sigstudy.results.charts import BLUE, INK, VERMILION, Chart, Plotly, make_chart, plain
-
-_GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 class Picture(NamedTuple):
@@ -31,7 +39,7 @@ def group_boxes(results: Results, picture: Picture, levels: list[str]) -> Chart:
         ticks.append(f"{plain(level)}<br>n={own.subject.nunique()}")
         if len(own):
             drawn.append(shown := own.iloc[evenly(len(own), MOST_POINTS // len(levels))])
-            x = place + 0.4 * (np.arange(len(shown)) * _GOLDEN % 1 - 0.5)
+            x = place + 0.4 * (np.arange(len(shown)) * GOLDEN % 1 - 0.5)
             traces += [
                 _box(place, own.y.to_numpy(), colour),
                 _dots(results, shown, x, color=colour, symbol=symbol),

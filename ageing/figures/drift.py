@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ageing.figures.parts import (
+    GOLDEN,
     HEIGHT,
     MOST_POINTS,
     MOST_SESSIONS,
@@ -27,7 +28,6 @@ from sigstudy.results.charts import BLUE, GREY, INK, VERMILION, Chart, Plotly, m
 _PLOTLY_BOX = dict(zip(["lowerfence", "q1", "median", "q3", "upperfence"], BOX, strict=True))
 _BOX_WIDTH = 0.44
 _KEY = f' mean with 95% CI   <span style="color:{VERMILION}">◆</span> finding'
-_GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 def change_boxplot(results: Results, key: str) -> Chart:
@@ -76,7 +76,7 @@ def change_boxplot(results: Results, key: str) -> Chart:
 def _jitter(x: NDArray[np.intp]) -> NDArray[np.float64]:
     """Multiples of the golden ratio spread each box's points evenly, and the same way every time."""
     earlier = np.tril(x[:, None] == x, -1).sum(axis=1)
-    return 0.8 * _BOX_WIDTH * ((earlier * _GOLDEN + 0.5) % 1 - 0.5)
+    return 0.8 * _BOX_WIDTH * ((earlier * GOLDEN + 0.5) % 1 - 0.5)
 
 
 def _box_trace(boxes: list[Row], place: dict[str, int]) -> Plotly:

@@ -1,5 +1,6 @@
 """Pieces that the ageing charts share."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,6 +14,7 @@ HEIGHT = 270  # three rows to a printed page
 MOST_POINTS = 300
 # Past this many sessions, boxes and labels for each would run together.
 MOST_SESSIONS = 24
+GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread dots evenly across a box
 _TICKS = 7
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up")
 _DASHES = ("solid", "dash", "dot", "dashdot")

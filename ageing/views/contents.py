@@ -65,8 +65,8 @@ class Visit:
     def answers(self, *questions: str) -> dict[str, Any]:
         return {question: self.pages.about["questions"][question] for question in questions}
 
-    def one_measure(self, offered: Iterable[str], usual: str = families.FIGURE_1[-1]) -> Page:
-        keys, key = list(offered), self.asked("parameter") or usual
+    def one_measure(self, offered: Iterable[str]) -> Page:
+        keys, key = list(offered), self.asked("parameter") or families.FIGURE_1[-1]
         lacking = key not in keys and self.asked("parameter")
         return {
             "chosen": key if key in keys else keys[0],

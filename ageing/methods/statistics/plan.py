@@ -10,7 +10,7 @@ from ageing.methods.columns import BUILT_IN, RESERVED
 from ageing.methods.parameters import PARAMETERS
 from ageing.methods.statistics import choices
 from ageing.methods.statistics.choices import MOST_LEVELS, ChoiceError, Offered
-from ageing.methods.statistics.covariates import values_of
+from ageing.methods.statistics.covariates import is_number, values_of
 from ageing.methods.statistics.inference import PRIMARY
 from ageing.methods.statistics.options import Options
 from sigstudy.pen.tasks import SIGNATURE, in_task_order, tidy_task
@@ -28,7 +28,7 @@ def variables_in(table: pd.DataFrame, known: Mapping[str, Variable]) -> dict[str
 
 def _by_values(table: pd.DataFrame, name: str) -> Variable:
     column = table[name]
-    if column.dtype.kind in "iuf":
+    if is_number(column):
         kind = Kind.NUMBER
     else:
         kind = (
@@ -43,7 +43,7 @@ def offered_in(table: pd.DataFrame, variables: Mapping[str, Variable]) -> dict[s
     offered = {}
     for name, label in ({name: each.label for name, each in variables.items()} | BUILT_IN).items():
         values = table[name].dropna().drop_duplicates()
-        levels = None if values.dtype.kind in "iuf" else sorted(values[values != ""], key=natural_order)
+        levels = None if is_number(values) else sorted(values[values != ""], key=natural_order)
         if len(values if levels is None else levels):
             offered[name] = Offered(label, levels)
     return offered
