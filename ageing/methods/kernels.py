@@ -3,5 +3,9 @@
 from numba import njit
 
 kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-# Helpers that Python never calls need no wrappers, which would take a third of the time to compile.
-helper = njit(fastmath=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+# Whatever a kernel calls must be a helper, and so inlined. A function that stays apart is optimised once
+# more on its way into the cache, so that the process that compiled it would round unlike all later ones.
+# Helpers need no wrappers for Python, which would take a third of the time to compile.
+helper = njit(
+    fastmath=True, error_model="numpy", forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
+)

@@ -47,6 +47,13 @@ def linearise(
 
     Stroke i's rows of the Jacobian, `2 offset[i]:2 offset[i + 1]`, belong to the samples from `start[i]` on.
     """
+    return _linearised(shapes, time, weight, velocity, reach, derive)
+
+
+@helper
+def _linearised(
+    shapes: Floats, time: Floats, weight: Floats, velocity: Floats, reach: float, derive: bool
+) -> tuple[Floats, Floats, Indices, Indices]:
     start, offset = np.empty(len(shapes), np.int64), np.empty(len(shapes) + 1, np.int64)
     offset[0] = k = 0
     for i in range(len(shapes)):
@@ -215,7 +222,7 @@ def refine(
 ) -> Floats:
     """Lower the cost until a step gains less than `tolerance` of it. Sorted shapes keep the band narrow."""
     count, damping = len(shapes), 0.01
-    linear = linearise(shapes, time, weight, velocity, _REACH, np.bool_(True))
+    linear = _linearised(shapes, time, weight, velocity, _REACH, np.bool_(True))
     cost, skew = _cost(shapes, linear[0], priors)
     for _ in range(steps):
         band, base, first, step = _normal_equations(linear[0], linear[1], linear[2], linear[3])
@@ -254,7 +261,7 @@ def refine(
             moved[i, LOG_WIDTH] = own = _clip(moved[i, LOG_WIDTH], *_LOG_WIDTH_RANGE)
             moved[i, SKEW] = 2 * _clip((moved[i, SKEW] + own) / 2, *_LOG_SIGMA_RANGE) - own
 
-        trial = linearise(moved, time, weight, velocity, _REACH, np.bool_(True))
+        trial = _linearised(moved, time, weight, velocity, _REACH, np.bool_(True))
         outcome = _cost(moved, trial[0], priors)
         if outcome[0] < cost:
             settled = cost - outcome[0] < tolerance * cost
