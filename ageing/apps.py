@@ -9,6 +9,7 @@ class AgeingConfig(AppConfig):
     name = "ageing"
 
     def ready(self) -> None:
+        from ageing import receivers  # noqa: F401
         from ageing.runs import ANALYSIS, CUTOFF_CHECK
         from sigstudy.runs.kinds import RUN_KINDS, RunKind
 

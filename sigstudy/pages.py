@@ -33,6 +33,15 @@ def search(request: HttpRequest, records: QuerySet[Any], *fields: str) -> QueryS
     return records.filter(reduce(or_, (Q(**{f"{field}__icontains": term}) for field in fields)))
 
 
+def ticked(request: HttpRequest, listed: QuerySet[Any], field: str = "ticked") -> QuerySet[Any]:
+    """The records of a list whose boxes were ticked, or all of them if the form says `all`."""
+    return listed if "all" in request.POST else listed.filter(pk__in=ids_in(request.POST.getlist(field)))
+
+
+def ids_in(texts: list[str]) -> list[int]:
+    return [int(text) for text in texts if text.isdecimal() and len(text) < 19]
+
+
 def form_page(
     request: HttpRequest,
     form: forms.BaseForm,

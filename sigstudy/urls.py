@@ -6,6 +6,7 @@ study_patterns = [
     path("", include("sigstudy.runs.urls")),
     path("", include("sigstudy.results.urls")),
     path("uploads/", include("sigstudy.uploads.urls")),
+    path("signatures/", include("sigstudy.uploads.review.urls")),
     path("ageing/", include("ageing.urls")),
     path("verification/", include("verification.urls")),
 ]

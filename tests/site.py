@@ -8,6 +8,8 @@ from ageing.methods.synthesis import Cohort, signature_csv
 from sigstudy.runs.rules import default_run
 from sigstudy.studies.changes import changing
 from sigstudy.studies.models import Invitation, Session, Study
+from sigstudy.uploads.flags import stored_outline
+from sigstudy.uploads.models import Origin
 from tests.factories import make_member, make_study, run_jobs
 from tests.uploads.sending import Sender
 from verification.decisions.enrolling import enrol
@@ -22,7 +24,8 @@ RIGHTS = {
         accounts:remove_user server:backups server:download_backup""",
     "uploader": """studies:overview studies:subjects studies:subject studies:sessions studies:session
         studies:new_session studies:signatures studies:signature runs:progress
-        uploads:new uploads:capture uploads:of_run uploads:detail uploads:files""",
+        uploads:new uploads:capture uploads:of_run uploads:detail uploads:files
+        review:flagged review:reread""",
     "analyst": """studies:exclude studies:include runs:list runs:detail results:inputs runs:cancel runs:retry
         runs:keep results:export results:tables results:report
         ageing:drift ageing:trajectories ageing:groups ageing:ages ageing:validity ageing:run
@@ -41,9 +44,11 @@ RIGHTS = {
         uploads:pattern uploads:dates uploads:order uploads:undo uploads:move
         studies:session_order ageing:primary_outcomes studies:change_task
         uploads:forget_task_name uploads:rename_task
+        uploads:writers uploads:encoding
         uploads:labels studies:variables studies:new_variable studies:edit_variable
         studies:remove_variable uploads:table_columns uploads:table_codes uploads:table_answer""",
     "ink": """studies:original""",
+    "analyst with ink": """results:recordings""",
 }
 NEEDS = {name: need for need, names in RIGHTS.items() for name in names.split()}
 
@@ -97,6 +102,14 @@ def make_site():
     readable = signature_csv(next(iter(Cohort(subjects=1, seed=1))).signature).encode()
     unknown = b"a,b,c\n" + b"".join(b"%d,%d,%d\n" % (i, i * i, i * 10) for i in range(30))
     upload = sender.send({f"A/1/{MARKUP.replace('/', '')}.csv": readable, "A/1/unknown.csv": unknown})
+    origins = [
+        Origin(
+            signature=each, upload=upload, study=study, outline=stored_outline(each.ink.load()), options={}
+        )
+        for each in study.signatures.filter(session__subject=subject)
+    ]
+    Origin.objects.bulk_create(origins)
+    study.signatures.filter(session__subject=subject).update(reads_otherwise=MARKUP)
     signature = study.signatures.filter(session__subject=subject, session__label=MARKUP).first()
     invitation = Invitation.objects.create(study=study, note=MARKUP, link_expires_at="2999-01-01T00:00Z")
     values = {

@@ -24,7 +24,7 @@ ALLOWED = {
     "uploader with ink": USERS | {"uploader", "ink"},
     "analyst": USERS | {"uploader", "analyst"},
     "admin": USERS | {"uploader", "analyst", "admin"},
-    "site admin": USERS | {"uploader", "analyst", "admin", "ink", "site admin"},
+    "site admin": USERS | {"uploader", "analyst", "admin", "ink", "analyst with ink", "site admin"},
 }
 DRAWINGS = re.compile(r'<svg class="ink"|"scaleanchor"')
 
@@ -82,7 +82,9 @@ def test_each_url_lets_in_those_with_its_right_and_no_others(site, db, who):
         if need == "anyone":
             expected = {200, 404}  # one-time links, with a wrong token
         elif need in ALLOWED[who]:
-            expected = {200, 302, 405}
+            expected = {200, 302, 405} | (
+                {403} if name.startswith("review:") else set()
+            )  # see test_review.py
         elif who == "anonymous":
             expected = {"login"}
         else:
@@ -124,7 +126,10 @@ def test_no_page_draws_a_signature_without_the_right_to_see_ink(site, db):
             if DRAWINGS.search(page.text)
         }
 
-    assert {"studies:signature", "verification:explain", "verification:eigenspaces"} <= drawing("site admin")
+    assert {"studies:signature", "verification:explain", "verification:eigenspaces"} <= (
+        drawn := drawing("site admin")
+    )
+    assert {"review:flagged", "review:reread"} <= drawn
     assert drawing("admin") == set()
 
 

@@ -1,7 +1,8 @@
 """What a removal, and a run that gives up its results, do to scores and enrolments."""
 
 from django.contrib.auth.models import User
-from django.db.models import Q
+from django.db.models import CharField, Q, Value
+from django.db.models.functions import Cast, Concat
 from django.dispatch import receiver
 
 from sigstudy.runs.stripping import runs_stripped
@@ -33,3 +34,10 @@ def list_others_enrolments(sender: Study, removal: Removal, user: User, **_: obj
     )
     people = affected.exclude(enrolled_by=user).values_list("enrolled_by__username", flat=True).distinct()
     return [f"References chosen for verification, by {name or 'another member'}" for name in people]
+
+
+@receiver(signals.ink_replaced)
+def retire_scores(sender: Study, **_: object) -> None:
+    """Finished runs keep theirs, but no later one may build on them. Anyone can be anyone's impostor."""
+    sender.score_sets.update(task_key=Concat(Value("retired "), Cast("pk", CharField())), basis="")
+    Alignments.objects.filter(subject__study=sender).delete()

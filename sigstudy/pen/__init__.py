@@ -7,6 +7,7 @@ from sigstudy.pen.errors import ReadError
 from sigstudy.pen.options import Columns, ReadOptions
 from sigstudy.pen.reading import read, read_bytes
 from sigstudy.pen.signature import Recording, Signature
+from sigstudy.pen.writing import write
 
 if TYPE_CHECKING:
     from sigstudy.pen.dataset import Dataset
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Columns", "Dataset", "ReadError", "ReadOptions", "Recording", "Signature", "load", "read", "read_bytes",
+    "write",
 ]  # fmt: skip
 
 __getattr__, __dir__ = lazy_exports(__name__, {"Dataset": "dataset", "load": "loading"})

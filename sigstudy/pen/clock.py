@@ -13,6 +13,8 @@ _LONGEST_STEP_BACK_S = 0.25
 # Phones skip frames, so that ordinary steps reach 48 ms, and a lift must be longer than that.
 # A fixed-rate tablet skips none, so half of this is enough there.
 _SHORTEST_LIFT_S = 0.06
+_LONGEST_STUTTER_IN_AIR_S = 0.04  # beyond it, the pen was out of reach
+_STUTTER = 0.015  # the share of its time that a tablet's clock loses or gains by stalling and jumping
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Clock:
     steps: Floats  # (n - 1,) seconds, all positive
     period: float
     repairs: int
+    tick: float = 0.0  # of a coarse clock whose steps were evened
 
 
 def steps_of(t: Floats) -> Floats:
@@ -38,7 +41,9 @@ def steps_of(t: Floats) -> Floats:
 
 def seconds_per_tick(t: Floats) -> float:
     """The unit of a clock that states none: only one of s, ms, µs and ns gives a pen's rate."""
-    tick = period_of(np.diff(t))
+    steps = np.sort(np.diff(t))
+    # Points may come in bursts, whose usual step says nothing of the rate.
+    tick = max(period_of(steps), steps[: 1 + int(0.9 * len(steps))].clip(0).mean())
     return next((unit for unit in (1.0, 1e-3, 1e-6) if tick * unit < 0.2), 1e-9)
 
 
@@ -61,12 +66,22 @@ def is_regular(steps: Floats, period: float) -> bool:
     return bool(on_time >= 0.9 * np.count_nonzero(steps < 3.5 * period))
 
 
+def adds_up(steps: Floats, period: float, lifts: NDArray[np.bool_] | None) -> bool:
+    """Whether the usual step is also the mean one. At 60 Hz on a clock of 15.6 ms, it is not."""
+    joined = steps if lifts is None else steps[~lifts]
+    running = joined[joined < 3.5 * period]
+    in_bursts = period < 0.0005 or len(running) < 0.9 * len(joined)
+    return not in_bursts and bool(abs(running.sum() / period - len(running)) <= _STUTTER * len(running) + 1.5)
+
+
 def gaps(steps: Floats, period: float, regular: bool) -> NDArray[np.bool_]:
     """Steps so long that the pen must have been out of the sensor's reach."""
     return steps > max(_SHORTEST_LIFT_S / 2 if regular else _SHORTEST_LIFT_S, 3.5 * period) - 1e-6
 
 
-def nominal(steps: Floats, period: float, joined: NDArray[np.bool_], x: Floats, y: Floats) -> Clock:
+def nominal(
+    steps: Floats, period: float, joined: NDArray[np.bool_], x: Floats, y: Floats, ink: NDArray[np.bool_]
+) -> Clock:
     """A fixed-rate device: the nominal step between `joined` points, and the timestamps for the gaps.
 
     Such clocks stall and jump while the pen covers its usual distance. So a late step is believed to hold
@@ -76,7 +91,8 @@ def nominal(steps: Floats, period: float, joined: NDArray[np.bool_], x: Floats, 
     late = joined & (steps > 1.5 * period)
     if late.any():
         moved = np.pad(np.hypot(np.diff(x), np.diff(y)), 1, mode="edge")
-        late &= (moved[1:-1] >= 0.75 * (moved[:-2] + moved[2:])) | (steps > _SHORTEST_LIFT_S)
+        longest = np.where(ink[1:] & ink[:-1], _SHORTEST_LIFT_S, _LONGEST_STUTTER_IN_AIR_S)
+        late &= (moved[1:-1] >= 0.75 * (moved[:-2] + moved[2:])) | (steps > longest)
         repaired[late] = np.rint(steps[late] / period) * period
     return Clock(repaired, period, int(np.count_nonzero(abs(repaired - steps) > 0.55 * period)))
 

@@ -62,4 +62,7 @@ def _entry(member: Member, naming: Naming, options: ReadOptions | None) -> Entry
         signature = read_bytes(data, member.name, options)
     except ReadError as error:
         return None if is_side_table(data) else Entry(member.name, None, error, Identity())
-    return Entry(member.name, signature, None, naming.identify(member.name, signature.recording.layout))
+    recording = signature.recording
+    return Entry(
+        member.name, signature, None, naming.identify(member.name, recording.layout, recording.stated)
+    )

@@ -20,6 +20,10 @@ class UnknownColumns(ReadError):
     first_rows: tuple[tuple[str, ...], ...] = ()
 
 
+class LeftOut(ReadError):
+    """A file or recording that is rightly not taken: a copy, a test that was begun again, or as was asked."""
+
+
 class LimitExceeded(ReadError):
     """A whole upload is past a limit, as opposed to one of its files."""
 
@@ -27,3 +31,16 @@ class LimitExceeded(ReadError):
 def first_few(names: list[str], most: int = 10) -> str:
     """For a message."""
     return ", ".join(names[:most]) + ", …" * (len(names) > most)
+
+
+INCOMPLETE = 3  # the exit status of a command that finished, but not with all of its input
+
+
+def describe_losses(files: int, rows: int) -> str:
+    """What such a command ends with, so that a script does not go on with part of the data."""
+    lost = [
+        f"{count:,} {noun}{'s' * (count > 1)}"
+        for count, noun in ((files, "file"), (rows, "table row"))
+        if count
+    ]
+    return f"Left out, as listed above: {' and '.join(lost)}."

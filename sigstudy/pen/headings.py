@@ -7,17 +7,27 @@ from typing import Any
 
 from sigstudy.pen.options import DEGREES, MILLIMETRES, SECONDS, Columns
 
-_AXIS = "(?:pos|position|coord|coordinate|axis|pen|point|client|raw)"
+_ON_A_SCREEN = ("client", "page", "offset", "screen", "spline")  # Pointer Events, and Wacom's ink
+_AXIS = f"(?:pos|position|coord|coordinate|axis|pen|point|raw|{'|'.join(_ON_A_SCREEN)})"
 _CHANNELS = {
     "x": re.compile(rf"{_AXIS}?x{_AXIS}?"),
     "y": re.compile(rf"{_AXIS}?y{_AXIS}?"),
-    "t": re.compile("t|ts|time|times|timestamp|tstamp|elapsed|elapsedtime|zeit|tiempo|temps"),
-    "pressure": re.compile("p|(?:pen|normal)?pres(?:s|sure)?|force|druck|presion|pression"),
-    "pen": re.compile(
-        "(?:is)?(?:pen|button)(?:down|up|status|state)?|down|contact|touch|onsurface|inair|stroke(?:id|index)?"
+    "t": re.compile(
+        "t|ts|time|times|(?:sensor)?timestamp|tstamp|elapsed|elapsedtime|(?:milli)?seconds|zeit|tiempo|temps"
     ),
-    "azimuth": re.compile("az|azimuth(?:angle)?"),
-    "altitude": re.compile("alt|altitude(?:angle)?|elevation"),
+    "pressure": re.compile("p|(?:pen|normal|sensor)?pres(?:s|sure)?|force|druck|presion|pression"),
+    "pen": re.compile("(?:is)?(?:pen|button)(?:down|up|status|state)?|down|contact|touch|onsurface|inair"),
+    "azimuth": re.compile("az|(?:sensor)?azimuth(?:angle)?"),
+    "altitude": re.compile("alt|(?:sensor)?altitude(?:angle)?|elevation"),
+    "tilt_x": re.compile("tiltx|xtilt"),
+    "tilt_y": re.compile("tilty|ytilt"),
+    "stroke": re.compile("stroke(?:id|index|no|number)?|linenumber"),
+}
+# Headings that mean a channel only beside another, by which their maker is known.
+_DIALECTS = {
+    "buttons": {"buttons": "pen"},  # Pointer Events, whose `button` only tells what has changed
+    "splinex": {"idx": "stroke"},  # Wacom's ink
+    "penstatus": {"tilt": "altitude"},  # BDALab
 }
 _SPELLINGS = {
     **dict.fromkeys(["sec", "secs", "second", "seconds"], "s"),
@@ -52,32 +62,43 @@ def _name_and_unit(heading: str) -> tuple[str, str]:
     match = re.fullmatch(r"(.+?)\s*[(\[](.*)[)\]]", heading)
     bracketed = match is not None
     if match := match or re.fullmatch(r"(.+?)(?:[ _]in)?[ _/.]+([^ _/.]+)", heading):
-        unit = _SPELLINGS.get(match[2].strip(), match[2].strip())
+        spelt = match[2].strip().removeprefix("in ")
+        unit = _SPELLINGS.get(spelt, spelt)
         if bracketed or unit in _UNITS:
             return plain(match[1]), unit
-    return plain(heading), ""
+    return plain(heading), _SPELLINGS.get(heading, "")
 
 
 @lru_cache(maxsize=256)
-def columns_named(headings: tuple[str, ...]) -> Columns | None:
-    """The mapping that these headings spell out, or None if they don't name both x and y."""
-    found: dict[str, Any] = {}
-    names, units = {}, {}
-    for index, heading in enumerate(headings):
-        if not heading:
-            continue
-        name, unit = _name_and_unit(heading)
-        channel = next((key for key, pattern in _CHANNELS.items() if pattern.fullmatch(name)), None)
-        if channel and channel not in found:
-            found[channel], names[channel], units[channel] = index, name, unit
+def columns_named(headings: tuple[str, ...], told: tuple[tuple[str, int], ...] = ()) -> Columns | None:
+    """The mapping that these headings spell out, or None if they don't name both x and y.
+
+    `told` gives the columns of some channels beforehand.
+    """
+    named = {i: _name_and_unit(heading) for i, heading in enumerate(headings) if heading}
+    present = {name for name, _ in named.values()}
+    special = {
+        name: key for telltale in present & _DIALECTS.keys() for name, key in _DIALECTS[telltale].items()
+    }
+    found: dict[str, Any] = dict(told)
+    for index, (name, _) in sorted(named.items(), key=lambda each: each[1][0] not in special):
+        patterns = (key for key, pattern in _CHANNELS.items() if pattern.fullmatch(name))
+        if (channel := special.get(name) or next(patterns, None)) and index not in found.values():
+            found.setdefault(channel, index)
     if "x" not in found or "y" not in found:
         return None
-    for key, channel, known in (
-        ("time_unit", "t", SECONDS),
-        ("length_unit", "x", {*MILLIMETRES, "px"}),
-        ("angle_unit", "azimuth", DEGREES),
+    names, units = ({key: named.get(i, ("", ""))[part] for key, i in found.items()} for part in (0, 1))
+    for key, unit, known in (
+        ("time_unit", units.get("t"), SECONDS),
+        ("length_unit", units["x"], {*MILLIMETRES, "px"}),
+        ("angle_unit", units.get("azimuth", units.get("tilt_x")), DEGREES),
     ):
-        found[key] = units[channel] if units.get(channel) in known else ""
-    pen = names.get("pen", "")
-    found["pen_means"] = "up" if pen.endswith(("up", "inair")) else "stroke" if "stroke" in pen else "down"
+        found[key] = unit if unit in known else ""
+    if "pen" not in found and "stroke" in found:
+        found["pen"], found["pen_means"] = found.pop("stroke"), "stroke"
+    elif names.get("pen", "").endswith(("up", "inair")):
+        found["pen_means"] = "up"
+    found["y_down"] = names["x"].startswith(_ON_A_SCREEN) or "buttons" in present
+    spelt = headings[found["azimuth"]] if "azimuth" in found else ""
+    found["pointer_azimuth"] = spelt == "azimuthAngle" or names.get("azimuth") == "sensorazimuth"
     return Columns(**found)

@@ -11,3 +11,4 @@ class Identity:
     number: int | None = None  # the order of signing
     month: float | None = None  # the session's nominal offset from the first
     task: str | None = None
+    doubt: str = ""  # why its subject or its kind is unknown

@@ -8,21 +8,40 @@ from numpy.typing import NDArray
 from sigstudy.pen.signature import Signature
 
 FEWEST_TO_COMPARE = 5
+_MOST_REPAIRED = 0.05  # a tablet's clock stutters at up to half as many points, and the repair is exact
+_MOST_SATURATED = 1 / 3
 _OUTLINE_POINTS = 24
 _UNLIKE_RATIO = 2.0
-_UNLIKE_FLOOR = 0.4
+UNLIKE_FLOOR = 0.4  # a distance below which two outlines are alike
 _MOST_COMPARED = 200
 
 
+def faults_of(signature: Signature) -> list[str]:
+    """Those of the recording itself that could change a result, each as "Name: sentence."."""
+    repairs, points, strokes = signature.recording.clock_repairs, len(signature.t), signature.pen_down
+    count = np.count_nonzero(strokes[1:] > strokes[:-1]) + 1
+    found = {
+        f"Clock: it was repaired at {repairs:,} of {points:,} points.": repairs
+        >= max(5, _MOST_REPAIRED * points),
+        "Pressure: it is saturated, with a third of the ink or more at the top.": is_saturated(signature),
+        "Dots: its pen strokes have under three points each, so its pen state may be misread.": (
+            count >= 5 and np.count_nonzero(strokes) < 3 * count
+        ),
+    }
+    return [text for text, applies in found.items() if applies]
+
+
 def is_saturated(signature: Signature) -> bool:
-    """Whether a tenth of the ink or more sits at the top of the pressure range."""
+    """Whether so much of the ink sits at the top of the pressure range that measures of pressure are off."""
     if signature.pressure is None:
         return False
     pressure = signature.pressure[signature.pen_down]
     at_top = np.count_nonzero(pressure == pressure.max())
+    if at_top < max(5, _MOST_SATURATED * len(pressure)):
+        return False
     # A coarse sensor repeats every level, so the top must also stand out from the level below it.
     below = np.count_nonzero(pressure == pressure[pressure < pressure.max()].max(initial=-1))
-    return bool(at_top >= max(5, 0.1 * len(pressure), 2 * int(below)))
+    return bool(at_top >= 2 * below)
 
 
 def fingerprint(signature: Signature) -> str:
@@ -55,7 +74,12 @@ def unlike_the_others(outlines: NDArray[np.float32]) -> NDArray[np.bool_]:
     """
     if len(outlines) < FEWEST_TO_COMPARE:
         return np.zeros(len(outlines), dtype=bool)
-    others = outlines[:: 1 + len(outlines) // _MOST_COMPARED]
+    distance = distances(outlines, outlines)
+    return distance > max(_UNLIKE_RATIO * float(np.median(distance)), UNLIKE_FLOOR)
+
+
+def distances(outlines: NDArray[np.float32], others: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The median distance from each of the outlines to the others."""
+    others = others[:: 1 + len(others) // _MOST_COMPARED]
     squared = (outlines**2).sum(axis=1)[:, None] + (others**2).sum(axis=1) - 2 * outlines @ others.T
-    distance = np.median(np.sqrt(squared.clip(0)), axis=1)
-    return distance > max(_UNLIKE_RATIO * np.median(distance), _UNLIKE_FLOOR)
+    return np.median(np.sqrt(squared.clip(0)), axis=1)

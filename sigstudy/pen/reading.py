@@ -6,13 +6,17 @@ from pathlib import Path
 import numpy as np
 
 from sigstudy.pen import limits
-from sigstudy.pen.errors import ReadError, first_few
-from sigstudy.pen.layouts import Layout, all_layouts
+from sigstudy.pen.errors import ReadError, UnknownColumns, first_few
+from sigstudy.pen.layouts import all_layouts
 from sigstudy.pen.options import ReadOptions
 from sigstudy.pen.parts import Part, by_name, parse_name
+from sigstudy.pen.recognising import nearest_layout, recognise
 from sigstudy.pen.samples import assemble
 from sigstudy.pen.signature import Signature
 from sigstudy.pen.source import Source
+
+# Raise it whenever a file that was read before would now give other points. Studies then check theirs.
+READER_VERSION = 1
 
 
 def read(path: str | os.PathLike[str], options: ReadOptions | None = None) -> Signature:
@@ -36,10 +40,17 @@ def read_bytes(data: bytes, name: str, options: ReadOptions | None = None) -> Si
     try:
         if len(data) > limits.BYTES_PER_FILE:
             raise too_large(name)
-        source = Source(one_recording(bytes(data), name), parse_name(name).file, options or ReadOptions())
+        source = Source(bytes(data), parse_name(name).file, options or ReadOptions())
+        if (own := _one_recording(source, name)) is not source.data:
+            source = Source(own, source.name, source.options)
         with np.errstate(all="ignore"):  # overflow ends as a value that `assemble` refuses
-            layout = _recognise(source)
-            return assemble(layout.read(source), layout.key, source.options)
+            layout = recognise(source)
+            try:
+                return assemble(layout.read(source), layout.key, source.options)
+            except UnknownColumns as error:
+                if nearest := nearest_layout(source):
+                    error.cause = f"{nearest}; correct it, choose its layout, or map its columns"
+                raise
     except ReadError as error:
         error.name = name
         raise
@@ -47,17 +58,26 @@ def read_bytes(data: bytes, name: str, options: ReadOptions | None = None) -> Si
 
 def parts_of(data: bytes) -> list[Part]:
     """The recordings of a file that names their tasks; none for any other file. Raises ReadError."""
-    source = Source(data, "", ReadOptions())
+    return _parts(Source(data, "", ReadOptions()), as_one=False)
+
+
+def _parts(source: Source, as_one: bool) -> list[Part]:
+    splits = (
+        each.split for each in all_layouts().values() if each.split and not (as_one and each.reads_whole)
+    )
     with np.errstate(all="ignore"):
-        found = (layout.split(source) for layout in all_layouts().values() if layout.split)
-        return next(filter(None, found), [])
+        return next(filter(None, (split(source) for split in splits)), [])
 
 
 def one_recording(data: bytes, name: str) -> bytes:
     """The file, or the part of it that `name` means. Raises ReadError."""
-    parts = parts_of(data)
+    return _one_recording(Source(data, "", ReadOptions()), name)
+
+
+def _one_recording(source: Source, name: str) -> bytes:
+    parts = _parts(source, as_one=not parse_name(name).task)
     if len(parts) < 2:
-        return parts[0].data if parts else data
+        return parts[0].data if parts else source.data
     # By label alone, since a long name may have lost its start.
     named = {parse_name(each)[1:]: part for each, part in by_name("", parts).items()}
     if part := named.get(parse_name(name)[1:]):
@@ -73,26 +93,3 @@ def too_large(name: str) -> ReadError:
     return ReadError(
         f"it is larger than the limit of {limits.BYTES_PER_FILE // limits.MB} MB a file", name=name
     )
-
-
-def _recognise(source: Source) -> Layout:
-    """Content decides; the name only chooses between layouts that the content allows."""
-    layouts = all_layouts()
-    if chosen := source.options.layout:
-        if chosen not in layouts:
-            raise ReadError(f"“{chosen}” is not a layout; there are {', '.join(layouts)}")
-        return layouts[chosen]
-    for last_resort in (False, True):
-        possible = [
-            each for each in layouts.values() if each.last_resort == last_resort and each.matches(source)
-        ]
-        if len(possible) > 1:
-            possible = [each for each in possible if each.identify(source.name)] or possible
-        if len(possible) > 1:
-            labels = " or ".join(each.label for each in possible)
-            raise ReadError(f"it could be {labels}, and its name does not tell which; choose its layout")
-        if possible:
-            return possible[0]
-    if source.text.strip() or not source.data.strip():
-        raise ReadError("it holds no points", 1)
-    raise ReadError("it is not pen data but a binary file, such as a picture or a scan")

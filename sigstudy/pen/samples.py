@@ -1,15 +1,17 @@
 """What a layout finds in a file, and the one place where that becomes a Signature."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sigstudy.pen import clock, limits
+from sigstudy.pen.coarse_clock import evened
 from sigstudy.pen.errors import ReadError
-from sigstudy.pen.options import DEGREES, ReadOptions
+from sigstudy.pen.options import MILLIMETRES, ReadOptions
 from sigstudy.pen.signature import Floats, Recording, Signature
 from sigstudy.pen.source import too_many_points
+from sigstudy.pen.text import tidy_text
 
 STAND_IN_RATE_HZ = 100.0
 RATES_HZ = (5.0, 5000.0)
@@ -18,7 +20,7 @@ FEWEST_INK_POINTS = 5
 
 @dataclass
 class Samples:
-    """Arrays of shape (n,) in the file's order. Time is in seconds, angles in degrees."""
+    """Arrays of shape (n,) in the file's order. Time is in seconds, and angles are as angles.py has them."""
 
     x: Floats
     y: Floats
@@ -35,18 +37,12 @@ class Samples:
     rate_stated: bool = False  # by the file itself, rather than assumed from its layout
     synthetic: bool = False
     device: str = ""
+    stated: dict[str, str] = field(default_factory=dict)  # see `Recording`
 
 
 def first_points(sizes: list[int]) -> NDArray[np.bool_]:
     """`Samples.starts` for pen strokes of these sizes."""
     return np.diff(np.repeat(np.arange(len(sizes)), sizes), prepend=-1) > 0
-
-
-def in_degrees(azimuth: Floats, altitude: Floats) -> tuple[Floats, Floats]:
-    """Angles of unstated unit. Altitude can't pass 90°, and nobody writes with a pen 2° off the surface."""
-    usual = abs(altitude).mean()
-    factor = DEGREES["0.1 deg" if usual > 90 else "rad" if abs(altitude).max() < 1.6 else "deg"]
-    return azimuth * factor, altitude * factor
 
 
 def assemble(samples: Samples, layout: str, options: ReadOptions) -> Signature:
@@ -65,6 +61,7 @@ def assemble(samples: Samples, layout: str, options: ReadOptions) -> Signature:
     for row, values in enumerate(optional.values(), 3):
         table[row] = values
     _check(table, ink)
+    unit = _as_told(table, [*optional], samples.unit, options)
     table, ink = _mark_lifts(table, ink, lifts)
     check_pen_strokes(int(np.count_nonzero(ink[1:] & ~ink[:-1])) + 1)
     channels = dict(zip(optional, table[3:], strict=True))
@@ -77,10 +74,12 @@ def assemble(samples: Samples, layout: str, options: ReadOptions) -> Signature:
         rate_hz=round(1 / timing.period, 1),
         rate_assumed=assumed,
         rate_unknown=assumed and samples.rate_hz is None,
-        unit=samples.unit,
+        unit=unit,
         clock_repairs=timing.repairs,
         synthetic=samples.synthetic,
-        device=samples.device,
+        device=tidy_text(samples.device),
+        clock_evened=timing.tick > 0,
+        stated={meaning: tidy_text(text[:100]) for meaning, text in samples.stated.items() if text.strip()},
     )
     return Signature(table[0], table[1], table[2], ink, recording=recording, **channels)
 
@@ -106,21 +105,56 @@ def _timing(
 ) -> tuple[NDArray[np.bool_], clock.Clock]:
     """Which steps are lifts without an in-air point, and how long every step is."""
     rate = options.rate_hz if options.replace_clock or not samples.rate_stated else None
+    starts = None if samples.starts is None else samples.starts[kept][1:]
     if samples.t is None:
         period = 1 / _checked_rate(rate or samples.rate_hz or STAND_IN_RATE_HZ)
-        steps = np.full(len(ink) - 1, period)
-    else:
-        steps = clock.steps_of(samples.t[kept])
-        period = clock.period_of(steps)
-        if rate and options.replace_clock:
-            steps, period = steps / (period * _checked_rate(rate)), 1 / rate
-        _checked_rate(1 / period)
-    regular = clock.is_regular(steps, period) if samples.fixed_rate is None else samples.fixed_rate
-    breaks = clock.gaps(steps, period, regular) if samples.starts is None else samples.starts[kept][1:]
-    lifts = breaks & ink[1:] & ink[:-1]
+        timing = clock.Clock(np.full(len(ink) - 1, period), period, 0)
+        breaks = np.zeros(len(ink) - 1, dtype=bool) if starts is None else starts
+        return breaks & ink[1:] & ink[:-1], timing
+    steps, told = (
+        clock.steps_of(samples.t[kept]),
+        _checked_rate(rate) if rate and options.replace_clock else 0,
+    )
+    if told:  # first roughly, since gaps are judged in seconds
+        steps /= clock.period_of(steps) * told
+    breaks, timing = _repaired(steps, starts, samples.fixed_rate, samples.x[kept], samples.y[kept], ink)
+    if told:
+        timing = replace(timing, steps=timing.steps / (timing.period * told), period=1 / told)
+    _checked_rate(1 / timing.period)
+    return breaks & ink[1:] & ink[:-1], timing
+
+
+def _repaired(
+    steps: Floats,
+    starts: NDArray[np.bool_] | None,
+    fixed_rate: bool | None,
+    x: Floats,
+    y: Floats,
+    ink: NDArray[np.bool_],
+) -> tuple[NDArray[np.bool_], clock.Clock]:
+    period = clock.period_of(steps)
+    on_time = fixed_rate is not False and clock.is_regular(steps, period)
+    is_fine = on_time and clock.adds_up(steps, period, starts)
+    if not is_fine and (even := evened(steps, period, starts, x, y)):
+        return clock.gaps(even.steps, even.period, True) if starts is None else starts, even
+    regular = bool(fixed_rate or on_time)
+    breaks = clock.gaps(steps, period, regular) if starts is None else starts
     if regular:
-        return lifts, clock.nominal(steps, period, ~breaks, samples.x[kept], samples.y[kept])
-    return lifts, clock.irregular(steps, period, ~breaks)
+        return breaks, clock.nominal(steps, period, ~breaks, x, y, ink)
+    return breaks, clock.irregular(steps, period, ~breaks)
+
+
+def _as_told(table: Floats, optional: list[str], unit: str, options: ReadOptions) -> str:
+    """Turns and scales the table of t, x, y and the optional channels in place, and returns its unit."""
+    for _ in range(options.turn // 90):
+        table[1], table[2] = table[2].copy(), -table[1]
+    if options.turn and "azimuth" in optional:
+        row = 3 + optional.index("azimuth")
+        table[row] = (table[row] + options.turn) % 360
+    if unit != "device" or not options.length_unit:
+        return unit
+    table[1:3] *= MILLIMETRES.get(options.length_unit, 1.0)
+    return "mm" if options.length_unit in MILLIMETRES else options.length_unit
 
 
 def _checked_rate(rate_hz: float) -> float:

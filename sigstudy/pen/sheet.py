@@ -27,7 +27,7 @@ def sheets_of(source: Source, separators: str = "\t;|, ", top_only: bool = False
     if is_workbook(source.data):
         sheets = workbook_lines(source.data, _TOP_LINES if top_only else None)
         return [Sheet(lines, "\t", title) for title, lines in sheets.items()] or [Sheet([], "\t")]
-    lines = [] if source.is_markup else source.lines
+    lines = [] if source.markup else source.lines
     return [Sheet(lines, _separator(lines[:_TOP_LINES], separators))]
 
 

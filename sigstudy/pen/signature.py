@@ -3,7 +3,7 @@
 import hashlib
 import json
 import zlib
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,15 +25,19 @@ class Recording:
     synthetic: bool = False
     rate_unknown: bool = False  # the assumed rate is a mere stand-in: neither file nor layout states one
     device: str = ""
+    clock_evened: bool = False  # the file's clock was coarser than its samples
+    # What the file says of its writer, by the meanings of a table's columns. It is not stored with the ink.
+    stated: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
 
 
 @dataclass(frozen=True, eq=False)
 class Signature:
     """Pen samples, each array of shape (n,).
 
-    `t` is in seconds, starts at 0 and rises strictly; y points up; angles are in degrees; pressure is in the
-    device's own units. The first and last points are ink. The pen strokes are exactly the runs of `pen_down`:
-    where a file has no in-air points, one in-air point stands in each gap to mark the lift.
+    `t` is in seconds, starts at 0 and rises strictly; y points up; pressure is in the device's own units;
+    angles are in degrees, with azimuth clockwise from 12 o'clock. The first and last points are ink. The pen
+    strokes are exactly the runs of `pen_down`: where a file has no in-air points, one in-air point stands in
+    each gap to mark the lift.
     """
 
     t: Floats
@@ -69,7 +73,8 @@ class Signature:
     def to_bytes(self, compression: int = 1) -> bytes:
         """The stored form: a line of JSON, then the channels as little-endian doubles, all deflated."""
         names = [name for name in _CHANNELS if getattr(self, name) is not None]
-        header = json.dumps({"channels": names, "recording": asdict(self.recording)}).encode()
+        recording = {name: value for name, value in vars(self.recording).items() if name != "stated"}
+        header = json.dumps({"channels": names, "recording": recording}).encode()
         values = np.array([getattr(self, name) for name in names], dtype="<f8")
         return zlib.compress(header + b"\n" + values.tobytes(), compression)
 

@@ -10,10 +10,11 @@ from sigstudy.pen import limits
 from sigstudy.pen.errors import ReadError
 from sigstudy.pen.options import ReadOptions
 from sigstudy.pen.signature import Floats
+from sigstudy.pen.text import encoding_of
 
 _NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 _ROW = re.compile(rf"\s*{_NUMBER}(?:\s+{_NUMBER}){{2,11}}\s*")
-_MARKUP = re.compile(r"\s*(?:<|\{|\[\s*[\[\]{])")
+_MARKUP = re.compile(r"\s*(?:(?P<xml><)|(?P<json>\{|\[\s*[\[\]{]))")
 _LINE_ENDS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 _LONGEST_HEADER = 4
 _LONGEST_LINE = 20_000
@@ -46,16 +47,16 @@ class Source:
     data: bytes
     name: str
     options: ReadOptions
+    code_page: str = ""  # if it is not Unicode, and someone has said which
+
+    @cached_property
+    def encoding(self) -> str:
+        return encoding_of(self.data, self.code_page)
 
     @cached_property
     def text(self) -> str:
         """The decoded file; empty if it is not text."""
-        if self.data.isascii() and b"\0" not in self.data:
-            return self.data.decode()
-        from charset_normalizer import from_bytes
-
-        match = from_bytes(self.data, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"]).best()
-        return str(match).lstrip("\ufeff") if match else ""
+        return self.data.decode(self.encoding, "replace").lstrip("\ufeff") if self.encoding else ""
 
     @cached_property
     def lines(self) -> list[str]:
@@ -71,14 +72,15 @@ class Source:
         return lines
 
     @cached_property
-    def is_markup(self) -> bool:
-        """Whether it opens as XML or JSON does."""
-        return bool(_MARKUP.match(self.text))
+    def markup(self) -> str:
+        """ "xml" or "json" if it opens as those do, and otherwise empty."""
+        match = _MARKUP.match(self.text)
+        return str(match.lastgroup) if match else ""
 
     @cached_property
     def grid(self) -> Grid | None:
         """The file as a grid, or None if it does not start like one."""
-        if self.is_markup:
+        if self.markup:
             return None
         header: list[str] = []
         for start, line in enumerate(self.lines):

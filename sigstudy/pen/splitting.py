@@ -3,15 +3,11 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from sigstudy.pen.errors import ReadError, UnknownColumns
+from sigstudy.pen.errors import LeftOut, ReadError, UnknownColumns
 from sigstudy.pen.metadata.tables import is_side_table
 from sigstudy.pen.parts import Part, by_name
 from sigstudy.pen.reading import parts_of, read_bytes
 from sigstudy.pen.walking import Member, Walk, refuse
-
-
-class LeftOut(ReadError):
-    """A recording that was read, but that its layout has a reason not to take."""
 
 
 def in_parts(members: Iterable[Member]) -> Iterator[Member]:

@@ -7,6 +7,8 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,13 +17,20 @@ from typing import IO, Any
 from sigstudy.pen import limits
 from sigstudy.pen.errors import LimitExceeded, ReadError
 from sigstudy.pen.reading import read_file, too_large
+from sigstudy.pen.text import composed
 
-_CLUTTER = re.compile(
-    r"(?:^|/)(?:__MACOSX/|\.[^/.]|~\$|(?:read[ _-]?me|licen[cs]e|copying|thumbs\.db|desktop\.ini)[^/]*$)"
+_NO_DATA = re.compile(
+    r"(?:^|/)(?:__MACOSX/|\._|\.git/|\.DS_Store$|~\$|thumbs\.db$|desktop\.ini$)"
     r"|\.(?:md|rst|pdf|docx?|rtf|html?|png|jpe?g|gif|bmp|tiff?|svg|py|m)$",
     re.IGNORECASE,
 )
+_CLUTTER = re.compile(
+    rf"{_NO_DATA.pattern}|(?:^|/)(?:\.[^/.]|(?:(?:read[ _-]?me|licen[cs]e)[^/]*|copying(?:\.txt)?)$)",
+    re.IGNORECASE,
+)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError, OverflowError)
+_LOCKED, _UTF8_NAME = 0x1, 0x800  # an entry's flags
+_DEFLATE64 = 9  # the method that Windows uses for large folders
 _LARGEST_ZIP_INDEX = 32 * limits.MB
 _GREATEST_EXPANSION = 100  # pen data deflates 3 to 10 times
 
@@ -37,6 +46,11 @@ class Member:
     def is_clutter(self) -> bool:
         """What archivers, file managers and authors leave beside the data."""
         return bool(_CLUTTER.search(self.name))
+
+    @property
+    def may_be_data(self) -> bool:
+        """Some clutter is only named so, and a user may say otherwise."""
+        return not _NO_DATA.search(self.name)
 
 
 class Walk:
@@ -84,7 +98,7 @@ class Walk:
             raise LimitExceeded(cause, name=name)
         self.count(len(entries), size)
         for entry in entries:
-            inner = tidy_name(prefix + entry.filename)
+            inner = tidy_name(prefix + _name_of(entry))
             member = Member(inner, partial(_unzip, archive, entry, inner))
             if is_zip(inner) and not member.is_clutter:
                 yield from self._inner_zip(archive, entry, inner, depth)
@@ -126,7 +140,7 @@ class Walk:
                 yield from self._file(entry.path, name, zip_folder(name))
 
     def _file(self, path: str, name: str, prefix: str) -> Iterator[Member]:
-        member = Member(name, partial(read_file, path, name))
+        member = Member(tidy_name(name), partial(read_file, path, name))
         if is_zip(name) and not member.is_clutter and os.access(path, os.R_OK):
             with Path(path).open("rb") as file:
                 yield from self.zip(file, name, prefix)
@@ -164,7 +178,7 @@ def printable(text: str) -> str:
 
 
 def tidy_name(name: str) -> str:
-    name = printable(name)
+    name = printable(name if name.isascii() else composed(name))
     parts = (part for part in name.replace("\\", "/").split("/") if part not in ("", ".", ".."))
     return "/".join(parts)[-limits.LONGEST_NAME :]
 
@@ -187,16 +201,41 @@ class _ShortReads:
         return self._file.read(size)
 
 
+def _name_of(entry: zipfile.ZipInfo) -> str:
+    """Macs write names in UTF-8 without saying so."""
+    if not entry.flag_bits & _UTF8_NAME:
+        with suppress(UnicodeError):
+            return entry.filename.encode("cp437").decode()
+    return entry.filename
+
+
 def _open(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -> IO[bytes]:
-    if entry.flag_bits & 1:
+    if entry.flag_bits & _LOCKED:
         raise ReadError("it is locked with a password; zip it again without one", name=name)
     # zipfile can't bound how far bzip2 and LZMA expand in one read.
-    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, _DEFLATE64):
         raise ReadError("it is packed by an unusual method; zip it again with Deflate", name=name)
+    if entry.compress_type == _DEFLATE64 and entry.file_size > limits.BYTES_PER_FILE:
+        raise too_large(name)
     try:
-        return archive.open(entry)
+        return _inflated64(archive, entry) if entry.compress_type == _DEFLATE64 else archive.open(entry)
     except _DAMAGE as error:
         raise ReadError("it is damaged inside the zip", name=name) from error
+
+
+def _inflated64(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
+    """zipfile lacks the method, so it is asked for the packed bytes as if they were stored."""
+    import inflate64
+
+    packed, inflater, data = copy(entry), inflate64.Inflater(), bytearray()
+    packed.compress_type, packed.file_size = zipfile.ZIP_STORED, entry.compress_size
+    del packed.CRC
+    with archive.open(packed) as file:
+        while len(data) <= entry.file_size and (chunk := file.read(512)):  # which can grow to 15 MB
+            data += inflater.inflate(chunk)
+    if len(data) != entry.file_size or zlib.crc32(data) != entry.CRC:
+        raise zipfile.BadZipFile
+    return io.BytesIO(data)
 
 
 def _unzip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -> bytes:

@@ -8,7 +8,8 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
 from sigstudy.pen.answers import Answers, add_reading_arguments
-from sigstudy.pen.metadata.rows import Refused, describe_refused
+from sigstudy.pen.errors import INCOMPLETE, LeftOut, describe_losses
+from sigstudy.pen.metadata.rows import Refused
 
 if TYPE_CHECKING:
     from sigstudy.pen.dataset import Dataset
@@ -18,7 +19,7 @@ class FilesCommand(BaseCommand):
     """Takes PATHs, `--out` and the answers to a preview's questions, and names bad input plainly."""
 
     requires_system_checks: list[str] = []
-    refused = 0  # rows of tables
+    lost = (0, 0)  # files, and rows of tables
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write to")
@@ -29,8 +30,9 @@ class FilesCommand(BaseCommand):
             output = super().execute(*args, **options)
         except (ValueError, OSError) as error:
             raise CommandError(error) from error
-        if self.refused:
-            raise CommandError(f"{describe_refused(self.refused)} The results were written without them.")
+        if any(self.lost):
+            message = f"{describe_losses(*self.lost)} The results were written without them."
+            raise CommandError(message, returncode=INCOMPLETE)
         return output
 
     @property
@@ -44,7 +46,9 @@ class FilesCommand(BaseCommand):
         dataset, questions = read_dataset(options["paths"], Answers.from_options(options), needs_sessions)
         for problem in dataset.problems:
             self.stderr.write(f"Left out: {problem}" if problem.name else f"Check: {problem}")
-        self.refused = sum(isinstance(problem, Refused) for problem in dataset.problems)
+        faults = [each for each in dataset.problems if each.name and not isinstance(each, LeftOut)]
+        rows = sum(isinstance(each, Refused) and each.line is not None for each in faults)
+        self.lost = len(faults) - rows, rows
         if questions and needs_sessions:
             raise questions[0]
         for question in questions:

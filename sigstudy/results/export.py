@@ -4,7 +4,7 @@ import io
 import json
 import tempfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from typing import TextIO
@@ -15,6 +15,7 @@ from django.http import FileResponse
 from django.utils.module_loading import import_string
 from django.utils.text import slugify
 
+from sigstudy.results.ink import ink_files
 from sigstudy.results.sharing.files import shared_files
 from sigstudy.results.tables import Described, Table, TextFile
 from sigstudy.results.writer import Files, write_files
@@ -101,16 +102,30 @@ def sharing_response(runs: list[Run]) -> FileResponse:
     return _zipped(files_for_sharing(runs), runs, "results-for-sharing.zip")
 
 
-def _zipped(files: Files, runs: list[Run], filename: str) -> FileResponse:
-    archive = tempfile.TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115 (the response closes it)
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
+def ink_response(study: Study, form: str) -> FileResponse:
+    def write(archive: zipfile.ZipFile) -> None:
+        for name, text in ink_files(study, form):
+            archive.writestr(name, text)
 
+    return _zip_download(write, download_name(study, f"recordings-{form}.zip"))
+
+
+def _zipped(files: Files, runs: list[Run], filename: str) -> FileResponse:
+    def write(archive: zipfile.ZipFile) -> None:
         def create_file(name: str) -> TextIO:
-            return io.TextIOWrapper(zipped.open(name, "w", force_zip64=True), "utf-8", newline="")
+            return io.TextIOWrapper(archive.open(name, "w", force_zip64=True), "utf-8", newline="")
 
         write_files(files, create_file, any(run.synthetic for run in runs))
-    archive.seek(0)
-    return FileResponse(archive, as_attachment=True, filename=filename)
+
+    return _zip_download(write, filename)
+
+
+def _zip_download(write: Callable[[zipfile.ZipFile], None], filename: str) -> FileResponse:
+    file = tempfile.TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115 (the response closes it)
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        write(archive)
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=filename)
 
 
 def download_name(study: Study, ending: str) -> str:

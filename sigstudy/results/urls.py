@@ -7,5 +7,6 @@ urlpatterns = [
     path("export/", views.export_page, name="export"),
     path("export/tables/", views.download, {"what": "tables"}, name="tables"),
     path("export/report/", views.download, {"what": "report"}, name="report"),
+    path("export/recordings/", views.recordings, name="recordings"),
     path("runs/<int:run_id>/inputs.csv", views.inputs, name="inputs"),
 ]

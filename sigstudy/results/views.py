@@ -5,17 +5,20 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
+from sigstudy.pen.writing import WRITERS
 from sigstudy.results.columns import INPUTS_FILE
 from sigstudy.results.export import (
     Extras,
     download_name,
     exportable_runs,
+    ink_response,
     log_export,
     sharing_response,
     stored_file,
     study_files,
     zip_response,
 )
+from sigstudy.results.ink import log_ink_export
 from sigstudy.results.plotly_js import plotly_gzipped, plotly_source
 from sigstudy.results.report import render_report
 from sigstudy.results.sharing.files import variables_shared
@@ -65,6 +68,15 @@ def download(request: HttpRequest, access: Access, what: str) -> HttpResponseBas
         return zip_response(study, study_files(runs, extras), runs, ending)
     disposition = content_disposition_header(True, download_name(study, "report.html"))
     return HttpResponse(render_report(study, runs, extras), headers={"Content-Disposition": disposition})
+
+
+@study_view(Right.ANALYSE, Right.INK, locks=False)
+@require_POST
+def recordings(request: HttpRequest, access: Access) -> HttpResponseBase:
+    if (form := request.POST.get("form", "inkml")) not in WRITERS:
+        raise BadRequest(f"Recordings are written as {' or '.join(WRITERS)}.")
+    log_ink_export(access.study, access.user, form)
+    return ink_response(access.study, form)
 
 
 @study_view(Right.ANALYSE)

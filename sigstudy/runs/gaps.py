@@ -5,14 +5,16 @@ from typing import NamedTuple
 
 from sigstudy.runs.models import Run
 from sigstudy.runs.rules import stopped_changes
-from sigstudy.studies.models import Study
+from sigstudy.studies.models import READ_OTHERWISE, Study
 
 
 class Gaps(NamedTuple):
     stopped: list[Run]  # changes of the data that ended halfway
     unordered: bool  # subjects are left out until the order of their sessions is given
+    read_otherwise: int  # recordings whose originals this release would read differently
 
 
 def gaps_in(study: Study, runs: Iterable[Run]) -> Gaps:
     """`runs` are the analyses that are shown. An outdated one may have lacked an order that is known now."""
-    return Gaps(list(stopped_changes(study)), any(run.lacks_order and not run.outdated for run in runs))
+    unordered = any(run.lacks_order and not run.outdated for run in runs)
+    return Gaps(list(stopped_changes(study)), unordered, study.signatures.filter(READ_OTHERWISE).count())

@@ -16,6 +16,7 @@ from sigstudy.runs.kinds import RUN_KINDS, kinds_that_change_data
 from sigstudy.runs.lifecycle import after_all_defaults, end_run, resume_run, start_run
 from sigstudy.runs.models import SUPERSEDED, Run
 from sigstudy.runs.stripping import strip
+from sigstudy.studies import signals
 from sigstudy.studies.locking import lock_study
 from sigstudy.studies.models import Study
 
@@ -152,6 +153,7 @@ def _strip_forerunners(run: Run) -> None:
 def catch_up_with_release() -> None:
     """A new release may compute differently, so it finishes no analysis of another, and analyses again."""
     for study in Study.objects.all():
+        signals.catching_up.send(study)
         of_others = study.runs.filter(state=Run.State.ACTIVE).exclude(version=__version__)
         analyses = [run for run in of_others if run.is_analysis]
         # Most commands find nothing to do, and then must not wait for the lock.

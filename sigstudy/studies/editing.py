@@ -1,5 +1,7 @@
 """Creating, editing and removing a study's records by hand, each with its audit entry."""
 
+from collections.abc import Iterable
+
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.forms import ModelForm
@@ -58,17 +60,17 @@ def save_record(access: Access, form: ModelForm) -> Record:
                 _set_values(access.study, record, values)
             if record.pk is None:
                 record.save()
-                _audit(access, record, "created")
+                audit_record(access, record, "created")
             else:
                 _save_edit(access, record, {name: form.initial[name] for name in fields})
-                _audit(access, record, "edited", ", ".join([*fields, *values]))
+                audit_record(access, record, "edited", ", ".join([*fields, *values]))
     return record
 
 
 def remove_record(access: Access, record: Session | StoredSignature) -> None:
     """Unlike `removal.remove`, it leaves finished analyses as they are."""
     with changing(access.study):
-        _audit(access, record, "removed")
+        audit_record(access, record, "removed")
         if isinstance(record, Session) and (values := values_left_to_subject(record)):
             record.subject.values |= values
             record.subject.save(update_fields=[VALUES])
@@ -85,13 +87,25 @@ def values_left_to_subject(session: Session) -> dict[str, str]:
     return {name: text for name, text in session.values.items() if name in alone}
 
 
-def set_exclusion(access: Access, signature: StoredSignature, reason: str) -> None:
-    """An empty reason takes the signature back in."""
-    if reason != signature.excluded_reason:
+def set_exclusion(access: Access, signatures: Iterable[StoredSignature], reason: str) -> None:
+    """An empty reason takes them back in."""
+    if changed := [each for each in signatures if each.excluded_reason != reason]:
         with changing(access.study):
-            signature.excluded_reason = reason
-            signature.save(update_fields=["excluded_reason"])
-            _audit(access, signature, "excluded" if reason else "included", reason)
+            for signature in changed:
+                signature.excluded_reason = reason
+                signature.save(update_fields=["excluded_reason"])
+                audit_record(access, signature, "excluded" if reason else "included", reason)
+
+
+def set_kind(access: Access, signatures: Iterable[StoredSignature], genuine: bool) -> None:
+    if changed := [each for each in signatures if each.genuine != genuine]:
+        with changing(access.study):
+            for signature in changed:
+                signature.genuine = genuine
+                signature.save(update_fields=["genuine"])
+                audit_record(access, signature, "edited", "genuine")
+            subject_ids = sorted({each.session.subject_id for each in changed})
+            signals.signatures_changed.send(access.study, subject_ids=subject_ids)
 
 
 def _set_values(study: Study, record: Subject | Session, values: dict[str, str]) -> None:
@@ -127,7 +141,7 @@ def _subject_of(record: Record) -> Subject:
     return owner.subject if isinstance(owner, Session) else owner
 
 
-def _audit(access: Access, record: Record, verb: str, note: str = "") -> None:
+def audit_record(access: Access, record: Record, verb: str, note: str = "") -> None:
     audit(
         access.study,
         access.user,

@@ -7,8 +7,17 @@ from django.utils import timezone
 
 from sigstudy.pages import DateInput
 from sigstudy.pen.metadata.ages import is_possible, to_a_tenth
+from sigstudy.pen.metadata.dates import check_session_date
+from sigstudy.pen.text import tidy_text
 from sigstudy.studies.models import Invitation, Membership, Session, StoredSignature, Study, Subject
 from sigstudy.studies.variable_forms import ValuesForm
+
+
+class TidyField(forms.CharField):
+    """A code, label or device, spelt as uploads spell it."""
+
+    def to_python(self, value: Any) -> str:
+        return tidy_text(super().to_python(value) or "")
 
 
 def _check_age(subject: Subject, day: date, occasion: str) -> None:
@@ -30,6 +39,7 @@ class SubjectForm(ValuesForm):
     class Meta:
         model = Subject
         fields = ["code", "birth_date", "birth_year", "age", "sex", "hand"]
+        field_classes = {"code": TidyField}
         widgets = {"birth_date": DateInput}
 
     def clean_age(self) -> float | None:
@@ -55,6 +65,7 @@ class SessionForm(ValuesForm):
     class Meta:
         model = Session
         fields = ["label", "date", "offset_days", "device", "age"]
+        field_classes = {"label": TidyField, "device": TidyField}
         widgets = {"date": DateInput}
 
     clean_age = SubjectForm.clean_age
@@ -68,6 +79,11 @@ class SessionForm(ValuesForm):
     def clean_date(self) -> date | None:
         if day := self.cleaned_data["date"]:
             _check_age(self.instance.subject, day, "on this date")
+        if day and "date" in self.changed_data:
+            try:
+                check_session_date(day, bool(self.instance.pk) and self.instance.signatures.exists())
+            except ValueError as error:
+                raise ValidationError("This date lies in the future.") from error
         return day
 
 

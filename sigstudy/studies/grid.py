@@ -8,7 +8,7 @@ from django.db.models import Count, Q
 
 from sigstudy.pen.schedule import Schedule
 from sigstudy.pen.tasks import SIGNATURE, in_task_order
-from sigstudy.studies.models import Session, StoredSignature, Subject
+from sigstudy.studies.models import FLAGGED, Session, StoredSignature, Subject
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Column:
 class Cell:
     session: Session
     counts: list[int]  # of each task: genuine, and not excluded
-    flagged: int
+    flagged: int  # of those
     short: bool  # of any task
 
     @property
@@ -45,7 +45,7 @@ def session_grid(
     kept = StoredSignature.objects.filter(session__subject__in=subjects, excluded_reason="")
     usable, flagged = Counter[tuple[int, str]](), Counter[int]()
     for session_id, task, genuine, with_flags in kept.values_list("session", "task").annotate(
-        usable=Count("pk", filter=Q(genuine=True)), flagged=Count("pk", filter=Q(flags__gt=""))
+        usable=Count("pk", filter=Q(genuine=True)), flagged=Count("pk", filter=Q(genuine=True) & FLAGGED)
     ):
         usable[session_id, task] = genuine
         flagged[session_id] += with_flags

@@ -12,6 +12,8 @@ from sigstudy.pen.variables import LONGEST_HEADING, LONGEST_NAME, SESSION, SUBJE
 from sigstudy.studies.roles import Role
 
 USER = settings.AUTH_USER_MODEL
+READ_OTHERWISE = models.Q(reads_otherwise__gt="")
+FLAGGED = models.Q(flags__gt="", excluded_reason="")  # the signatures that await a second look
 _AGES = [MinValueValidator(YOUNGEST), MaxValueValidator(OLDEST)]
 
 
@@ -199,12 +201,14 @@ class StoredSignature(models.Model):
     synthetic = models.BooleanField(default=False)
     flags = models.TextField(blank=True)  # quality-control findings, one "Name: sentence." on each line
     excluded_reason = models.CharField(max_length=300, blank=True)  # empty: takes part in analyses
+    reads_otherwise = models.TextField(blank=True)  # how today's reading of its original differs, a line each
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["session", "digest"], name="one_copy_per_session")]
         indexes = [
             models.Index(fields=["study", "digest"]),
             models.Index(fields=["study"], condition=models.Q(synthetic=True), name="synthetic_signatures"),
+            models.Index(fields=["study"], condition=READ_OTHERWISE, name="signatures_read_otherwise"),
         ]
 
     def __str__(self) -> str:

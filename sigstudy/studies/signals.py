@@ -12,3 +12,5 @@ purging = Signal()  # no copy of the database may keep `subject_ids`; None: no e
 variable_removed = Signal()  # nothing may keep the values of the variable `name`
 variable_withheld = Signal()  # no analysis may; each receiver counts the finished ones that held them
 tasks_renamed = Signal()  # all recordings of each task in `names` were given its new name
+ink_replaced = Signal()  # the signatures `ids` have other points now, so nothing worked out from them holds
+catching_up = Signal()  # a command begins, perhaps the first of a new release; sent without the lock

@@ -25,4 +25,11 @@ class UploadsConfig(AppConfig):
             changes_data=True,
             resume_check="sigstudy.uploads.undo.steps.check_resuming",
         )
+        second_reading = partial(RunKind, is_analysis=False, changes_data=True)
+        RUN_KINDS["check-originals"] = second_reading(
+            "Checking the originals with this release", "sigstudy.uploads.review.rereading.plan_check"
+        )
+        RUN_KINDS["reread"] = second_reading(
+            "Reading originals again", "sigstudy.uploads.review.rereading.plan_rereading"
+        )
         SIGNATURE_PANELS.append("sigstudy.uploads.views.finished.origin_panel")

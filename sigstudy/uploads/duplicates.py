@@ -34,8 +34,8 @@ def note_duplicates(upload: Upload, readings: QuerySet[Reading]) -> None:
 def _is_filed_alike(upload: Upload, file: Reading, signature: StoredSignature) -> bool:
     """Or its name alone files it, and the signature of that name has been renamed or corrected since."""
     subject = signature.session.subject
-    told = map(upload.corrections.get, ("into", "pattern", "labels", "task_names"))
-    corrected = file.by_hand or file.task_by_hand or any(told)
+    told = map(upload.corrections.get, ("into", "pattern", "labels", "task_names", "task", "kind", "writers"))
+    corrected = file.by_hand or any(told)
     if file.name == signature.file and not corrected:
         return file.subject in (subject.code, *subject.former_codes)
     in_session = file.session in ("", signature.session.label)

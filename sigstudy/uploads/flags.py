@@ -11,6 +11,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from sigstudy.cores import in_batches
 from sigstudy.pen import Signature, quality
+from sigstudy.pen.metadata.naming import named_as_forgery
 from sigstudy.pen.tasks import SIGNATURE
 from sigstudy.runs.jobs import saving
 from sigstudy.runs.lifecycle import add_stage
@@ -25,12 +26,15 @@ _SUBJECTS_PER_JOB = 50
 
 
 def own_flags(signature: Signature) -> str:
-    flags = []
-    if repairs := signature.recording.clock_repairs:
-        flags.append(f"Clock: it was repaired at {repairs:,} of {len(signature.t):,} points.")
-    if quality.is_saturated(signature):
-        flags.append("Pressure: it is saturated, with a tenth of the ink or more at the top.")
-    return "\n".join(flags)
+    return "\n".join(quality.faults_of(signature))
+
+
+def stored_outline(signature: Signature) -> bytes:
+    return quality.outline(signature).astype("<f4").tobytes()
+
+
+def outlines_in(stored: Iterable[bytes | memoryview]) -> np.ndarray:
+    return np.array([np.frombuffer(each, "<f4") for each in stored])
 
 
 def subjects_concerned(study: Study, origins: QuerySet[Origin]) -> list[int]:
@@ -66,7 +70,7 @@ def refresh_flags(study: Study, subject_ids: Iterable[int]) -> None:
         .order_by("session__subject", "task", "session", "number", "file")
         .values_list(
             *("pk", "session__subject", "genuine", "rate_hz", "flags", "copied_elsewhere", "copied_here"),
-            *("origin__own_flags", "origin__outline", "task"),
+            *("origin__own_flags", "origin__kept_flags", "origin__outline", "task", "file", "layout"),
             named=True,
         )
     )
@@ -86,11 +90,14 @@ def _flags_within_a_task(rows: list[Any]) -> Iterable[str]:
     others = "signatures" if rows[0].task == SIGNATURE else "recordings of this task"
     usual_rate = median_low(row.rate_hz for row in rows)
     genuine = [row for row in rows if row.genuine]
-    outlines = np.array([np.frombuffer(row.origin__outline, "<f4") for row in genuine])
+    outlines = outlines_in(row.origin__outline for row in genuine)
     unlike = {row.pk for row, odd in zip(genuine, quality.unlike_the_others(outlines), strict=True) if odd}
     for row in rows:
         findings = {
-            row.origin__own_flags: bool(row.origin__own_flags),
+            **dict.fromkeys(row.origin__own_flags.splitlines(), True),
+            "Name: its file is named as a forgery, but it is filed as genuine.": (
+                row.genuine and named_as_forgery(row.file, row.layout)
+            ),
             f"Rate: it was sampled at {row.rate_hz:.0f} Hz, not this subject’s usual {usual_rate:.0f} Hz.": (
                 abs(row.rate_hz / usual_rate - 1) > _RATE_TOLERANCE
             ),
@@ -98,4 +105,7 @@ def _flags_within_a_task(rows: list[Any]) -> Iterable[str]:
             "Copy: the same signature is filed twice under this subject.": row.copied_here,
             f"Unusual: it is unlike this subject’s other {others}, in shape or pace.": row.pk in unlike,
         }
-        yield "\n".join(text for text, found in findings.items() if found)
+        kept = row.origin__kept_flags.split()
+        yield "\n".join(
+            text for text, found in findings.items() if found and text.partition(":")[0] not in kept
+        )

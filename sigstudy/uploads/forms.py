@@ -7,9 +7,11 @@ from sigstudy.pen import limits
 from sigstudy.pen.layouts import all_layouts
 from sigstudy.pen.metadata.naming import compile_pattern
 from sigstudy.pen.metadata.roster import LONGEST_LABEL
-from sigstudy.pen.options import MILLIMETRES
+from sigstudy.pen.options import MILLIMETRES, PEN_MEANINGS, TURNS
+from sigstudy.pen.roles import Role
 from sigstudy.pen.samples import RATES_HZ
 from sigstudy.pen.tasks import SIGNATURE
+from sigstudy.studies.forms import TidyField
 from sigstudy.studies.task_field import TaskField
 from sigstudy.uploads.models import Status
 
@@ -21,7 +23,12 @@ _CHANNELS = {
     "pen": "Pen state",
     "azimuth": "Azimuth",
     "altitude": "Altitude",
+    "tilt_x": "Tilt to the right",
+    "tilt_y": "Tilt downwards",
+    "stroke": "Pen stroke’s number",
 }
+_LENGTH_UNITS = [("", "The device’s own"), ("px", "pixels"), *((unit, unit) for unit in MILLIMETRES)]
+_TURNS = ["No", "A quarter turn clockwise", "A half turn", "A quarter turn anticlockwise"]
 
 
 def _layout_choices() -> list[tuple[str, str]]:
@@ -29,7 +36,7 @@ def _layout_choices() -> list[tuple[str, str]]:
 
 
 def _label_field(label: str, help_text: str = "", required: bool = False) -> forms.CharField:
-    return forms.CharField(label=label, max_length=LONGEST_LABEL, required=required, help_text=help_text)
+    return TidyField(label=label, max_length=LONGEST_LABEL, required=required, help_text=help_text)
 
 
 class ReadingForm(forms.Form):
@@ -43,8 +50,22 @@ class ReadingForm(forms.Form):
         help_text="For files without a clock. The tablet’s data sheet calls it the report rate.",
     )
     replace_clock = forms.BooleanField(label="Use this rate even where a file has a clock", required=False)
-    flip_y = forms.BooleanField(label="The signatures are upside down: turn them over", required=False)
+    flip_y = forms.BooleanField(label="The writing is upside down, as in a mirror below it", required=False)
+    turn = forms.TypedChoiceField(
+        label="Turn the writing",
+        choices=list(zip(TURNS, _TURNS, strict=True)),
+        coerce=int,
+        empty_value=None,
+        required=False,
+        help_text="For a sheet that lay sideways on the tablet.",
+    )
+    length_unit = forms.ChoiceField(
+        label="Unit of x and y", choices=_LENGTH_UNITS, required=False, help_text="For files that state none."
+    )
     layout = forms.ChoiceField(choices=_layout_choices, required=False)
+
+    def clean_turn(self) -> int:
+        return self.cleaned_data["turn"] or 0
 
     def clean(self) -> None:
         if self.cleaned_data.get("replace_clock") and not self.cleaned_data.get("rate_hz"):
@@ -62,23 +83,18 @@ class ColumnsForm(forms.Form):
     length_unit = forms.ChoiceField(
         label="Unit of x and y",
         required=False,
-        choices=[("", "The device’s own"), ("px", "pixels"), *((unit, unit) for unit in MILLIMETRES)],
+        choices=_LENGTH_UNITS,
     )
     angle_unit = forms.ChoiceField(
         label="Unit of angles",
         required=False,
         choices=[("", "Work it out"), ("deg", "degrees"), ("0.1 deg", "0.1°"), ("rad", "radians")],
     )
-    pen_means = forms.ChoiceField(
-        label="The pen state is",
-        choices=[
-            ("down", "0 in the air"),
-            ("up", "0 on the surface"),
-            ("start", "0 at a pen stroke’s start"),
-            ("stroke", "the pen stroke’s number"),
-        ],
-    )
+    pen_means = forms.ChoiceField(label="The pen state is", choices=list(PEN_MEANINGS.items()))
     y_down = forms.BooleanField(label="y grows downwards, as on a screen", required=False)
+    pointer_azimuth = forms.BooleanField(
+        label="Azimuth counts from 3 o’clock, as in browsers", required=False
+    )
 
     def __init__(self, data: Any, headings: list[str], initial: dict[str, Any]) -> None:
         super().__init__(data, initial=initial)
@@ -127,6 +143,16 @@ class AssignForm(forms.Form):
         required=False,
         choices=[("", "As it is"), (Status.LEFT_OUT, "Leave out"), (Status.READY, "Take in")],
     )
+    role = forms.ChoiceField(
+        label="Read as",
+        required=False,
+        choices=[
+            ("", "As it is"),
+            (Role.RECORDING.value, "A recording"),
+            (Role.TABLE.value, "A table of subjects"),
+            (Role.NONE.value, "Nothing: pass over"),
+        ],
+    )
 
     def __init__(self, data: Any, tasks: Sequence[str]) -> None:
         super().__init__(data)
@@ -135,31 +161,40 @@ class AssignForm(forms.Form):
     def clean(self) -> None:
         if not self.errors and not any(self.cleaned_data.values()):
             raise forms.ValidationError("Fill in what is to change.")
+        if self.cleaned_data.get("role") and self.changes:
+            raise forms.ValidationError(
+                "Change what they are read as first, and the rest once they have been read."
+            )
 
     @property
     def changes(self) -> dict[str, Any]:
-        given = {name: value for name, value in self.cleaned_data.items() if value}
+        given = {name: value for name, value in self.cleaned_data.items() if value and name != "role"}
         if "kind" in given:
             given["genuine"] = given.pop("kind") == "genuine"
         return given
 
 
-class MoveForm(forms.Form):
-    source = forms.ChoiceField(label="Move")
-    subject = _label_field("To subject", "A code that is not in the study yet becomes a new subject.", True)
-    session = _label_field("To session", "Leave it empty to keep each signature’s session label.")
-    # Each of these shows once the move has asked for it.
+class ConfirmingForm(forms.Form):
+    """Of a move. Each of these fields shows once the move has asked for it."""
+
     create = forms.BooleanField(label="No: create it as I typed it", required=False, widget=forms.HiddenInput)
     destroy = forms.BooleanField(label="Remove that work too", required=False, widget=forms.HiddenInput)
-
-    def __init__(self, data: Any, sources: list[tuple[str, str]]) -> None:
-        super().__init__(data)
-        self.fields["source"] = forms.ChoiceField(label=self.fields["source"].label, choices=sources)
 
     def ask(self, field: str, question: str) -> None:
         if field:
             self.fields[field].widget = forms.CheckboxInput()
         self.add_error(None, question)
+
+
+class MoveForm(ConfirmingForm):
+    source = forms.ChoiceField(label="Move")
+    subject = _label_field("To subject", "A code that is not in the study yet becomes a new subject.", True)
+    session = _label_field("To session", "Leave it empty to keep each signature’s session label.")
+
+    def __init__(self, data: Any, sources: list[tuple[str, str]]) -> None:
+        super().__init__(data)
+        self.fields["source"] = forms.ChoiceField(label=self.fields["source"].label, choices=sources)
+        self.order_fields(["source", "subject", "session"])
 
 
 class CaptureForm(forms.Form):

@@ -9,7 +9,7 @@ from django.utils import timezone
 from sigstudy.pen.metadata.roster import LONGEST_LABEL
 from sigstudy.pen.tasks import LONGEST_TASK, SIGNATURE
 from sigstudy.runs.models import Run
-from sigstudy.studies.models import Session, StoredSignature, Study, Subject
+from sigstudy.studies.models import FLAGGED, Session, StoredSignature, Study, Subject
 
 EVERY_VARIETY = "*"
 
@@ -36,6 +36,11 @@ class Corrections(TypedDict, total=False):
     renamed_tasks: dict[str, str]  # in the preview
     taught: dict[str, str]  # new names of tasks, for later uploads. This alone stays once it is added.
     into: list[str] | None  # a subject and a session that take every file
+    task: str  # of every file
+    kind: str  # likewise
+    roles: dict[str, list[str]]  # files' names by `Role`, from a command
+    writers: str  # "same" or "apart": whom one code in the `rivals` means
+    rivals: list[str]  # folders
     # Since it was sent: a subject, their session or None, and the new name.
     renames: list[tuple[str, str | None, str]]
 
@@ -99,7 +104,7 @@ class Upload(models.Model):
         return self.signatures.aggregate(
             subjects=models.Count("session__subject", distinct=True),
             sessions=models.Count("session", distinct=True),
-            flagged=models.Count("pk", filter=~models.Q(flags="")),
+            flagged=models.Count("pk", filter=FLAGGED),
         )
 
     def set(self, **fields: object) -> None:
@@ -161,6 +166,7 @@ class StagedFile(models.Model):
     name = models.CharField(max_length=500)
     status = models.CharField(max_length=10, choices=Status, blank=True)  # where known before reading
     problem = models.TextField(blank=True)
+    neighbours = models.CharField(max_length=40, blank=True)  # their layout, if it was first read otherwise
     data = models.BinaryField()
 
     class Meta:
@@ -194,8 +200,14 @@ class Reading(models.Model):
     genuine = models.BooleanField(default=True)
     number = models.PositiveIntegerField(default=0)
     month = models.FloatField(null=True)
-    by_hand = models.BooleanField(default=False)  # assigned in the preview, which a new reading respects
-    task_by_hand = models.BooleanField(default=False)  # likewise
+    kind_unclear = models.BooleanField(default=False)
+    named_as_copy = models.BooleanField(default=False)
+    stated = models.JSONField(default=list)  # pairs; see `Recording`
+    # Assigned in the preview, which a new reading respects.
+    subject_by_hand = models.BooleanField(default=False)
+    session_by_hand = models.BooleanField(default=False)
+    task_by_hand = models.BooleanField(default=False)
+    kind_by_hand = models.BooleanField(default=False)
 
     class Meta:
         indexes = [
@@ -215,6 +227,10 @@ class Reading(models.Model):
         return self.status in PROBLEMS
 
     @property
+    def by_hand(self) -> bool:
+        return self.subject_by_hand or self.session_by_hand or self.task_by_hand or self.kind_by_hand
+
+    @property
     def message(self) -> str:
         """The file, the line where there is one, and the cause."""
         cause = self.note or self.get_status_display()
@@ -222,18 +238,26 @@ class Reading(models.Model):
 
 
 class Origin(models.Model):
-    """The upload that brought a signature, and what quality control needs to know of it."""
+    """The upload that brought a signature, how it was read, and what quality control needs to know of it."""
 
     signature = models.OneToOneField(StoredSignature, models.CASCADE, primary_key=True, related_name="origin")
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="origins")
     study = models.ForeignKey(Study, models.CASCADE, related_name="origins", db_index=False)
     fingerprint = models.CharField(max_length=32)
     own_flags = models.TextField(blank=True)  # those that don't depend on other signatures
+    kept_flags = models.TextField(blank=True)  # the names of those that someone has found harmless
     outline = models.BinaryField()
+    options = models.JSONField(
+        null=True
+    )  # the fields of `ReadOptions` that were set; 0.1.0 did not keep them
+    reader = models.PositiveSmallIntegerField(default=0)  # the latest `READER_VERSION` that saw its original
 
     class Meta:
         # Look for the same ink through this alone: reached through a join, SQLite scans the whole study.
-        indexes = [models.Index(fields=["study", "fingerprint"])]
+        indexes = [
+            models.Index(fields=["study", "fingerprint"]),
+            models.Index(fields=["study", "reader"], name="origins_by_reader"),
+        ]
 
     def __str__(self) -> str:
         return f"origin of signature {self.pk}"

@@ -11,6 +11,7 @@ from sigstudy.uploads.facts import Record, follow_recordings, forget_typed_over,
 from sigstudy.uploads.flags import check_after_edit
 from sigstudy.uploads.preview.corrections import note_rename
 from sigstudy.uploads.preview.task_names import follow_task_renames, forget_names_of_the_erased
+from sigstudy.uploads.review.rereading import check_if_due
 from sigstudy.uploads.undo.forgetting import forget_subjects
 from sigstudy.uploads.undo.move import carry_implied_facts
 from sigstudy.uploads.variables import forget_variable
@@ -49,3 +50,8 @@ def follow_removal(sender: Study, removal: Removal, **_: object) -> None:
 @receiver(signals.variable_removed)
 def follow_variable(sender: Study, name: str, **_: object) -> None:
     forget_variable(sender, name)
+
+
+@receiver(signals.catching_up)
+def follow_release(sender: Study, **_: object) -> None:
+    check_if_due(sender)

@@ -34,6 +34,25 @@ def plain_csv(seed=0):
     return ("t,x,y,pressure\n" + lines(t / 1000, x, y, pressure, separator=",")).encode()
 
 
+def iso_record(channels, scales, constant=()):
+    """Of ISO/IEC 19794-7. A constant channel has a scale and no values."""
+    order = ["X", "Y", "Z", "VX", "VY", "AX", "AY", "T", "DT", "F", "S", "TX", "TY", "Az", "El", "R"]
+    names = [name for name in order if name in (*channels, *constant)]
+    record = b"SDI\0 10\0" + struct.pack(">H", sum(0x8000 >> order.index(name) for name in names))
+    for name in names:
+        record += bytes([0x80 * (name in scales) + 0x20 + 0x04 * (name in constant)])
+        if name in scales:
+            exponent = int(np.floor(np.log2(scales[name])))
+            record += struct.pack(
+                ">H", (exponent + 16) << 11 | round((scales[name] / 2**exponent - 1) * 2**11)
+            )
+        record += b"\xff\xff"  # its maximum
+    held = [name for name in names if name in channels]
+    row = struct.Struct(">" + "".join("B" if name == "S" else "H" for name in held))
+    columns = [np.add(channels[name], 32768 * (name in ("X", "Y", "TX", "TY"))) for name in held]
+    return record + b"\0\0" + len(columns[0]).to_bytes(3) + b"".join(map(row.pack, *columns))
+
+
 def every_layout(seed=0):
     """File name -> (layout, bytes)."""
     t, x, y, p = every = pen(seed)
@@ -49,6 +68,14 @@ def every_layout(seed=0):
     channels = "".join(f'<channel name="{name}"/>' for name in "TXY")
     traces = "".join(f"<trace>{lines(*each.T).strip()}</trace>".replace("\n", ",") for each in strokes)
     points = [[dict(zip(("time", "x", "y"), row, strict=True)) for row in each.tolist()] for each in strokes]
+    named = {"x": x, "y": y, "time": t / 1000, "pen_status": on, "pressure": p}
+    bdalab = {name: values.tolist() for name, values in named.items()}
+    iam = "".join(
+        "<Stroke>" + "".join(f'<Point x="{b}" y="{c}" time="{a / 1000}"/>' for a, b, c in each) + "</Stroke>"
+        for each in strokes
+    )
+    runs = np.split(every[1:], np.flatnonzero(np.diff(on)) + 1, axis=1)
+    unipen = "".join(f".PEN_{'DOWN' if run[2, 0] else 'UP'}\n{lines(*run)}" for run in runs)
     files = {
         "U3S12.TXT": ("svc2004", counted(ix, iy, it, button, *ink_angles, ip)),
         "USER3_25.txt": ("svc2004", counted(ix, iy, it, button)),
@@ -74,6 +101,16 @@ def every_layout(seed=0):
         "ink.inkml": ("inkml", f"<ink><traceFormat>{channels}</traceFormat>{traces}</ink>"),
         "C_0001.txt": ("uci_spirals", lines(x, 9000 - y, 0 * t, p, angles[0], t, 0 * t, separator=";")),
         "plain.csv": ("table", plain_csv(seed)),
+        "word.txyp": (
+            "txyp",
+            "T\tX\tY\tP\n!TRIAL_CV_LABELS a b\n" + lines(t, x, 9000 - y, p, separator="\t"),
+        ),
+        "tilt.hwr": ("movalyzer", lines(x, y, p, *angles)),
+        "bdalab.json": ("bdalab", json.dumps({"meta_data": {"participant": {"id": "Q1"}}, "data": bdalab})),
+        "triples.json": ("json", json.dumps([each[:, [1, 2, 0]].tolist() for each in strokes])),
+        "a01-000u-01.xml": ("iam_ondb", f"<Session><StrokeSet>{iam}</StrokeSet></Session>"),
+        "word.unp": ("unipen", f".COORD X Y P\n.POINTS_PER_SECOND 100\n{unipen}"),
+        "record.sdi": ("iso19794", iso_record({"X": ix, "Y": iy, "T": it, "F": ip}, {"T": 1000})),
     }
     return {
         name: (key, data if isinstance(data, bytes) else data.encode()) for name, (key, data) in files.items()

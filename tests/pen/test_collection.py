@@ -58,7 +58,7 @@ def test_a_pattern_assigns_unknown_names(read_zip):
         {"x/P07-visit2-f3.csv": CSV, "A/B/other.csv": CSV}, pattern="{subject}-visit{session}-f{number}"
     )
     assert entries["x/P07-visit2-f3.csv"].identity == Identity("P07", "2", True, 3)
-    assert entries["A/B/other.csv"].identity.subject == "A"
+    assert entries["A/B/other.csv"].identity.subject is None
 
 
 @pytest.mark.parametrize(

@@ -122,12 +122,9 @@ EDITS = st.tuples(
 
 
 @pytest.mark.filterwarnings("error")
-@settings(max_examples=800, derandomize=True, deadline=None, database=None)
-@given(
-    st.sampled_from(sorted(FILES)),
-    st.lists(EDITS, min_size=1, max_size=4),
-    st.sampled_from(["", "", *all_layouts()]),
-)
+@pytest.mark.parametrize("name", FILES)
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
+@given(st.lists(EDITS, min_size=1, max_size=4), st.just("") | st.sampled_from(sorted(all_layouts())))
 def test_a_mutated_file_is_a_sound_signature_or_a_read_error(name, edits, layout):
     data = FILES[name][1]
     for where, removed, inserted in edits:
@@ -153,6 +150,31 @@ def test_the_published_samples(test_data):
     for name in expected["refused"]:
         with pytest.raises(ReadError, match=name):
             read(test_data / "formats" / name)
+
+
+def test_the_hard_samples(test_data):
+    for name, expected in json.loads((test_data / "hard/expected.json").read_text(encoding="utf-8")).items():
+        signature = read(test_data / "hard" / name)
+        first = signature.y[signature.pen_strokes[0]]
+        found = {
+            "pen_strokes": len(signature.pen_strokes),
+            "duration_s": pytest.approx(signature.duration, abs=0.02),
+            "rate_hz": pytest.approx(signature.recording.rate_hz, rel=0.02),
+            "unit": signature.recording.unit,
+            "width": pytest.approx(np.ptp(signature.x), rel=0.01),
+            "falls": first[-1] < first[0],
+            "has": expected.get("has") if getattr(signature, expected.get("has", "x")) is not None else None,
+        }
+        assert expected == {key: found[key] for key in expected}, name
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, (_, data) in FILES.items() if data.isascii() and 0 not in data]
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_each_layout_as_windows_saves_it(name, encoding):
+    data = FILES[name][1].decode().replace("\n", "\r\n") + "\r\n"
+    assert read_bytes(data.encode(encoding), name).digest == read_bytes(FILES[name][1], name).digest
 
 
 def test_files_as_other_tools_wrote_them(test_data):

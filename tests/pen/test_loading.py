@@ -88,7 +88,11 @@ def test_an_ambiguous_date_is_never_guessed(write):
 
 @pytest.mark.parametrize(
     ("answer", "cause"),
-    [({"order": "pre,post"}, "list"), ({"subject": "A"}, "together"), ({"dates": "year"}, "day or month")],
+    [
+        ({"order": "pre,post"}, "list"),
+        ({"subject": "A"}, "together"),
+        ({"dates": "week"}, "day, month, year"),
+    ],
 )
 def test_a_wrong_answer_is_refused(write, answer, cause):
     with pytest.raises(ValueError, match=cause):
@@ -113,8 +117,8 @@ def test_tables_that_miss_their_signatures_are_named(write):
     cohort = write("A/v1/a.csv", "B/v1/b.csv", people="subject,session,sex\na,v1,f\nB,V1,m\nC,v1,m\n")
     assert sorted(map(str, load(cohort).problems)) == [
         "A and a look like one person, but are separate subjects.",
+        "Labels of the tables were matched to sessions: V1 is v1.",
         "The tables name subjects who have no recordings (2): a, C.",
-        "v1 and V1 look like one session, but are separate sessions.",
     ]
 
 

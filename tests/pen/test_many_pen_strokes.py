@@ -33,6 +33,6 @@ def test_every_layout_has_the_same_limit(layout):
 
 
 def test_too_many_traces_are_refused_before_any_is_decoded(monkeypatch):
-    monkeypatch.delattr(inkml, "_decode")
+    monkeypatch.delattr(inkml, "decode")
     with pytest.raises(ReadError, match="pen strokes"):
         read_bytes(traces(MOST + 1).encode(), "a")

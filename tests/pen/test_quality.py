@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sigstudy.pen import quality, read_bytes
+from sigstudy.pen import Recording, quality, read_bytes
 from sigstudy.pen.collection import read_collection
 from tests.pen import files
 
@@ -52,3 +52,15 @@ def test_on_svc2004_few_are_flagged_and_most_misfiled_ones_are_found(svc2004_zip
     )  # docs/uploading.md
     assert flagged < 0.01
     assert found > 0.9
+
+
+def test_on_svc2004_few_recordings_have_a_fault_of_their_own(svc2004_zip):
+    faults = [quality.faults_of(entry.signature) for entry in read_collection(svc2004_zip)]
+    assert 0 < sum(map(bool, faults)) < 0.02 * len(faults)
+
+
+def test_a_clock_is_flagged_only_where_much_of_it_was_repaired():
+    def flags(repairs):
+        return quality.faults_of(replace(signature(), recording=Recording(clock_repairs=repairs)))
+
+    assert (flags(4), flags(8)) == ([], ["Clock: it was repaired at 8 of 150 points."])

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from sigstudy.pen import ReadError
 from sigstudy.pen.metadata.rows import Row
-from sigstudy.pen.metadata.tables import AmbiguousDates, read_tables
+from sigstudy.pen.metadata.tables import AmbiguousDates, is_side_table, read_tables
 from tests.pen import files
 
 WANTED = [
@@ -99,7 +99,7 @@ def test_sessions_take_a_date_or_an_offset():
 
 
 def test_a_signature_is_no_side_table():
-    assert not read_tables(b"subject,session,t,x,y\nA,1,0,1,2\n", "a.csv")
+    assert not is_side_table(b"subject,session,t,x,y\nA,1,0,1,2\n")
 
 
 def test_a_workbook_that_expands_without_bound_is_refused():

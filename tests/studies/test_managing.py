@@ -114,14 +114,6 @@ def test_the_original_comes_back_unchanged_under_a_safe_name(study, client):
     assert response["Content-Type"] == "application/octet-stream"
 
 
-def test_flags_are_counted_and_found_by_kind(study, client):
-    first, second = study.signatures.order_by("pk")[:2]
-    study.signatures.filter(pk=first.pk).update(flags="Clock: repaired.\nCopy: here.\nCopy: elsewhere.")
-    study.signatures.filter(pk=second.pk).update(flags="Clock: repaired.")
-    shown = client.get(url("signatures", study), {"show": "flagged", "q": "Copy:"}).context
-    assert (shown["flag_counts"], list(shown["page"])) == ([("Clock", 2), ("Copy", 1)], [first])
-
-
 def test_the_grid_shows_what_is_short_missing_or_flagged(study):
     first, second, third = study.subjects.order_by("code")
     first.sessions.get(label="2").delete()

@@ -19,7 +19,7 @@ def table(t, x, y, pressure):
     return ("t,x,y,pressure\n" + files.lines(t, x, y, pressure, separator=",")).encode()
 
 
-def test_each_kind_of_flag(study, student):
+def test_each_kind_of_flag_but_none_for_a_stutter(study, student):
     (t, x, y, p), faster, clipped, turned = (files.pen(seed) for seed in range(10, 14))
     student.add(
         signatures(*(f"A/1/{i}.csv" for i in range(6)))
@@ -32,9 +32,8 @@ def test_each_kind_of_flag(study, student):
         }
     )
     assert flags(study) == {
-        "A/2/stall.csv": "Clock: it was repaired at 1 of 150 points.",
         "A/2/rate.csv": "Rate: it was sampled at 133 Hz, not this subject’s usual 100 Hz.",
-        "A/2/pressure.csv": "Pressure: it is saturated, with a tenth of the ink or more at the top.",
+        "A/2/pressure.csv": "Pressure: it is saturated, with a third of the ink or more at the top.",
         "A/2/unlike.csv": "Unusual: it is unlike this subject’s other signatures, in shape or pace.",
         "A/1/0.csv": "Copy: the same signature is also filed under another subject.",
         "B/1/copy.csv": "Copy: the same signature is also filed under another subject.",

@@ -28,11 +28,13 @@ def run_import(tmp_path, transactional_db):
 
 def test_it_creates_the_study_and_names_bad_files(run_import, capsys):
     sent = {"A/1/a.csv": b"# synthetic\n" + files.plain_csv(), "A/1/bad.csv": b"t,x,y\n0,1,oops\n"}
-    study = run_import(sent)
-    assert filed(study) == {"A/1/a.csv": ("A", "1", True)}
+    with pytest.raises(CommandError, match="Left out, as listed above: 1 file") as stopped:
+        run_import(sent)
+    study = Study.objects.get()
+    assert (filed(study), stopped.value.returncode) == ({"A/1/a.csv": ("A", "1", True)}, 3)
     assert study.synthetic
     assert "A/1/bad.csv, line 2: “oops” is not a number" in capsys.readouterr().err
-    assert run_import(sent).signatures.count() == 1
+    assert run_import(sent, "--leave-out", "bad*").signatures.count() == 1
 
 
 @pytest.mark.parametrize(

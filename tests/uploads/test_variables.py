@@ -237,7 +237,7 @@ def test_import_fails_on_a_refused_row_or_an_open_question_and_can_be_repeated(t
         (tmp_path / "data.zip").write_bytes(files.zipped(sent))
         call_command("import", tmp_path / "data.zip", "--study", "New", *options)
 
-    with pytest.raises(CommandError, match="refused, as listed above: 1"):
+    with pytest.raises(CommandError, match="Left out, as listed above: 1 table row"):
         run(table("ID,age,junk", "31,9,x", "32,200,y"), "--drop", "junk")
     with pytest.raises(CommandError, match="again with the answer"):
         run(sent := signatures("c31/1/a.csv", "u31/1/b.csv"))

@@ -4,7 +4,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 # Raise this when a score, an alignment or the choice of references changes: stored ones are then made again.
-VERSION = 4
+VERSION = 5
 
 SCORE_DIRECTION = "A higher score is more likely genuine; a signature is accepted at or above the threshold."
 

@@ -4,9 +4,10 @@ import re
 
 import numpy as np
 
+from sigstudy.pen.angles import in_degrees
 from sigstudy.pen.identity import Identity
 from sigstudy.pen.layouts import Layout, check_complete, file_name, folders_of, grid_of, svc, svc2004
-from sigstudy.pen.samples import Samples, in_degrees
+from sigstudy.pen.samples import Samples
 from sigstudy.pen.source import Source
 
 _NAME = file_name(r"(u\d+)_([gs])_(.+?)")

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from sigstudy.pen.identity import Identity
-from sigstudy.pen.layouts import Layout, check_complete, file_name, grid_of
+from sigstudy.pen.layouts import Layout, Misfit, check_complete, file_name, grid_of, rises
 from sigstudy.pen.samples import Samples
 from sigstudy.pen.signature import Floats
 from sigstudy.pen.source import Grid, Source
@@ -22,6 +22,12 @@ def _count(grid: Grid) -> int | None:
 
 def matches(source: Source) -> bool:
     return source.grid is not None and source.grid.width == 5 and _count(source.grid) is not None
+
+
+def misfit(source: Source) -> Misfit | None:
+    if source.grid is None or source.grid.width != 5 or rises(source.grid.values[:, 2]):
+        return None
+    return Misfit("its first line is not a label and the number of points", harmless=True)
 
 
 def _bridged(values: Floats, valid: np.ndarray) -> Floats:
@@ -58,4 +64,4 @@ def identify(name: str) -> Identity | None:
     return Identity(subject, "1" if genuine else None, genuine, int(match["number"]))
 
 
-LAYOUT = Layout("sigcomp2009", "SigComp2009 .hwr", matches, read, identify)
+LAYOUT = Layout("sigcomp2009", "SigComp2009 .hwr", matches, read, identify, misfit=misfit)

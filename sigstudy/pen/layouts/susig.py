@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from sigstudy.pen.identity import Identity
-from sigstudy.pen.layouts import Layout, check_complete, file_name, grid_of
+from sigstudy.pen.layouts import Layout, Misfit, check_complete, file_name, grid_of
 from sigstudy.pen.samples import Samples
 from sigstudy.pen.source import Source
 
@@ -18,6 +18,13 @@ def matches(source: Source) -> bool:
         return False
     named = len(grid.header) == 2 and source.name.lower().endswith(".sig")
     return named or "endpts" in "".join(grid.header).lower()
+
+
+def misfit(source: Source) -> Misfit | None:
+    if (grid := source.grid) is None or grid.width != 5 or not np.isin(grid.values[:, 4], (0, 1)).all():
+        return None
+    # Names such as 1_1_1.txt are too common to vouch for it.
+    return Misfit("it lacks the two header lines", harmless=bool(source.options.neighbours))
 
 
 def read(source: Source) -> Samples:
@@ -36,4 +43,4 @@ def identify(name: str) -> Identity | None:
     return Identity(match[1], session, part != "f", int(match[3]))
 
 
-LAYOUT = Layout("susig", "SUSIG .sig", matches, read, identify)
+LAYOUT = Layout("susig", "SUSIG .sig", matches, read, identify, misfit=misfit)

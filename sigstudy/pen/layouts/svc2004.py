@@ -3,7 +3,8 @@
 import numpy as np
 
 from sigstudy.pen.identity import Identity
-from sigstudy.pen.layouts import Layout, check_complete, file_name, grid_of
+from sigstudy.pen.layouts import NO_COUNT_LINE, Layout, Misfit, check_complete, file_name, grid_of
+from sigstudy.pen.pen_state import are_single
 from sigstudy.pen.samples import Samples
 from sigstudy.pen.signature import Floats
 from sigstudy.pen.source import Source
@@ -11,25 +12,29 @@ from sigstudy.pen.source import Source
 _NAME = file_name(r"U(\d+)S(\d+)|USER(\d+)_(\d+)")
 
 
-def marks_starts(button: Floats) -> bool:
-    """Whether 0 marks first points, as opposed to a pen in the air or a low pressure."""
-    first = button == 0
-    return bool(
-        button[0] in (0, 2, 4)
-        and 0 < button.max() <= 5
-        and np.count_nonzero(first[1:] & first[:-1]) <= np.count_nonzero(first) / 2
-    )
-
-
 def matches(source: Source) -> bool:
     grid = source.grid
     if grid is None or grid.count is None or grid.width not in (4, 7):
         return False
-    button = grid.values[:, 3]
-    if grid.width == 4:
-        return marks_starts(button)
-    pressed = grid.values[button == 0, 6] > 0
-    return bool(button[0] in (0, 2, 4) and button.any() and np.count_nonzero(pressed) > len(pressed) / 2)
+    return grid.values[0, 3] in (0, 2, 4) and _zeros_are_ink(grid.values)
+
+
+def misfit(source: Source) -> Misfit | None:
+    if (grid := source.grid) is None or grid.width not in (4, 7):
+        return None
+    if not _zeros_are_ink(grid.values):
+        return Misfit("its fourth column is no button that is 0 only where a pen stroke starts")
+    if np.median(np.diff(grid.values[:, 2], prepend=0)) != 10:
+        return Misfit("its third column does not rise by 10 ms")
+    return NO_COUNT_LINE if grid.count is None else Misfit("its first button is not 0", harmless=True)
+
+
+def _zeros_are_ink(values: Floats) -> bool:
+    button = values[:, 3]
+    if values.shape[1] == 4:
+        return bool(0 < button.max() <= 5 and are_single(button == 0))
+    pressed = values[button == 0, 6] > 0
+    return bool(button.any() and (np.count_nonzero(pressed) > len(pressed) / 2 or button.all()))
 
 
 def read(source: Source) -> Samples:
@@ -52,4 +57,4 @@ def identify(name: str) -> Identity | None:
     return Identity(f"U{writer}", session, number <= 20, number)
 
 
-LAYOUT = Layout("svc2004", "SVC2004", matches, read, identify)
+LAYOUT = Layout("svc2004", "SVC2004", matches, read, identify, misfit=misfit)

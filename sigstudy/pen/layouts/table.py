@@ -1,46 +1,45 @@
 """CSV, TSV and xlsx tables: named columns in any order, or columns that a user has mapped."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from sigstudy.pen import task_column
-from sigstudy.pen.clock import seconds_per_tick
+from sigstudy.pen.channels import samples_of
 from sigstudy.pen.errors import ReadError, UnknownColumns
 from sigstudy.pen.headings import columns_named, is_numeric_row, is_units_row, plain
-from sigstudy.pen.layouts import Layout, svc2004
-from sigstudy.pen.options import DEGREES, MILLIMETRES, SECONDS, Columns
-from sigstudy.pen.samples import Samples, in_degrees
+from sigstudy.pen.layouts import Layout
+from sigstudy.pen.options import Columns, ReadOptions
+from sigstudy.pen.samples import Samples
 from sigstudy.pen.sheet import Sheet, sheets_of
-from sigstudy.pen.signature import Floats
 from sigstudy.pen.source import Source, is_count
 from sigstudy.pen.workbook import is_workbook
 
-_CHANNELS = ("x", "y", "t", "pressure", "pen", "azimuth", "altitude")
-
 
 def matches(source: Source) -> bool:
-    return is_workbook(source.data) or (bool(source.text.strip()) and not is_count(source.text.strip()))
+    text = "" if source.markup else source.text.strip()
+    return is_workbook(source.data) or (bool(text) and not is_count(text))
 
 
 def read(source: Source) -> Samples:
-    sheet = _signature_sheet(sheets_of(source))
-    start, columns = _find_columns(sheet, source.options.columns)
-    used = {name: index for name in _CHANNELS if (index := getattr(columns, name)) is not None}
+    sheet, options = _signature_sheet(sheets_of(source)), source.options
+    start, columns = _find_columns(sheet, options)
+    used = columns.places
     first = sheet.top[start] if start < len(sheet.top) else []
     if "" in first or len(first) <= max(used.values()):  # a device without a sensor leaves its column empty
         used = {name: i for name, i in used.items() if name in ("x", "y") or not sheet.is_empty(start, i)}
     found = dict(zip(used, sheet.numbers(start, [*used.values()]).T, strict=True))
 
     synthetic = "".join(sheet.top[0]).lower().startswith("# synthetic")
-    unit = columns.length_unit or ("mm" if synthetic else "device")
-    scale = MILLIMETRES.get(unit, 1.0)
-    samples = Samples(found["x"] * scale, found["y"] * scale, pressure=found.get("pressure"), fixed_rate=None)
-    samples.unit = "mm" if unit in MILLIMETRES else unit
-    samples.y_down, samples.synthetic = columns.y_down, synthetic
-    samples.t = _seconds(found.get("t"), columns.time_unit)
-    _set_pen_state(samples, found.get("pen"), columns.pen_means)
-    if "azimuth" in found and "altitude" in found:
-        angles, factor = (found["azimuth"], found["altitude"]), DEGREES.get(columns.angle_unit)
-        samples.azimuth, samples.altitude = np.multiply(angles, factor) if factor else in_degrees(*angles)
+    columns = replace(
+        columns,
+        length_unit=columns.length_unit or "mm" * synthetic,
+        time_unit=columns.time_unit or options.time_unit,
+        angle_unit=columns.angle_unit or options.angle_unit,
+        pen_means=options.pen_means or columns.pen_means,
+    )
+    samples = samples_of(found, columns)
+    samples.synthetic = synthetic
     return samples
 
 
@@ -53,77 +52,69 @@ def _signature_sheet(sheets: list[Sheet]) -> Sheet:
     return named[0] if named else max(sheets, key=lambda sheet: len(sheet.lines))
 
 
-def _seconds(t: Floats | None, unit: str) -> Floats | None:
-    if t is None or len(t) < 2 or not np.ptp(t):
-        return None
-    if unit:
-        return t * SECONDS[unit]
-    is_row_number = t[1] - t[0] == 1 and (np.diff(t) == 1).all()
-    return None if is_row_number else t * seconds_per_tick(t)
-
-
-def _set_pen_state(samples: Samples, pen: Floats | None, meaning: str) -> None:
-    """From a pen column, else from pressure; if neither ever shows a lift, gaps in time will."""
-    pressed = None if samples.pressure is None or not samples.pressure.any() else samples.pressure > 0
-    if pen is None:
-        samples.ink = pressed
-    elif meaning == "stroke":
-        samples.ink, samples.starts = pressed, np.diff(pen, prepend=np.nan) != 0
-    elif meaning == "start" or (meaning == "down" and _marks_starts(pen, pressed)):
-        samples.starts = pen == 0
-    elif pen.any() or meaning == "up":
-        samples.ink = (pen != 0) == (meaning == "down")
-    else:
-        samples.ink = pressed
-    # A file that records its lifts may also pause with the pen down.
-    if samples.starts is None and samples.ink is not None:
-        lifts = np.count_nonzero(samples.ink[:-1] & ~samples.ink[1:]) - (not samples.ink[-1])
-        samples.starts = np.zeros_like(samples.ink) if lifts > 0 else None
-
-
-def _marks_starts(pen: Floats, pressed: np.ndarray | None) -> bool:
-    """A table converted from SVC2004 keeps its button, whose 0 is ink."""
-    return svc2004.marks_starts(pen) and pressed is not None and bool(pressed[pen == 0].all())
-
-
 def headings_key(headings: tuple[str, ...]) -> str:
     """What `ReadOptions.columns` knows a table by."""
     return "|".join(map(plain, headings))
 
 
-def _find_columns(sheet: Sheet, mapped: dict[str, Columns]) -> tuple[int, Columns]:
+def _find_columns(sheet: Sheet, options: ReadOptions) -> tuple[int, Columns]:
     """The index of the first line under the header, and what the columns hold."""
     for row, cells in enumerate(sheet.top):
         if is_numeric_row(cells):
             break
-        if mapped and (columns := mapped.get(headings_key(_trimmed(cells)))):
+        headings = _trimmed(cells)
+        if options.columns and (columns := options.columns.get(headings_key(headings))):
             return row + 1, columns
-        if columns := columns_named(tuple(cells)):
+        told = _told_places(headings, options.headings, by_number=False)
+        if columns := columns_named(tuple(cells), told):
             below = sheet.top[row + 1] if row + 1 < len(sheet.top) else []
             if len(below) == len(cells) and is_units_row(below):
                 merged = tuple(
                     f"{cell} ({unit.strip('()[]')})" for cell, unit in zip(cells, below, strict=True)
                 )
-                return row + 2, columns_named(merged) or columns
-            _check_nothing_missed(sheet, row + 1, columns)
-            return row + 1, columns
+                return row + 2, columns_named(merged, told) or columns
+            if told or not (doubt := _missed_column(sheet, row + 1, columns)):
+                return row + 1, columns
+            return row + 1, _numbered(sheet, row + 1, headings, options, doubt)
     else:
-        raise ReadError("it is in no known layout, and holds no table of pen positions")
+        raise ReadError("it is in no known layout, and holds no table of pen positions or of subjects")
     above = next((_trimmed(each) for each in reversed(sheet.top[:row]) if any(each)), ())
     width = len(_trimmed(cells))
     headings = above if len(above) == width else tuple(f"column {i + 1}" for i in range(width))
-    if columns := mapped.get(headings_key(headings)):
+    if columns := options.columns.get(headings_key(headings)):
         return row, columns
-    raise _unknown(sheet, row, headings, "no header names its x and y columns")
+    return row, _numbered(sheet, row, headings, options, "no header names its x and y columns")
 
 
-def _check_nothing_missed(sheet: Sheet, start: int, columns: Columns) -> None:
+def _told_places(
+    headings: tuple[str, ...], told: dict[str, str], by_number: bool
+) -> tuple[tuple[str, int], ...]:
+    """The column of each channel that a user has named; none unless this table has them all."""
+    if not told:
+        return ()
+    places = {str(index + 1): index for index in range(len(headings) * by_number)}
+    places |= {plain(heading): index for index, heading in enumerate(headings)}
+    found = tuple((channel, places.get(plain(text), -1)) for channel, text in told.items())
+    return () if any(index < 0 for _, index in found) else found
+
+
+def _numbered(
+    sheet: Sheet, start: int, headings: tuple[str, ...], options: ReadOptions, doubt: str
+) -> Columns:
+    """Any table has a second column, so numbers count only for one that can't be read without them."""
+    told = _told_places(headings, options.headings, by_number=True)
+    if told and (columns := columns_named(headings, told)):
+        return columns
+    raise _unknown(sheet, start, headings, doubt)
+
+
+def _missed_column(sheet: Sheet, start: int, columns: Columns) -> str:
     """Ignoring a clock or a pen state under an unknown heading would misread the file."""
     lacks_pen = columns.pen is None and columns.pressure is None
     if columns.t is not None and not lacks_pen:
-        return
+        return ""
     headings = _trimmed(sheet.top[start - 1])
-    for index in set(range(len(headings))) - {getattr(columns, name) for name in _CHANNELS}:
+    for index in set(range(len(headings))) - set(columns.places.values()):
         try:
             values = sheet.numbers(start, [index])[:, 0]
         except ReadError:
@@ -132,8 +123,8 @@ def _check_nothing_missed(sheet: Sheet, start: int, columns: Columns) -> None:
         rises = steps.any() and np.count_nonzero(steps < 0) < 0.05 * len(steps)
         like_pen = values.min() == 0 and values.any() and not (steps > 0).all()
         if (columns.t is None and rises) or (lacks_pen and like_pen):
-            cause = f"the column “{headings[index][:40]}” may be its clock or pen state"
-            raise _unknown(sheet, start, headings, cause)
+            return f"the column “{headings[index][:40]}” may be its clock or pen state"
+    return ""
 
 
 def _unknown(sheet: Sheet, start: int, headings: tuple[str, ...], cause: str) -> UnknownColumns:

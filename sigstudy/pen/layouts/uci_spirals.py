@@ -44,8 +44,12 @@ def read(source: Source) -> Samples:
     return Samples(x, y, ms / 1000, pressure > 0, pressure=pressure, y_down=True, unit="px")
 
 
+def _spaced_lines(source: Source) -> list[str]:
+    return "\n".join(source.lines).translate(_PUNCTUATION).split("\n")
+
+
 def _values(source: Source) -> Floats:
-    lines = [line.translate(_PUNCTUATION) for line in source.lines]
+    lines = _spaced_lines(source)
     start = next((index for index, line in enumerate(lines) if line.strip()), None)
     if start is None or len(lines[start].split()) != 7:
         raise ReadError("this layout has 7 numbers on each line")
@@ -59,12 +63,10 @@ def split(source: Source) -> list[Part]:
     if not matches(source):
         return []
     values = _values(source)
-    rows = [
-        (number, line) for number, line in enumerate(source.lines, 1) if line.translate(_PUNCTUATION).strip()
-    ]
+    rows = [index for index, line in enumerate(_spaced_lines(source)) if line.strip()]
     tests = values[:, 6]
     if len(unknown := np.flatnonzero(~np.isin(tests, range(len(TASKS))))):
-        raise ReadError(f"the test is {tests[unknown[0]]:g}, and not 0, 1 or 2", rows[unknown[0]][0])
+        raise ReadError(f"the test is {tests[unknown[0]]:g}, and not 0, 1 or 2", rows[unknown[0]] + 1)
     parts: list[Part] = []
     for test in _between(np.diff(tests) != 0, 0):
         attempts = _between(np.diff(values[test, 5]) < -_RESTART_MS, test.start)
@@ -72,11 +74,11 @@ def split(source: Source) -> list[Part]:
         inked = [each for each in attempts if (values[each, 3] > 0).any()] or attempts[-1:]
         taken = ([each for each in inked if _is_drawn(values[each])] or inked)[-1]
         for each in inked:
-            data = "".join(f"{line}\n" for _, line in rows[each]).encode()
+            data = "\n".join([*(source.lines[index] for index in rows[each]), ""]).encode()
             problem = "" if _is_drawn(values[each]) else "nothing was drawn in this test"
             if each != taken:
                 problem = "the test was started again, and its last drawing is taken"
-            parts.append(Part(TASKS[int(tests[each.start])], data, rows[each.start][0] - 1, problem))
+            parts.append(Part(TASKS[int(tests[each.start])], data, rows[each.start], problem))
         check_count(len(parts))
     return parts
 

@@ -96,7 +96,7 @@ def _give_facts(source: _Source, meaning: str, entered: Entered) -> None:
 
 
 def _ask_for_date_order(cell: str, heading: str, entered: Entered) -> None:
-    question = f"Does the day or the month come first in “{cell[:40]}” (column “{heading[:40]}”)?"
+    question = f"{dates.ask_about(cell)} (column “{heading[:40]}”)?"
     entered.date_question = entered.date_question or question
     entered.asked[entered.date_question] = dates.REMEDY
 

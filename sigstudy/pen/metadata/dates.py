@@ -3,33 +3,51 @@
 import datetime
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Literal
 
-Order = Literal["", "day", "month"]  # which comes first in 04/03/1951; "" where nobody has said
-REMEDY = "Give --dates day or --dates month (in Python, dates=…)."
+Order = Literal["", "day", "month", "year"]  # which comes first in 04/03/05; "" where nobody has said
+ORDERS: tuple[Order, ...] = ("day", "month", "year")
+REMEDY = "Give --dates day, month or year (in Python, dates=…)."
 
-_DAY_AND_MONTH = re.compile(r"(\d{1,2})[-/. ]+(\d{1,2})[-/. ]+(?:\d{4}|\d{2})(?!\d)")
-_YEAR_FIRST = re.compile(r"\d{4}|3[2-9]|[4-9]\d")
+_NUMBERS = re.compile(r"(?<![\d:])(?<!\d[-/.])(\d{1,2})[-/. ]+(\d{1,2})[-/. ]+(\d{4}|\d{1,2})(?![\d:])")
 _SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
+_LONGEST_PLAN = datetime.timedelta(5 * 365)
 
 
-def orders_allowed(text: str) -> set[Order]:
-    """The orders in which this is a date. Both, too, where the order makes no difference."""
-    if _YEAR_FIRST.match(text) or not (match := _DAY_AND_MONTH.match(text)):
-        return {"day", "month"}
-    first, second = int(match[1]), int(match[2])
-    return {"day"} if first > 12 >= second else {"month"} if second > 12 >= first else {"day", "month"}
+def _readings(text: str) -> dict[Order, datetime.date] | None:
+    """The date in each order that gives one. None if it is not three numbers whose order is open."""
+    if re.search(r"\d{4}[-/. ]+\d{1,2}[-/. ]+\d{1,2}(?![\d:])", text) or not (
+        match := _NUMBERS.search(text[:60])
+    ):
+        return None
+    a, b, c = match.groups()
+    found = {}
+    for order, (year, month, day) in zip(ORDERS, [(c, b, a), (c, a, b), (a, b, c)], strict=True):
+        if len(year) > 1 and len(day) < 3:
+            with suppress(ValueError):
+                date = datetime.date(int(year) + 2000 * (len(year) == 2), int(month), int(day))
+                found[order] = _in_the_past(date) if len(year) == 2 else date
+    return found
+
+
+def _in_the_past(date: datetime.date) -> datetime.date:
+    return date.replace(year=date.year - 100) if date > datetime.date.today() else date
 
 
 def settled_order(texts: Iterable[str]) -> Order:
     """One date such as 23/11/2004 settles it for all."""
-    allowed = {"day", "month"}.intersection(*map(orders_allowed, texts))
-    return "" if len(allowed) != 1 else "day" if "day" in allowed else "month"
+    allowed = set(ORDERS).intersection(*filter(None, map(_readings, texts)))
+    return allowed.pop() if len(allowed) == 1 else ""
 
 
 def is_ambiguous(text: str) -> bool:
-    match = _DAY_AND_MONTH.match(text)
-    return match is not None and int(match[1]) != int(match[2]) and max(int(match[1]), int(match[2])) <= 12
+    return len({*(_readings(text) or {}).values()}) > 1
+
+
+def ask_about(text: str) -> str:
+    orders = [f"the {order}" for order in _readings(text) or ()]
+    return f"Does {', '.join(orders[:-1])} or {orders[-1]} come first in “{text[:40]}”"
 
 
 def parse_date(text: str, order: Order) -> datetime.date:
@@ -38,19 +56,26 @@ def parse_date(text: str, order: Order) -> datetime.date:
 
     if re.fullmatch(r"[0-9]{5}(?:\.0+)?", text):
         return _SPREADSHEET_EPOCH + datetime.timedelta(int(float(text)))
-    if re.fullmatch(r"[0-9]{6}", text):
-        raise ValueError(f"“{text}” could be several dates; write it as 1951-03-04")
-    day_first = order != "month" and not _YEAR_FIRST.match(text)
+    readings = _readings(text)
+    if readings and (order in readings or not is_ambiguous(text)):
+        return readings.get(order) or next(iter(readings.values()))
+    if readings or re.fullmatch(r"[0-9]{6}", text):
+        raise ValueError(f"“{text[:40]}” could be several dates; write it as 1951-03-04")
     try:
         # dateutil fills in what is missing, so two different fillings show a partial date.
         first, second = (
-            parser.parse(text[:60], default=filling, dayfirst=day_first, ignoretz=True).date()
+            parser.parse(text[:60], default=filling, yearfirst=order == "year", ignoretz=True).date()
             for filling in (datetime.datetime(2000, 1, 1), datetime.datetime(2004, 3, 3))
         )
     except (ValueError, ArithmeticError) as error:
         raise ValueError(f"“{text[:40]}” is not a date") from error
     if first != second:
         raise ValueError(f"“{text[:40]}” is not a whole date")
-    if first > datetime.date.today() and str(first.year) not in text:
-        return first.replace(year=first.year - 100)
-    return first
+    return first if str(first.year) in text else _in_the_past(first)
+
+
+def check_session_date(day: datetime.date, has_recordings: bool) -> None:
+    """A session without recordings may be planned. Raises ValueError."""
+    ahead = day - datetime.date.today()
+    if ahead > (datetime.timedelta(1) if has_recordings else _LONGEST_PLAN):  # a day, for time zones
+        raise ValueError(f"the session's date, {day}, lies in the future")

@@ -46,12 +46,13 @@ class Entered:
     order_refused: str = ""  # why the stated order was not taken
     look_alikes: list[str] = field(default_factory=list)  # sentences on new names that may be slips
     remarks: list[str] = field(default_factory=list)  # sentences on how sessions were matched
+    decodings: list[str] = field(default_factory=list)  # sentences on tables that are not Unicode
     warnings: dict[str, str] = field(default_factory=dict)  # what may be wrong, and a command's remedy
     code_columns: list[str] = field(default_factory=list)  # headings that an open question is about
     open_sessions: dict[str, list[str]] = field(default_factory=dict)  # by a table's label, what it may mean
     as_sent: dict[tuple[str, str], str] = field(default_factory=dict)  # by variable and level, its spelling
     asked: dict[str, str] = field(default_factory=dict)  # open questions, and how a command answers each
-    date_question: str = ""  # the one of these that the order of day and month answers
+    date_question: str = ""  # the one of these that the order of a date's parts answers
     columns: list[ColumnReport] = field(default_factory=list)
     matches: list[Match] = field(default_factory=list)
     withdrawn: dict[str, str] = field(default_factory=dict)  # by files' code, the subject who has withdrawn
@@ -81,4 +82,5 @@ class Entered:
                 notes.append(f"The column “{column['label']}” is left out: {column['left_out']}.{remedy}")
             elif not column["left_out"]:
                 notes += [f"Column “{column['label']}”: {remark}" for remark in column["remarks"]]
+        notes += [f"{text} If that is garbled, give --encoding." for text in self.decodings]
         return [f"{text} {remedy}".strip() for text, remedy in self.warnings.items()] + notes + self.remarks

@@ -1,7 +1,7 @@
 """Entering files and side tables into a roster. Uploads and `load` both go through `enter`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
@@ -15,10 +15,12 @@ from sigstudy.pen.metadata.joining_sessions import relabel_waiting, with_known_s
 from sigstudy.pen.metadata.naming import look_alike_key
 from sigstudy.pen.metadata.roster import LONGEST_LABEL, Key, Roster
 from sigstudy.pen.metadata.session_labels import session_key
+from sigstudy.pen.metadata.stated import enter_stated
 from sigstudy.pen.metadata.table_answers import TableAnswers
 from sigstudy.pen.metadata.tables import Table
 from sigstudy.pen.schedule import days_in
 from sigstudy.pen.tasks import SIGNATURE
+from sigstudy.pen.text import tidy_text
 from sigstudy.pen.walking import natural_order
 
 FIRST_SESSION = "1"
@@ -33,23 +35,37 @@ class Filing(NamedTuple):
     genuine: bool = True
     month: float | None = None
     number: int = 0
-    note: str = ""  # why it has no subject, or a doubt
+    note: str = ""  # why it has no subject or kind, or a doubt
     task: str = SIGNATURE
+    kind_unclear: bool = False
+    stated: tuple[tuple[str, str], ...] = ()  # see `Recording`
 
 
-def filing_of(identity: Identity, into: Sequence[str] | None = None) -> Filing:
-    """`into` is a subject and a session that take the file whatever its name."""
-    subject, session = (identity.subject or "").strip(), (identity.session or "").strip()
-    number = min(identity.number or 0, _LARGEST_NUMBER)
-    filing = Filing(genuine=identity.genuine is not False, number=number, task=identity.task or SIGNATURE)
-    if into:
-        doubt = f"Its name says that it is from {subject[:LONGEST_LABEL]}."
-        return filing._replace(subject=into[0], session=into[1], note=doubt * (subject not in ("", into[0])))
+class Told(NamedTuple):
+    """What holds for every file, whatever its name."""
+
+    into: Sequence[str] | None = None  # a subject and a session
+    task: str = ""
+    kind: str = ""  # "genuine" or "forgery"
+
+
+def filing_of(identity: Identity, told: Told, stated: Mapping[str, str]) -> Filing:
+    subject, session = tidy_text(identity.subject or ""), tidy_text(identity.session or "")
+    genuine = told.kind == "genuine" if told.kind else identity.genuine
+    filing = Filing(
+        genuine=genuine is not False,
+        number=min(identity.number or 0, _LARGEST_NUMBER),
+        note=identity.doubt * (genuine is None or not (subject or told.into)),
+        task=told.task or identity.task or SIGNATURE,
+        kind_unclear=genuine is None,
+        stated=tuple(sorted(stated.items())),
+    )
+    if into := told.into:
+        doubt = f"Its name says that it is from {subject[:LONGEST_LABEL]}." * (subject not in ("", into[0]))
+        return filing._replace(subject=into[0], session=into[1], note=filing.note or doubt)
     if max(len(subject), len(session)) > LONGEST_LABEL:
         note = f"A subject's code or a session's label has at most {LONGEST_LABEL} characters."
         return filing._replace(note=note)
-    if identity.genuine is None:
-        return filing._replace(note="Its name says neither genuine nor forgery where the pattern has {kind}.")
     return filing._replace(subject=subject, session=session, month=identity.month)
 
 
@@ -68,7 +84,11 @@ def enter(
     """
     entered, answers, tables = Entered(), answers or TableAnswers(), list(tables)
     named = sorted(
-        {each._replace(number=0, note="", task=SIGNATURE) for each in filings if each.subject},
+        {
+            each._replace(number=0, note="", task=SIGNATURE)
+            for each in filings
+            if each.subject and not each.kind_unclear
+        },
         key=lambda each: (
             not each.session,
             natural_order(f"{each.subject}/{each.session}"),
@@ -89,6 +109,10 @@ def enter(
     tables = [_with_subjects(each, joined) for each in tables]
     tables = with_known_sessions(roster, tables, meant, answers.sessions, entered)
     enter_tables(roster, tables, may_overwrite, answers, entered)
+    telling = (
+        (f, f.session or entered.homes.get((f.subject, True))) for f in named if f.stated and f.genuine
+    )
+    enter_stated(roster, [(Key(f.subject, at), dict(f.stated)) for f, at in telling if at], entered)
 
     subjects = {filing.subject for filing in named}
     listed = dict.fromkeys(row.subject for table in tables for row in table.rows if row.subject)
@@ -116,8 +140,8 @@ def _ask_for_code_columns(tables: list[Table], entered: Entered) -> None:
         question = (
             f"Which column of {table.name} holds the subjects' codes: {quoted}?"
             if len(table.code_columns) > 1
-            else f"Does {quoted} in {table.name} hold the subjects' codes? It looks like names, "
-            "which everyone in the study would see. If it is names, add a column of codes."
+            else f"Does {quoted} in {table.name} hold the subjects' codes? It may be names, "
+            "which everyone in the study would see. If it is, add a column of codes."
         )
         entered.asked[question] = "Name the column with --codes (in Python, codes=[…])."
         entered.code_columns += [each for each in table.code_columns if each not in entered.code_columns]

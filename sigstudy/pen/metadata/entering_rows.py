@@ -7,6 +7,7 @@ from dataclasses import replace
 from sigstudy.pen.errors import first_few
 from sigstudy.pen.metadata.ages import Birth, birth_year, is_possible, to_a_tenth
 from sigstudy.pen.metadata.columns import Line, read_columns
+from sigstudy.pen.metadata.dates import check_session_date
 from sigstudy.pen.metadata.entered import Entered
 from sigstudy.pen.metadata.roster import (
     FACT_LABELS,
@@ -28,6 +29,8 @@ from sigstudy.pen.variables import LONGEST_TEXT, SESSION, SUBJECT, Kind, Variabl
 Facts = dict[Key, dict[str, Value]]
 Values = dict[Key, dict[str, str]]
 
+_WHICH_SESSION = "no session is named, and the subject has none or several; add a session column"
+
 
 def enter_tables(
     roster: Roster, tables: list[Table], may_overwrite: bool, answers: TableAnswers, entered: Entered
@@ -35,6 +38,7 @@ def enter_tables(
     labels = roster.all_labels | {row.session for table in tables for row in table.rows if row.session}
     entered.refused += [refusal for table in tables for refusal in table.refused]
     entered.remarks += [remark for table in tables for remark in table.remarks]
+    entered.decodings = [f"{table.name} was read as {table.decoding}." for table in tables if table.decoding]
     lines, variables = read_columns(tables, roster, SessionLabels(labels, answers.sessions), answers, entered)
     entering = _Entering(roster, variables | roster.variables, may_overwrite)
     # An age or a date without a session needs the sessions, which may stand further down or in another table.
@@ -44,6 +48,9 @@ def enter_tables(
             entered.rows += 1
         except ValueError as error:
             entered.refused.append(Refused(str(error), line.row.line, line.table.name))
+    if entering.undated:
+        warning = f"The dates of {first_few(entering.undated)} were not set: {_WHICH_SESSION}."
+        entered.warnings[warning] = ""
     given = {name for values in entering.said.values() for name in values}
     # Whether a date or a text now varies would tell a sender who may not see it that they had guessed right.
     unseen = {n: v for n, v in roster.variables.items() if not (may_overwrite or v.kind.analysable)}
@@ -84,6 +91,7 @@ class _Entering:
         self.roster, self.variables, self.may_overwrite = roster, variables, may_overwrite
         self.said: defaultdict[Key, dict[str, str]] = defaultdict(dict)  # the values that these tables gave
         self.gaps = defaultdict[str, set[Key]](set)  # by variable, the sessions at which they call it missing
+        self.undated: list[str] = []  # subjects whose row was taken without its date
 
     def enter(self, line: Line) -> None:
         """All of the line or, raising ValueError, none of it."""
@@ -113,6 +121,9 @@ class _Entering:
                 for key, stated in _facts(roster, each, code).items():
                     facts[key] |= {name: value for name, value in stated.items() if value is not None}
             values |= {Key(code, label or row.session): own for label, own in line.values.items()}
+        placed = not row.date or any(key.session and "date" in stated for key, stated in facts.items())
+        if not placed and not any(facts.values()) and not any(values.values()):
+            raise ValueError(f"its date sets nothing: {_WHICH_SESSION}")
         self._check_agreement(values)
         values = self._with_their_sessions(values)
         if not self.may_overwrite:
@@ -125,6 +136,7 @@ class _Entering:
                 for name, value in facts[key].items():
                     roster.state(key, name, value, implied=self._only_confirms(key, value, name))
                 self._state(key, values.get(key, {}))
+        self.undated += codes * (not placed)
         for name in line.gaps:
             self.gaps[name].update(Key(code, row.session) for code in codes)
 
@@ -205,6 +217,8 @@ def _facts(roster: Roster, row: Row, code: str) -> Facts:
             raise ValueError(f"“{text[:40]}” is not plain text of at most {longest} characters")
     days = {label: roster.time(code, label).date for label in roster.labels.get(code, ())}
     session = row.session or _session_on(row.date, days)
+    if row.date:
+        check_session_date(row.date, Key(code, session) in roster.signed)
     birth: Birth | None = row.birth_date or row.birth_year
     others = [day for label, day in days.items() if label != session or not row.date]
     for day in [row.date, *(others if birth else ())]:

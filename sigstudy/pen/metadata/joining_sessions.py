@@ -1,12 +1,13 @@
 """Joining a table's session, such as `visit_1`, to the one whose files say `1`, whichever came first."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from sigstudy.pen.errors import first_few
 from sigstudy.pen.metadata.entered import Entered
 from sigstudy.pen.metadata.roster import Key, Roster
+from sigstudy.pen.metadata.rows import Row
 from sigstudy.pen.metadata.session_labels import SessionLabels, session_number
 from sigstudy.pen.metadata.tables import Table
 from sigstudy.pen.walking import natural_order
@@ -47,11 +48,33 @@ def with_known_sessions(
         matched = _distinct(matched, set(own) - {text for text in matched if matched[text] != text})
         _tell(matched, entered)
         rows = [replace(r, session=matched[r.session]) if r.session in matched else r for r in table.rows]
-        found[index] = replace(table, rows=rows)
+        found[index] = replace(table, rows=_with_own_labels(roster, rows, {*meant, *told}, entered))
         if _ask(roster, found[index], {*meant, *told}, entered):
             found[index].rows = []
         labels |= {row.session for row in found[index].rows if row.session}
     return [found[index] for index in sorted(found)]
+
+
+def _with_own_labels(roster: Roster, rows: list[Row], settled: set[str], entered: Entered) -> list[Row]:
+    """Spellings may differ from row to row and between subjects: 01 here and V2 there, for 1 and 2."""
+    named = defaultdict[str, dict[str, None]](dict)
+    for row in rows:
+        if row.subject and row.session and not row.file:
+            named[row.subject][row.session] = None
+    meant: dict[tuple[str | None, str | None], str] = {}
+    for subject, texts in named.items():
+        held = roster.labels.get(subject, [])
+        if strange := [text for text in texts if text not in held and text not in settled]:
+            labels = SessionLabels(held)
+            # Beside sessions 1 and 2, t1 may well be the second if there is a t0.
+            shifted = 0 in map(session_number, strange) and not labels.find("0")
+            matched = {text: label for text in strange if not shifted and (label := labels.find(text))}
+            meant |= {(subject, text): label for text, label in _distinct(matched, set(texts)).items()}
+    _tell({str(text): label for (_, text), label in meant.items()}, entered)
+    return [
+        replace(r, session=meant[r.subject, r.session]) if (r.subject, r.session) in meant else r
+        for r in rows
+    ]
 
 
 def _distinct(matched: dict[str, str], taken: set[str]) -> dict[str, str]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from sigstudy.pen.headings import plain
 from sigstudy.pen.identity import Identity
 from sigstudy.pen.layouts import Layout, all_layouts
+from sigstudy.pen.metadata.kinds import Kinds, folders_in, is_genuine, plainly_forged
 from sigstudy.pen.metadata.task_folders import Folders, TaskFolders
 from sigstudy.pen.metadata.task_labels import Clue, Meaning, Sighting, judge
 from sigstudy.pen.metadata.task_stems import stem_of
@@ -19,10 +20,9 @@ from sigstudy.pen.metadata.task_words import (
 )
 from sigstudy.pen.parts import parse_name
 from sigstudy.pen.tasks import SIGNATURE, renamed, tidy_task, usual_task
+from sigstudy.pen.text import composed
 from sigstudy.pen.walking import natural_order
 
-_FORGED = re.compile(r"(?<![a-z])(?:forg(?:ery|eries|ed)?|skilled|fakes?|impostors?)(?![a-z])")
-_KIND_FOLDER = re.compile(r"(?:skilled[ _-]?)?(?:forg(?:ery|eries|ed)?)?|fakes?|impostors?|genuines?")
 _LAST_NUMBER = re.compile(r"([0-9]{1,9})[^0-9]*$")
 _FIELDS = {
     "{subject}": r"(?P<subject>[^/]+?)",
@@ -32,16 +32,9 @@ _FIELDS = {
     "{kind}": r"(?P<kind>[^/]+?)",
     "*": r"[^/]*?",
 }
-_KINDS = {
-    **dict.fromkeys(["g", "v", "gen", "genuine", "real", "true", "original"], True),
-    **dict.fromkeys(["f", "s", "for", "forg", "forged", "forgery", "forgeries", "skilled", "fake"], False),
-    "skilled forgery": False,
-}
-
-
-def is_genuine(word: str) -> bool | None:
-    """What a word for a signature's kind means; None if it is no such word."""
-    return _KINDS.get(word.casefold())
+_NO_KIND = "Its name says neither genuine nor forgery where the pattern has {kind}."
+_MAYBE_FORGED = "A folder around it speaks of forgeries, and may mean these files or the whole project."
+_NO_MATCH = "Its name does not fit the pattern."
 
 
 def look_alike_key(code: str) -> str:
@@ -51,7 +44,7 @@ def look_alike_key(code: str) -> str:
 
 def compile_pattern(pattern: str) -> re.Pattern[str]:
     """`{subject}_{session}_{number}` and the like, matched against the end of a path. Raises ValueError."""
-    parts = re.split(r"(\{[^{}]*\}|\*)", pattern.strip().replace("\\", "/"))
+    parts = re.split(r"(\{[^{}]*\}|\*)", composed(pattern).strip().replace("\\", "/"))
     fields = parts[1::2]
     if unknown := set(fields) - set(_FIELDS):
         raise ValueError(f"{min(unknown)} is not known here; use {', '.join(_FIELDS)}")
@@ -65,6 +58,12 @@ def compile_pattern(pattern: str) -> re.Pattern[str]:
         )
     body = "".join(_FIELDS.get(part) or re.escape(part) for part in parts)
     return re.compile(rf"(?:^|/){body}(?:\.[a-z]\w*)?$", re.IGNORECASE)
+
+
+def named_as_forgery(name: str, layout: str) -> bool:
+    file = parse_name(name).file
+    own = all_layouts()[layout].identify(file) if layout in all_layouts() else None
+    return (own is not None and own.genuine is False) or plainly_forged(file)
 
 
 class Naming:
@@ -103,16 +102,16 @@ class Naming:
         pieces = {piece for each in parsed for piece in (*each.file.split("/"), each.task)}
         numbered = set(map(numbered_task, pieces | self._known)) - {""}
         self._numbered = self._known | (numbered if len(numbered) > 1 else set())
-        folders = {name.rpartition("/")[0] + "/" for name in files}
-        paths = {folder: _plain_folders(folder) for folder in folders}
+        self._kinds = Kinds(files)
+        paths = {name: self._kinds.plain_folders(folders_in(name)) for name in files}
         self._task_folders = TaskFolders(set(paths.values()), self._vocabulary, self._numbered)
-        genuine = {name.rpartition("/")[0] + "/" for name in files if not _FORGED.search(name.lower())}
-        self._subject_folders = {self._task_folders.take_out(paths[folder])[1][:-1] for folder in genuine}
+        genuine = {path for name, path in paths.items() if self._kinds.genuine(name) is not False}
+        self._subject_folders = {self._task_folders.take_out(path)[1][:-1] for path in genuine}
 
         self._telling_folders = {
             task
             for name in files
-            if (task := self._task_folders.take_out(paths[name.rpartition("/")[0] + "/"])[0])
+            if (task := self._task_folders.take_out(paths[name])[0])
             and self._vocabulary.read(words_of(_stem(name))).task not in ("", SIGNATURE)
         }
         self._project = _project_words(files) - self._known
@@ -133,10 +132,10 @@ class Naming:
         # Until someone answers, each of these is the task of its files.
         self.unclear = sorted(set() if labels else set(unclear.values()) - self._known, key=natural_order)
 
-    def identify(self, name: str, layout: str) -> Identity:
-        """Its task is None for a signature."""
+    def identify(self, name: str, layout: str, stated: Mapping[str, str] | None = None) -> Identity:
+        """Its task is None for a signature. `stated` is what the file says of itself."""
         file, own_task, number = parse_name(name)
-        identity, clue, _ = self._place(file, [all_layouts()[layout]])
+        identity, clue, _ = self._place(file, [all_layouts()[layout]], stated=stated)
         if own_task:
             is_idle = own_task == numbered_task(own_task) and own_task not in self._numbered
             identity = replace(identity, number=identity.number or number)
@@ -158,16 +157,27 @@ class Naming:
                 yield Sighting(identity.subject or "", identity.session or "", clue, number)
 
     def _place(
-        self, name: str, layouts: list[Layout], filed: Identity | None = None
+        self,
+        name: str,
+        layouts: list[Layout],
+        filed: Identity | None = None,
+        stated: Mapping[str, str] | None = None,
     ) -> tuple[Identity, Clue, int | None]:
         """The identity has a task only if a pattern or a manifest gives one. The number is the stem's."""
-        folder_task, folders = self._task_folders.take_out(_plain_folders(name))
+        folder_task, folders = self._task_folders.take_out(self._kinds.plain_folders(folders_in(name)))
         identity, clue, number = filed or self._by_pattern(name), None, None
+        is_told = identity is not None
         for layout in layouts:
             if own := layout.identify(name):
+                if own.genuine and self._kinds.genuine(name) is False:
+                    own = replace(own, session=None, genuine=False, month=None)
                 identity, clue = identity or own, _layout_clue(layout, own, folder_task)
                 break
-        identity = _overlaid(identity or self._by_folders(name, folders, folder_task), self._listed(name))
+        if identity is None and self._pattern:
+            identity = Identity(None, None, self._kinds.genuine(name), _last_number(name), doubt=_NO_MATCH)
+        elif not is_told:
+            identity = _with_writer(identity or self._by_folders(name, folders, folder_task), stated or {})
+        identity = _overlaid(identity or Identity(), self._listed(name))
         if clue is None:
             clue, number = self._clue(name, identity, folder_task)
         return identity, self._recognised(clue), number
@@ -229,23 +239,48 @@ class Naming:
         if not match:
             return None
         found = match.groupdict()
-        genuine = is_genuine(found["kind"]) if "kind" in found else _looks_genuine(name)
+        genuine = is_genuine(found["kind"]) if "kind" in found else self._kinds.genuine(name)
+        doubt = "" if genuine is not None else _NO_KIND if "kind" in found else _MAYBE_FORGED
         number = int(found["number"]) if "number" in found else _last_number(name)
-        return Identity(found["subject"], found.get("session"), genuine, number, task=found.get("task"))
+        return Identity(
+            found["subject"], found.get("session"), genuine, number, task=found.get("task"), doubt=doubt
+        )
 
     def _by_folders(self, name: str, folders: Folders, folder_task: str) -> Identity:
-        genuine = _looks_genuine(name)
+        genuine = self._kinds.genuine(name)
+        identity = Identity(
+            genuine=genuine, number=_last_number(name), doubt=_MAYBE_FORGED * (genuine is None)
+        )
+        shortened = folder_task or self._kinds.in_a_folder_of_a_kind(name)
         if (
             len(folders) < 2
-            or (not genuine and folders in self._subject_folders)
-            or (folder_task and len(self._subject_folders) == 1 and _is_a_code_in_a_collection(folders))
+            or (genuine is False and folders in self._subject_folders)
+            or folders in self._kinds.with_sessions
+            or (shortened and len(self._subject_folders) == 1 and _is_a_code_in_a_collection(folders))
         ):
-            return Identity(folders[-1] if folders else None, None, genuine, _last_number(name))
-        return Identity(folders[-2], folders[-1], genuine, _last_number(name))
+            return replace(identity, subject=folders[-1] if folders else None)
+        return replace(identity, subject=folders[-2], session=folders[-1])
+
+
+def _is_a_code_in_a_collection(folders: Folders) -> bool:
+    """As in cohort/P01/spiral, where P01 is no session of someone called cohort."""
+    outer, inner = (any(map(str.isdigit, folder)) for folder in folders[-2:])
+    return inner and not outer and not looks_like_session(folders[-1])
+
+
+def _with_writer(identity: Identity, stated: Mapping[str, str]) -> Identity:
+    """The writer whom a file names goes before a folder such as `data`, but not before a code."""
+    writer = stated.get("subject", "")
+    is_code = any(map(str.isdigit, writer)) and " " not in writer  # and no name, which all would see
+    if not is_code or any(map(str.isdigit, identity.subject or "")):
+        return identity
+    own_session = identity.session if looks_like_session(identity.session or "") else None
+    day = re.match(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", stated.get("date", ""))
+    return replace(identity, subject=writer, session=own_session or (day[0] if day else None))
 
 
 def _overlaid(identity: Identity, listed: Identity | None) -> Identity:
-    given = {key: value for key, value in vars(listed).items() if value is not None} if listed else {}
+    given = {key: value for key, value in vars(listed).items() if value not in (None, "")} if listed else {}
     return replace(identity, **given) if given else identity
 
 
@@ -266,23 +301,6 @@ def _layout_clue(layout: Layout, identity: Identity, folder_task: str) -> Clue:
     if folder_task and not numbered_task(folder_task):
         return Clue(folder_task)
     return Clue("", (f"{layout.number_label}{identity.number}",), True) if layout.number_label else Clue()
-
-
-def _is_a_code_in_a_collection(folders: Folders) -> bool:
-    """As in cohort/P01/spiral, where P01 is no session of someone called cohort."""
-    outer, inner = (any(map(str.isdigit, folder)) for folder in folders[-2:])
-    return inner and not outer and not looks_like_session(folders[-1])
-
-
-def _plain_folders(name: str) -> tuple[str, ...]:
-    return tuple(folder for folder in name.split("/")[:-1] if not _KIND_FOLDER.fullmatch(folder.lower()))
-
-
-def _looks_genuine(name: str) -> bool:
-    *folders, file = name.lower().split("/")
-    if _FORGED.search(file) or "genuine" in file:
-        return not _FORGED.search(file)
-    return not any(_KIND_FOLDER.fullmatch(folder) and _FORGED.search(folder) for folder in folders)
 
 
 def _last_number(name: str) -> int | None:

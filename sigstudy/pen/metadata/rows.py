@@ -11,19 +11,19 @@ from sigstudy.pen.headings import plain
 from sigstudy.pen.metadata import dates
 from sigstudy.pen.metadata.ages import OLDEST, YOUNGEST, is_possible, to_a_tenth
 from sigstudy.pen.metadata.cells import MISSING_CODE
-from sigstudy.pen.metadata.naming import is_genuine
+from sigstudy.pen.metadata.kinds import is_genuine
 from sigstudy.pen.source import to_number
 from sigstudy.pen.walking import tidy_name
 
 _BLANK = {"", "na", "nan", "none", "null", "unknown", "missing"}
 _SEXES = {
-    "female": "f female w woman weiblich frau femenino mujer",
-    "male": "m male man mannlich maennlich mann masculino hombre",
+    "female": "f female w woman weiblich frau femenino mujer femme z zena ж жен женскии женщина",
+    "male": "m male man mannlich maennlich mann masculino hombre homme muz м муж мужскои мужчина",
     "other": "o other x d diverse divers nonbinary",
 }
 _HANDS = {
-    "right": "r right righthanded rh rechts",
-    "left": "l left lefthanded lh links",
+    "right": "r right righthanded rh rechts p prava pravak правая правша",
+    "left": "l left lefthanded lh links leva levak левая левша",
     "both": "b both a ambi ambidextrous either mixed beide",
 }
 _AGE = re.compile(r"(-?[0-9]+(?:[.,][0-9]*)?) ?(?:y|yrs?|years?|j|jahre)?\.?", re.IGNORECASE)
@@ -33,11 +33,6 @@ _YES_NO = {"yes": "1 y yes true", "no": "0 n no false"}
 
 class Refused(ReadError):
     """A row, or a whole table, that was left out."""
-
-
-def describe_refused(count: int) -> str:
-    """What a command ends with, so that a script does not go on with part of the data."""
-    return f"Rows or tables that were refused, as listed above: {count:,}."
 
 
 @dataclass(frozen=True)

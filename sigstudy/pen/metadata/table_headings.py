@@ -8,24 +8,29 @@ from sigstudy.pen.metadata.rows import WORDS
 from sigstudy.pen.variables import MOST_COLUMNS, words_of
 
 _START = "(?:baseline|enroll?ment|inclusion|(?:study)?entry|first(?:session|visit))"
-_HEADINGS = {
+_HEADINGS = {  # as `plain` spells them, without accents
     "subject": "(?:subject|participant|writer|user|signer|patient|person|proband(?:en)?)"
-    "(?:id|code|no|nr|number)?|id|(?:study)?code|pid",
+    "(?:id|code|no|nr|number)?|id|(?:study)?code|pid|(?:id|kod)?(?:subjektu?|pacienta?|ucastnika?)|kod|"
+    "(?:код|номер)?(?:пациента?|участника?|испытуем(?:ыи|ого))|код|sujeto|sujet|paciente|participante",
     "record": "(?:record|study)id",
-    "session": "(?:session|visit|wave|timepoint)(?:id|label|name|no|number)?",
+    "session": "(?:session|visit|wave|timepoint)(?:id|label|name|no|number)?|sitzung|sesion|visit[ae]|"
+    "navsteva|sezeni|визит|сессия",
     "event": "(?:redcap)?eventname",
     "instrument": "(?:redcap)?repeatinstrument",
     "instance": "(?:redcap)?repeatinstance",
     "file": "file|filename|filepath|path",
-    "birth": "birth|born|dob|birth(?:date|day)|dateofbirth|geburtsdatum",
-    "birth_year": "yob|birthyear|yearofbirth",
-    "age": "age(?:in)?(?:years|yrs)?|age(?:at)?(?:session|visit)|(?:lebens)?alter|edad",
+    "birth": "birth|born|dob|birth(?:date|day)|dateofbirth|geburtsdatum|fechadenacimiento|"
+    "datedenaissance|datumnarozeni|датарождения",
+    "birth_year": "yob|birthyear|yearofbirth|geburtsjahr|roknarozeni|годрождения",
+    "age": "age(?:in)?(?:years|yrs)?|age(?:at)?(?:session|visit)|(?:lebens)?alter|edad|vek|возраст",
     "first_age": f"age(?:years)?(?:at)?{_START}|{_START}age",
-    "sex": "sex|gender|geschlecht",
-    "hand": "hand(?:dominant|writing)?|handedness|(?:dominant|writing)hand",
-    "date": "(?:session|visit|recording)?date|date(?:of)?(?:session|visit)|recorded",
+    "sex": "sex|gender|geschlecht|sex[oe]|pohlavi|пол",
+    "hand": "hand(?:dominant|writing)?|handedness|(?:dominant|writing)hand|handigkeit|"
+    "lateralita|(?:dominantni)?ruka|(?:ведущая)?рука",
+    "date": "(?:session|visit|recording)?date|date(?:of)?(?:session|visit)|recorded|"
+    "datum(?:navstevy|vysetreni|mereni)?|fecha|дата(?:визита|обследования)?",
     "month": f"(?:nominal|offset)?months?|(?:nominal)?offset|months(?:since|from){_START}",
-    "device": "device|tablet",
+    "device": "device|tablet|gerat|zarizeni|устроиство|планшет",
     "kind": "kind|type|label|class",
     "genuine": "genuine|isgenuine",
     "forged": "forged|forgery|isforgery",

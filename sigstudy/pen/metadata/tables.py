@@ -1,19 +1,18 @@
 """Side tables about subjects, sessions or files (a manifest). One table may hold columns of all three."""
 
+import codecs
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-
 from sigstudy.pen.errors import ReadError, first_few
 from sigstudy.pen.headings import columns_named, is_units_row
 from sigstudy.pen.identity import Identity
 from sigstudy.pen.metadata import dates, redcap
 from sigstudy.pen.metadata.cells import decimal_marks
-from sigstudy.pen.metadata.code_column import NO_HINTS, CodeHints, choose_code_column
+from sigstudy.pen.metadata.code_column import NO_HINTS, Choice, CodeHints, choose_code_column
 from sigstudy.pen.metadata.rows import Refused, Row, is_missing, odd_cells, parse_row
 from sigstudy.pen.metadata.session_labels import is_visit_title
 from sigstudy.pen.metadata.table_headings import (
@@ -24,14 +23,18 @@ from sigstudy.pen.metadata.table_headings import (
     meaning_of,
     meanings,
 )
+from sigstudy.pen.metadata.traces import is_trace
 from sigstudy.pen.options import ReadOptions
 from sigstudy.pen.sheet import Sheet, is_blank, sheets_of
 from sigstudy.pen.source import Source
+from sigstudy.pen.text import CODE_PAGES, tidy_text
 from sigstudy.pen.variables import MOST_CELLS, MOST_COLUMNS, words_of
 from sigstudy.pen.workbook import hidden_sheets, is_workbook
 
 _NOT_LETTERS = bytes(code for code in range(256) if not ord("a") <= code <= ord("z"))
 _NUMBER = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?")
+_SEPARATORS = "\t;|,"
+_OF_PEOPLE = {"birth", "birth_year", "age", "sex", "hand"}
 _ROW_COUNTER = re.compile(r"Unnamed: [0-9]+|#")
 
 _Seen = dict[tuple[object, ...], tuple[object, int]]  # by owner and fact, the value and its line
@@ -59,6 +62,7 @@ class Table:
     read_as: dict[str, str] = field(default_factory=dict)  # by fixed meaning, the heading
     remarks: list[str] = field(default_factory=list)
     code_columns: list[str] = field(default_factory=list)  # if it is unclear which; then it has no rows
+    decoding: str = ""  # for a person to check
     repeats: bool = False  # a session may have several rows, as for its files or a repeating form
     has_events: bool = False  # its sessions are named as REDCap names them, and not as the files do
 
@@ -72,32 +76,38 @@ class Table:
 
 
 class AmbiguousDates(ReadError):
-    """The table can be read once someone says whether the day or the month comes first."""
+    """The table can be read once someone says what comes first in its dates."""
 
 
-def read_tables(data: bytes, name: str, order: dates.Order = "", hints: CodeHints = NO_HINTS) -> list[Table]:
-    """The side table in a CSV file, or those on a workbook's sheets; none in any other file.
+def read_tables(
+    data: bytes, name: str, order: dates.Order = "", hints: CodeHints = NO_HINTS, code_page: str = ""
+) -> list[Table]:
+    """The side table in a CSV file, or those on a workbook's sheets. It takes the file for one.
 
     A bad row is refused alone; anything worse raises ReadError.
     """
+    source = Source(data, "", ReadOptions(), code_page)
     try:
-        tables = [_read(*header, name, order, hints) for header in _headers(data)]
+        headers = _headers(source) or [_any_header(source)]
+        tables = [_read(*header, name, order, hints) for header in headers]
     except ReadError as error:
         error.name = name
         raise
-    if tables and is_workbook(data) and (hidden := hidden_sheets(data)):
+    if not is_workbook(data):
+        tables[0].decoding = _decoding(source)
+    elif hidden := hidden_sheets(data):
         tables[0].remarks.append(f"The hidden sheets of {name} were not read ({hidden}).")
     return tables
 
 
 def read_each(
-    files: Iterable[tuple[str, bytes]], order: dates.Order, hints: CodeHints = NO_HINTS
+    files: Iterable[tuple[str, bytes]], order: dates.Order, hints: CodeHints = NO_HINTS, code_page: str = ""
 ) -> tuple[list[Table], list[ReadError]]:
     """The tables in these files, given by name and content, and why any file could not be read."""
     tables, errors = list[Table](), list[ReadError]()
     for name, data in files:
         try:
-            tables += read_tables(data, name, order, hints)
+            tables += read_tables(data, name, order, hints, code_page)
         except AmbiguousDates as question:
             errors.append(question)
         except ReadError as error:
@@ -105,35 +115,56 @@ def read_each(
     return tables, errors
 
 
-def manifest_in(files: Iterable[tuple[str, bytes]], told: Sequence[str] = ()) -> dict[str, Identity]:
-    tables, _ = read_each(files, "day", CodeHints(told=told))  # dates play no part in it
+def manifest_in(
+    files: Iterable[tuple[str, bytes]], told: Sequence[str] = (), code_page: str = ""
+) -> dict[str, Identity]:
+    tables, _ = read_each(files, "day", CodeHints(told=told), code_page)  # dates play no part in it
     return {file: identity for table in tables for file, identity in table.manifest.items()}
 
 
 def is_side_table(data: bytes) -> bool:
+    # Most files of an upload are numbers under few letters, and are turned away here in microseconds.
+    opening = data[:8000].removeprefix(codecs.BOM_UTF8)
+    letters = opening.lower().translate(None, _NOT_LETTERS).decode()
+    if opening.isascii() and not KEY_HEADING.search(letters):
+        return False
     try:
-        return bool(_headers(data, top_only=True))
+        return bool(_headers(Source(data, "", ReadOptions()), top_only=True))
     except ReadError:
         return False
 
 
-def _headers(data: bytes, top_only: bool = False) -> list[tuple[Sheet, int, dict[str, int]]]:
+def _headers(source: Source, top_only: bool = False) -> list[tuple[Sheet, int, dict[str, int]]]:
     """Each table's cells, its header's row, and the column of each meaning."""
-    # Most files of an upload are numbers under few letters, and are turned away here in microseconds.
-    letters = data[:8000].lower().translate(None, _NOT_LETTERS).decode()
-    if not KEY_HEADING.search(letters) and not is_workbook(data):
-        return []
     found = []
-    for sheet in sheets_of(Source(data, "", ReadOptions()), separators="\t;|,", top_only=top_only):
+    for sheet in sheets_of(source, _SEPARATORS, top_only):
         if any(columns_named(tuple(cells)) for cells in sheet.top):  # a signature
             return []
         rows = list(enumerate(map(meanings, sheet.top)))
         plain_ones = (row for row in rows if len(row[1]) > 1 and row[1].keys() & KEYS)
         bare_ones = (row for row in rows if _lists_subjects(sheet.top[row[0] :], row[1]))
-        header = next(plain_ones, None) or next(bare_ones, None)
-        if header and not _is_trace(sheet.top[header[0] + 1 :], header[1]):
+        personal = (row for row in rows if len(row[1].keys() & _OF_PEOPLE) > 1)  # under unknown codes
+        header = next(plain_ones, None) or next(bare_ones, None) or next(personal, None)
+        if header and not is_trace(sheet, *header):
             found.append((sheet, *header))
     return found
+
+
+def _any_header(source: Source) -> tuple[Sheet, int, dict[str, int]]:
+    """Of a file that only a user has called a table: the first of its widest rows."""
+    sheet = sheets_of(source, _SEPARATORS)[0]
+    widths = [sum(map(bool, cells)) for cells in sheet.top]
+    if max(widths, default=0) < 2:
+        raise ReadError("it holds no table of two columns or more")
+    return sheet, (row := widths.index(max(widths))), meanings(sheet.top[row])
+
+
+def _decoding(source: Source) -> str:
+    """Which code page it was read in, with some words to tell by. Empty for Unicode."""
+    if source.encoding not in CODE_PAGES:
+        return ""
+    words = dict.fromkeys(word[:30] for word in re.findall(r"[^\s,;|\"]+", source.text) if not word.isascii())
+    return f"{CODE_PAGES[source.encoding]} text: {first_few(list(words), 6)}" if words else ""
 
 
 def _lists_subjects(top: list[list[str]], columns: dict[str, int]) -> bool:
@@ -145,26 +176,6 @@ def _lists_subjects(top: list[list[str]], columns: dict[str, int]) -> bool:
     fitting = [cells for cells in body if any(cells[key : key + 1]) and not any(cells[len(headings) :])]
     alone = len(fitting) > 3 and len({cells[key] for cells in fitting}) == 1  # the writer of a recording
     return 2 * len(fitting) > len(body) and not alone
-
-
-def _is_trace(rows: list[list[str]], columns: dict[str, int]) -> bool:
-    """Whether it is a recording: of one writer or with a count of points, and two columns move smoothly."""
-    body = [cells for cells in rows if not is_blank(cells)]
-    if "subject" not in columns or columns.keys() & {"birth", "birth_year", "age", "sex", "file"}:
-        return False
-    codes = ["".join(cells[columns["subject"] :][:1]) for cells in body]
-    counts_points = codes in ([str(n) for n in range(start, start + len(codes))] for start in (0, 1))
-    if len(set(codes)) > 1 and not counts_points:
-        return False
-    smooth, others = 0, [c for i, c in enumerate(zip(*body, strict=False)) if i not in columns.values()]
-    for cells in others:
-        if not all(map(_NUMBER.fullmatch, cells)):
-            if len(set(cells)) > 1:
-                return False
-        elif len(set(cells)) > 4:
-            values = np.array([float(cell[:30].replace(",", ".")) for cell in cells])
-            smooth += np.mean(np.diff(values) ** 2) < 0.3 * values.var()
-    return smooth > 1
 
 
 def _read(
@@ -180,6 +191,13 @@ def _read(
     # A manifest's files have their codes from it, so those say nothing.
     hints = hints._replace(known=()) if "file" in columns else hints
     choice = choose_code_column(headings, body.values(), hints)
+    if not choice.columns and not columns.keys() & {*KEYS, "event"}:
+        choice = Choice(
+            [index for index, heading in enumerate(headings[:8]) if not meaning_of(heading) and heading],
+            False,
+        )
+        if not choice.columns:
+            raise ReadError("no column holds the subjects' codes; add one, headed subject", header + 1)
     if not choice.sure:
         return Table(table.name, code_columns=[headings[index] for index in choice.columns])
     if choice.columns:
@@ -238,7 +256,7 @@ def _body(sheet: Sheet, header: int, variables: int, table: Table) -> dict[int, 
         if any(cells[len(headings) :]):
             table.refused.append(Refused("it has more values than the header has columns", line, table.name))
         else:
-            body[line] = cells
+            body[line] = [*map(tidy_text, cells)]
     return body
 
 
@@ -287,7 +305,7 @@ def _date_order(table: Table, typed: dict[int, dict[str, str]], told: dates.Orde
         return settled
     for line, text in cells:
         if not told and dates.is_ambiguous(text):
-            raise AmbiguousDates(f"does the day or the month come first in “{text[:40]}”?", line)
+            raise AmbiguousDates(f"d{dates.ask_about(text)[1:]}?", line)
     return told
 
 

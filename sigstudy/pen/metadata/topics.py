@@ -17,14 +17,15 @@ _WORDS = {
     PHONES: r"\w*phone(?:no|number)?|tel|telefon\w*|mobile|fax|телефон|电话",
     ADDRESSES: r"\w*address\w*|addr|street|post ?code|postal(?: ?code)?|zip(?: ?code)?|adresse|anschrift|"
     r"direccion|domicilio|strasse|plz|wohnort|geburtsort|birth ?place|place of birth|home ?town|"
-    r"адрес|地址|住址|住所",
-    RECORDS: r"mrn|ssn|nhs|dni|nhc|bsn|passport|social security|identifier|病历号|住院号|身份证号?|"
+    r"adresa|bydliste|адрес|地址|住址|住所",
+    RECORDS: r"mrn|ssn|nhs|dni|nhc|bsn|passport|social security|identifier|rodne cislo|снилс|"
+    r"病历号|住院号|身份证号?|"
     r"(?:record|hosp(?:ital)?|chart|case|insurance|medical|national|pat(?:ient(?:en)?)?|pt|health|card|"
     r"serial|fall|akten|versicherten|versicherungs) ?(?:id|no|nr|num|number|nummer)",
     BIRTHS: r"(?:day|month) of birth|birth ?(?:day|month)|dob",
     NAMES: r"(?:first|last|family|given|middle|maiden|full|sur|fore|nick|user|patient(?:en)?|participant|"
     r"subject|vor|nach|familien)?names?|[fl]name|initials|initialen|nombre|apellidos?|nom|prenom|nome|"
-    r"cognome|next of kin|姓名|氏名|名前|фио|ф и о|фамилия|имя|отчество",
+    r"cognome|next of kin|jmeno|prijmeni|姓名|氏名|名前|фио|ф и о|фамилия|имя|отчество",
     KIN: r"spouse|partner|wife|husband|carer|care ?giver|guardian|informant|contact|ehepartner|angehorige\w*",
     STAFF_AND_PLACES: r"examiner|rater|assessor|operator|doctor|gp|physician|clinician|nurse|therapist|"
     r"untersucher|arzt|by|site|centre|center|clinic|klinik|hospital|ward|home|school|employer|town|city|"

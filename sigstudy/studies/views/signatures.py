@@ -1,5 +1,4 @@
 import io
-from collections import Counter
 
 from django import forms
 from django.db.models import Q, QuerySet
@@ -14,7 +13,7 @@ from sigstudy.studies.changes import audit
 from sigstudy.studies.editing import remove_record, save_record, set_exclusion
 from sigstudy.studies.extensions import SIGNATURE_PANELS, call_each
 from sigstudy.studies.forms import ExclusionForm, SignatureForm
-from sigstudy.studies.models import StoredSignature
+from sigstudy.studies.models import FLAGGED, StoredSignature
 from sigstudy.studies.originals import original_of
 from sigstudy.studies.roles import Right
 from sigstudy.studies.signatures import with_drawings
@@ -24,7 +23,7 @@ FILTERS = {
     "all": Q(),
     "genuine": Q(genuine=True),
     "forgeries": Q(genuine=False),
-    "flagged": ~Q(flags=""),
+    "flagged": FLAGGED,
     "excluded": ~Q(excluded_reason=""),
 }
 
@@ -47,18 +46,13 @@ def listed_signatures(request: HttpRequest, access: Access) -> QuerySet[StoredSi
 
 @study_view(Right.UPLOAD)
 def signature_list(request: HttpRequest, access: Access) -> HttpResponse:
-    shown, page = _filtered(request, access), paginate(request, listed_signatures(request, access), 48)
+    page = paginate(request, listed_signatures(request, access), 48)
     context = {
         "page": page,
         "signatures": with_drawings(page, access.sees_ink),
         "filters": list(FILTERS),
         "tasks": worth_showing(tasks_of(access.study)).items(),
     }
-    if request.GET.get("show") == "flagged":
-        names = Counter(
-            name for flagged in shown.only("study", "flags").iterator() for name in flagged.flag_names
-        )
-        context["flag_counts"] = sorted(names.items())
     return render(request, "studies/signatures.html", context)
 
 
@@ -110,7 +104,7 @@ def exclude(request: HttpRequest, access: Access, signature_id: int) -> HttpResp
     signature = find_signature(access, signature_id)
     form = ExclusionForm(posted(request))
     if form.is_valid():
-        set_exclusion(access, signature, form.cleaned_data["reason"])
+        set_exclusion(access, [signature], form.cleaned_data["reason"])
         return redirect(signature)
     text = (
         "It stays in the study but leaves new analyses, which list it with your reason. You can reverse this."
@@ -123,7 +117,7 @@ def exclude(request: HttpRequest, access: Access, signature_id: int) -> HttpResp
 @require_POST
 def include(request: HttpRequest, access: Access, signature_id: int) -> HttpResponse:
     signature = find_signature(access, signature_id)
-    set_exclusion(access, signature, "")
+    set_exclusion(access, [signature], "")
     return redirect(signature)
 
 

@@ -10,7 +10,7 @@ from sigstudy.studies.consent import erase_study
 from sigstudy.studies.editing import create_study, update_study
 from sigstudy.studies.extensions import OVERVIEW_PANELS, call_each
 from sigstudy.studies.forms import StudyForm, TypeToConfirmForm
-from sigstudy.studies.models import Session
+from sigstudy.studies.models import FLAGGED, Session
 from sigstudy.studies.roles import Right
 from sigstudy.studies.submits import once
 from sigstudy.studies.tasks import tasks_of, worth_showing
@@ -40,7 +40,7 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
     counts = study.signatures.aggregate(
         signatures=Count("pk"),
         forgeries=Count("pk", filter=Q(genuine=False)),
-        flagged=Count("pk", filter=~Q(flags="")),
+        flagged=Count("pk", filter=FLAGGED),
         excluded=Count("pk", filter=~Q(excluded_reason="")),
     )
     shown = subjects_in_order(study).filter(withdrawn_at=None)

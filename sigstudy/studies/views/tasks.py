@@ -3,7 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
-from sigstudy.pages import paginate, posted
+from sigstudy.pages import ids_in, paginate, posted, ticked
 from sigstudy.studies.access import Access, study_view
 from sigstudy.studies.roles import Right
 from sigstudy.studies.signatures import with_drawings
@@ -17,10 +17,10 @@ def change(request: HttpRequest, access: Access) -> HttpResponse:
     """Of the ticked recordings, or of all that the Signatures list showed."""
     shown = listed_signatures(request, access)
     if "id" in request.GET:
-        shown = shown.filter(pk__in=_ids(request.GET.getlist("id")))
+        shown = shown.filter(pk__in=ids_in(request.GET.getlist("id")))
     form = TaskForm(posted(request), task_choices(access.study))
     if form.is_valid():
-        chosen = shown if "all" in request.POST else shown.filter(pk__in=_ids(request.POST.getlist("ticked")))
+        chosen = ticked(request, shown)
         if chosen.exists():
             changed = set_task(access, chosen, form.cleaned_data["task"])
             messages.success(request, f"Recordings changed: {changed:,}.")
@@ -29,10 +29,6 @@ def change(request: HttpRequest, access: Access) -> HttpResponse:
     page = paginate(request, shown, 48)
     context = {"form": form, "page": page, "signatures": with_drawings(page, access.sees_ink)}
     return render(request, "studies/change_task.html", context)
-
-
-def _ids(texts: list[str]) -> list[int]:
-    return [int(text) for text in texts if text.isdecimal() and len(text) < 19]
 
 
 urlpatterns = [path("signatures/task/", change, name="change_task")]

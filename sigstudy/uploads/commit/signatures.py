@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 
-from sigstudy.pen import Recording, quality
+from sigstudy.pen import Recording
 from sigstudy.pen.metadata.roster import EXISTS, Key
+from sigstudy.pen.reading import READER_VERSION
 from sigstudy.studies.models import Ink, Session, StoredSignature
 from sigstudy.studies.roster import roster_of
 from sigstudy.studies.signatures import describe
 from sigstudy.uploads.duplicates import note_duplicates
 from sigstudy.uploads.facts import save_roster
+from sigstudy.uploads.flags import stored_outline
 from sigstudy.uploads.models import Fact, Origin, Reading, StagedFile, Status, Upload
 from sigstudy.uploads.preview.corrections import read_corrected
 from sigstudy.uploads.preview.readings import hold_back
@@ -29,15 +31,15 @@ def prepare(upload: Upload, file_ids: list[int]) -> dict[int, Prepared]:
     """The slow part, which needs no lock."""
     prepared = {}
     for staged in StagedFile.objects.filter(pk__in=file_ids):
-        outcome = read_corrected(upload, bytes(staged.data), staged.name)
+        outcome = read_corrected(upload, staged)
         if (signature := outcome.signature) is None:
             raise UploadError(str(outcome.error))
-        outline = quality.outline(signature).astype("<f4").tobytes()
+        how = {"options": outcome.options.as_dict(), "reader": READER_VERSION}
         prepared[staged.pk] = Prepared(
             signature.recording,
             StoredSignature(study_id=upload.study_id, file=staged.name, **describe(signature)),
             Ink(points=signature.to_bytes(), original=staged.data),
-            Origin(upload_id=upload.pk, study_id=upload.study_id, outline=outline),
+            Origin(upload_id=upload.pk, study_id=upload.study_id, outline=stored_outline(signature), **how),
         )
     return prepared
 

@@ -93,6 +93,7 @@ def finish(upload: Upload, user: User | None) -> None:
     upload.set(state=Upload.State.DONE, counts=count_statuses(upload), corrections=kept)
     drop_bytes(upload)
     upload.readings.exclude(status__in=PROBLEMS).exclude(OMITTED).delete()
+    upload.readings.update(stated=[])
     detail = (
         f"Upload {upload.pk}. Signatures: {upload.origins.count():,}. Table rows: {upload.tables['rows']:,}."
     )

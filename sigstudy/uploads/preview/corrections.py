@@ -9,7 +9,7 @@ from sigstudy.pen.errors import UnknownColumns
 from sigstudy.pen.layouts.table import headings_key
 from sigstudy.studies.changes import save_setting
 from sigstudy.studies.models import Study
-from sigstudy.uploads.models import EVERY_VARIETY, ColumnMapping, Reading, Upload
+from sigstudy.uploads.models import EVERY_VARIETY, ColumnMapping, Reading, StagedFile, Upload
 
 UNRECOGNISED = "unrecognised"
 TABLE_PREFIX = "columns-"
@@ -20,6 +20,7 @@ Name = TypeVar("Name", str, str | None)
 @dataclass(frozen=True)
 class Outcome:
     variety: str
+    options: ReadOptions
     signature: Signature | None = None
     error: ReadError | None = None
     rate_told: bool = False
@@ -69,13 +70,17 @@ def follow_renames(upload: Upload, subject: Name, session: Name) -> tuple[Name, 
     return subject, session
 
 
-def read_corrected(upload: Upload, data: bytes, name: str) -> Outcome:
-    plain = _attempt(data, name)
+def read_corrected(upload: Upload, staged: StagedFile) -> Outcome:
+    data, name = bytes(staged.data), staged.name
     varieties = upload.corrections.get("varieties", {})
-    options = ReadOptions(**varieties.get(plain.variety, varieties.get(EVERY_VARIETY, {})))
+    plain = _attempt(data, name, ReadOptions(neighbours=staged.neighbours))
+    told = varieties.get(plain.variety, varieties.get(EVERY_VARIETY, {}))
+    options = replace(ReadOptions(**told), neighbours=staged.neighbours)
     if isinstance(plain.error, UnknownColumns) and (mapped := known_columns(upload).get(plain.variety)):
         options = replace(options, columns={headings_key(plain.error.headings): Columns(**mapped["columns"])})
-    if options == ReadOptions():
+    elif plain.variety == "table":  # mapped before its headings were known
+        options = replace(options, columns=by_headings(known_columns(upload)))
+    if options == plain.options:
         return plain
     corrected = _attempt(data, name, options)
     had_clock = plain.signature is not None and not plain.signature.recording.rate_assumed
@@ -83,12 +88,17 @@ def read_corrected(upload: Upload, data: bytes, name: str) -> Outcome:
     return replace(corrected, variety=plain.variety, rate_told=rate_told)
 
 
-def _attempt(data: bytes, name: str, options: ReadOptions | None = None) -> Outcome:
+def by_headings(mappings: dict[str, ColumnMapping]) -> dict[str, Columns]:
+    """As `ReadOptions.columns` has them."""
+    return {headings_key(tuple(each["headings"])): Columns(**each["columns"]) for each in mappings.values()}
+
+
+def _attempt(data: bytes, name: str, options: ReadOptions) -> Outcome:
     try:
         signature = read_bytes(data, name, options)
     except UnknownColumns as error:
         key = hashlib.sha256(headings_key(error.headings).encode()).hexdigest()[:16]
-        return Outcome(TABLE_PREFIX + key, error=error)
+        return Outcome(TABLE_PREFIX + key, options, error=error)
     except ReadError as error:
-        return Outcome(UNRECOGNISED, error=error)
-    return Outcome(signature.recording.layout, signature)
+        return Outcome(UNRECOGNISED, options, error=error)
+    return Outcome(signature.recording.layout, options, signature)

@@ -23,8 +23,9 @@ from sigstudy.uploads.facts import aliases_of, recorded_labels
 from sigstudy.uploads.joining import recorded_subjects
 from sigstudy.uploads.models import Status, Upload
 from sigstudy.uploads.preview.corrections import follow_renames
-from sigstudy.uploads.preview.readings import give_sessions, settle
+from sigstudy.uploads.preview.readings import count_namesakes, give_sessions, settle
 from sigstudy.uploads.preview.tasks import task_questions
+from sigstudy.uploads.preview.writers import writer_questions
 
 UNDECIDED = "its subject may be one whom a table has named"
 _MOST_LISTED = 200
@@ -59,6 +60,7 @@ class Report(TypedDict):
     notes: list[str]  # for a command, which can't show `columns` and `matches`
     remarks: list[str]
     warnings: list[str]
+    decodings: list[str]  # until it is confirmed
     read_as: list[str]  # for each table, which column has which fixed meaning
     code_columns: list[str]  # headings to choose from
     open_sessions: list[tuple[str, list[str]]]  # a table's label, and the sessions that it may mean
@@ -75,14 +77,21 @@ def take_stock(upload: Upload, subjects: QuerySet[Subject] | None = None) -> Ros
     roster.withdrawn = set(study.subjects.exclude(withdrawn_at=None).values_list("code", flat=True))
     roster.recorded = recorded_subjects(study) if subjects is None else set(roster.subjects)
     roster.recorded_labels, roster.aliases = recorded_labels(study), aliases_of(study)
-    ready = upload.readings.filter(status=Status.READY).values_list("subject", "session", "genuine", "month")
+    ready = upload.readings.filter(status=Status.READY)
     order = upload.corrections.get("order", ())
-    filings = [Filing(*row) for row in ready.distinct()]
+    places = ready.values_list("subject", "session", "genuine", "month", "stated").distinct()
+    filings = [Filing(*row[:4], stated=tuple((a, b) for a, b in row[4])) for row in places]
     hints = CodeHints({*roster.subjects, *(each.subject for each in filings)}, answers_of(upload).codes)
     tables, errors = _staged_tables(upload, upload.corrections.get("date_order", ""), hints)
     entered = enter(roster, filings, tables, order, upload.may_overwrite, answers_of(upload))
     _hold_back(upload, entered)
     give_sessions(upload, entered.homes)
+    if subjects is None and (namesakes := count_namesakes(upload)):
+        warning = (
+            f"New recordings whose session already has one of their number: {namesakes:,}. "
+            "If they are another collection's, its writers need codes of their own."
+        )
+        entered.warnings[warning] = ""
 
     refused = [error for error in errors if not isinstance(error, AmbiguousDates)] + entered.refused
     dates = next((str(error) for error in errors if isinstance(error, AmbiguousDates)), entered.date_question)
@@ -92,7 +101,11 @@ def take_stock(upload: Upload, subjects: QuerySet[Subject] | None = None) -> Ros
     confirmed = upload.state == Upload.State.IMPORTING
     report = Report(
         question=printable(dates),
-        questions=[*(f"{text} {remedy}" for text, remedy in asked.items()), *task_questions(upload)],
+        questions=[
+            *(f"{text} {remedy}" for text, remedy in asked.items()),
+            *task_questions(upload),
+            *writer_questions(upload),
+        ],
         unordered=entered.unordered,
         order_refused=entered.order_refused,
         rows=entered.rows,
@@ -108,6 +121,7 @@ def take_stock(upload: Upload, subjects: QuerySet[Subject] | None = None) -> Ros
         notes=[printable(note) for note in entered.notes[:_MOST_LISTED] if upload.skips_preview],
         remarks=[printable(remark) for remark in entered.remarks[:_MOST_LISTED]],
         warnings=[printable(warning) for warning in islice(entered.warnings, _MOST_LISTED)],
+        decodings=[] if confirmed else [printable(text) for text in entered.decodings[:20]],
         read_as=[
             printable(_read_as(table)) for table in tables[:_MOST_LISTED] if table.read_as and not confirmed
         ],
@@ -136,11 +150,11 @@ def _hold_back(upload: Upload, entered: Entered) -> None:
 
 
 def manifest_of(upload: Upload) -> dict[str, Identity]:
-    return manifest_in(_table_files(upload), answers_of(upload).codes)
+    return manifest_in(_table_files(upload), (answers := answers_of(upload)).codes, answers.encoding)
 
 
 def _staged_tables(upload: Upload, order: Order, hints: CodeHints) -> tuple[list[Table], list[ReadError]]:
-    tables, errors = read_each(_table_files(upload), order, hints)
+    tables, errors = read_each(_table_files(upload), order, hints, answers_of(upload).encoding)
     for table in tables:
         names = (follow_renames(upload, row.subject, row.session) for row in table.rows)
         table.rows = [

@@ -4,9 +4,10 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from sigstudy.pen import Signature
 from sigstudy.pen.errors import UnknownColumns
-from sigstudy.pen.metadata.entering import filing_of
+from sigstudy.pen.metadata.entering import Told, filing_of
 from sigstudy.pen.metadata.naming import Naming
 from sigstudy.pen.quality import fingerprint
+from sigstudy.pen.roles import named_as_copy
 from sigstudy.uploads.flags import own_flags
 from sigstudy.uploads.models import Reading, StagedFile, Status, Upload
 from sigstudy.uploads.preview.corrections import read_corrected
@@ -19,16 +20,19 @@ def understand(upload: Upload, staged: StagedFile, naming: Naming) -> Reading:
     if staged.status:
         reading.status, reading.note = staged.status, staged.problem
         return reading
-    outcome = read_corrected(upload, bytes(staged.data), staged.name)
+    outcome = read_corrected(upload, staged)
     reading.variety = outcome.variety
     if outcome.error:
         reading.status = Status.UNMAPPED if isinstance(outcome.error, UnknownColumns) else Status.ERROR
         reading.note = problem_text(outcome.error)
     elif outcome.signature:
         _describe(reading, outcome.signature, outcome.rate_told)
-        filing = filing_of(naming.identify(staged.name, reading.layout), upload.corrections.get("into"))
+        stated, said = outcome.signature.recording.stated, upload.corrections
+        told = Told(said.get("into"), said.get("task", ""), said.get("kind", ""))
+        filing = filing_of(naming.identify(staged.name, reading.layout, stated), told, stated)
         for name, value in filing._asdict().items():
             setattr(reading, name, value)
+        reading.task_by_hand, reading.named_as_copy = bool(told.task), named_as_copy(staged.name)
     return reading
 
 
@@ -47,12 +51,14 @@ def settle(upload: Upload) -> None:
     signatures = upload.readings.exclude(layout="").exclude(status=Status.LEFT_OUT)
     signatures.filter(session_assumed=True).update(session="", session_assumed=False)
     signatures.exclude(status=Status.READY).update(status=Status.READY)
-    signatures.filter(subject="").update(status=Status.UNASSIGNED)
+    signatures.filter(Q(subject="") | Q(kind_unclear=True)).update(status=Status.UNASSIGNED)
     signatures.filter(rate_source="unknown").update(status=Status.NO_RATE)
-    earlier_copy = upload.readings.filter(
-        digest=OuterRef("digest"), subject=OuterRef("subject"), pk__lt=OuterRef("pk"), status=Status.READY
+    goes_first = Q(named_as_copy__lt=OuterRef("named_as_copy"))
+    goes_first |= Q(named_as_copy=OuterRef("named_as_copy"), pk__lt=OuterRef("pk"))
+    original = upload.readings.filter(
+        goes_first, digest=OuterRef("digest"), subject=OuterRef("subject"), status=Status.READY
     )
-    signatures.filter(Exists(earlier_copy), status=Status.READY).update(status=Status.DUPLICATE)
+    signatures.filter(Exists(original), status=Status.READY).update(status=Status.DUPLICATE)
     hold_back(upload, signatures)
 
 
@@ -75,6 +81,20 @@ def count_read_otherwise(upload: Upload) -> int:
     return upload.readings.filter(
         _is_same_file(upload), ~Exists(same_reading), status=Status.DUPLICATE
     ).count()
+
+
+def count_namesakes(upload: Upload) -> int:
+    """New files whose session has another recording of their number, as when two corpora share a code."""
+    there = upload.study.signatures.filter(
+        session__subject__code=OuterRef("subject"),
+        session__label=OuterRef("session"),
+        task=OuterRef("task"),
+        genuine=OuterRef("genuine"),
+        layout=OuterRef("layout"),
+        number=OuterRef("number"),
+    )
+    new = upload.readings.filter(status=Status.READY, number__gt=0)
+    return new.filter(Exists(there)).count() if upload.study.signatures.exists() else 0
 
 
 def _is_same_file(upload: Upload) -> Exists:

@@ -9,14 +9,18 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
+from sigstudy.cores import in_batches
 from sigstudy.pen.errors import LimitExceeded
 from sigstudy.pen.metadata.naming import Naming
+from sigstudy.pen.recognising import odd_ones_out
+from sigstudy.pen.roles import Role
 from sigstudy.pen.splitting import in_parts
 from sigstudy.pen.tasks import SIGNATURE, renamed
 from sigstudy.pen.walking import Walk, zip_folder
 from sigstudy.runs.jobs import saving
 from sigstudy.runs.lifecycle import add_stage
 from sigstudy.runs.models import Job, Run
+from sigstudy.studies.signatures import IDS_PER_QUERY
 from sigstudy.studies.tasks import tasks_of
 from sigstudy.uploads.models import Reading, StagedFile, Status, Upload
 from sigstudy.uploads.preview.corrections import follow_renames
@@ -24,11 +28,18 @@ from sigstudy.uploads.preview.plan import manifest_of, take_stock
 from sigstudy.uploads.preview.readings import understand
 from sigstudy.uploads.preview.task_names import taught_names
 from sigstudy.uploads.preview.tasks import task_questions
+from sigstudy.uploads.preview.writers import settle_writers, writer_questions
 from sigstudy.uploads.receive.archives import open_archive
-from sigstudy.uploads.receive.files import in_sized_batches, staged_batches
+from sigstudy.uploads.receive.files import STATUS_OF_ROLE, in_sized_batches, staged_batches
 from sigstudy.uploads.states import UploadError, discard, hand_to_workers, holding, upload_of
 
-_ASSIGNMENT = ("subject", "session", "session_assumed", "genuine", "month", "by_hand")
+# What an assignment by hand fixes, by the field that records it. The first is the one that was assigned.
+_ASSIGNED = {
+    "subject_by_hand": ("subject",),
+    "session_by_hand": ("session", "session_assumed", "month"),
+    "task_by_hand": ("task",),
+    "kind_by_hand": ("genuine", "kind_unclear"),
+}
 
 
 def correct(upload: Upload, user: User, **corrections: Any) -> None:
@@ -45,13 +56,29 @@ def correct(upload: Upload, user: User, **corrections: Any) -> None:
 def assign(upload: Upload, readings: QuerySet[Reading], **fields: Any) -> int:
     """Sets the subject, session, task, kind or status of these signatures by hand, and counts them."""
     with holding(upload, Upload.State.PREVIEW):
-        named = {"note": "", "by_hand": True} if fields.keys() - {"status", "task"} else {}
-        if "task" in fields:
-            named["task_by_hand"] = True
-        count = readings.exclude(layout="").update(
-            **fields, **named, **({"month": None, "session_assumed": False} if "session" in fields else {})
-        )
+        fields |= {mark: True for mark, (name, *_) in _ASSIGNED.items() if name in fields}
+        fields |= {"month": None, "session_assumed": False} if "session" in fields else {}
+        fields |= {"kind_unclear": False} if "genuine" in fields else {}
+        chosen = readings.exclude(layout="")
+        if "subject" in fields or "genuine" in fields:
+            _without_doubt(chosen, fields).update(note="")
+        count = chosen.update(**fields)
         take_stock(upload)
+    return count
+
+
+def _without_doubt(readings: QuerySet[Reading], fields: dict[str, Any]) -> QuerySet[Reading]:
+    """Those whose subject and kind are both known once these fields are set."""
+    readings = readings if "subject" in fields else readings.exclude(subject="")
+    return readings if "genuine" in fields else readings.filter(kind_unclear=False)
+
+
+def change_role(upload: Upload, readings: QuerySet[Reading], role: Role, user: User) -> int:
+    """Has these files read as recordings or tables, or passed over. Counts those whose content was kept."""
+    with holding(upload, Upload.State.PREVIEW):
+        staged = upload.files.filter(pk__in=readings.values("pk")).exclude(data=b"")
+        if count := staged.update(status=STATUS_OF_ROLE[role], problem=""):
+            hand_to_workers(upload, Upload.State.READING, user)
     return count
 
 
@@ -135,12 +162,12 @@ def read_files(job: Job) -> None:
 def _keep_assignment(before: Reading, now: Reading) -> None:
     if now.layout and before.status == Status.LEFT_OUT:
         now.status = before.status
-    if now.layout and before.task_by_hand:
-        now.task, now.task_by_hand = before.task, True
-    if now.layout and before.by_hand:
+    for mark, names in _ASSIGNED.items():
+        if now.layout and getattr(before, mark):
+            for name in (mark, *names):
+                setattr(now, name, getattr(before, name))
+    if now.subject and not now.kind_unclear and (now.subject_by_hand or now.kind_by_hand):
         now.note = ""
-        for name in _ASSIGNMENT:
-            setattr(now, name, getattr(before, name))
 
 
 @lru_cache(maxsize=1)
@@ -165,16 +192,38 @@ def _record_failure(job: Job, error: str) -> None:
         Reading(id=pk, upload=upload_of(job), name=name, status=Status.ERROR, note=error).save()
 
 
+def _consult_neighbours(job: Job, upload: Upload) -> bool:
+    """Has files that are unlike their neighbours read once more. False if there are none."""
+    unasked = upload.files.filter(status="", neighbours="")
+    odd = odd_ones_out(upload.readings.exclude(variety="").values_list("pk", "name", "layout").iterator())
+    ids = [
+        pk
+        for batch in in_batches(odd, IDS_PER_QUERY)
+        for pk in unasked.filter(pk__in=batch).values_list("pk", flat=True)
+    ]
+    if ids:
+        StagedFile.objects.bulk_update(
+            [StagedFile(pk=pk, neighbours=odd[pk]) for pk in ids], ["neighbours"], 500
+        )
+        add_stage(job.run, read_files, "Reading files", in_batches(ids, 100), give_up=_record_failure)
+        add_stage(job.run, review, "Looking for duplicates")
+    return bool(ids)
+
+
 def review(job: Job) -> None:
     naming = _naming(upload_of(job), job.run.created_at)
     with saving(job):
         upload = upload_of(job)
+        if _consult_neighbours(job, upload):
+            return
+        settle_writers(upload)
         upload.set(corrections=upload.corrections | {"unclear": naming.unclear, "repeats": naming.repeats})
         take_stock(upload)
         upload.set(state=Upload.State.PREVIEW, run=None)
         if not upload.skips_preview:
             return
-        if questions := task_questions(upload):  # once added under a wrong task, they would be duplicates
+        # Once added under a wrong task or writer, they would be duplicates.
+        if questions := task_questions(upload) + writer_questions(upload):
             discard(upload, f"Nothing was added. {questions[0]}")
         else:
             hand_to_workers(upload, Upload.State.IMPORTING, upload.user)

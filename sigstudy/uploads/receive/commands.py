@@ -30,13 +30,18 @@ def import_members(
 
 
 def _corrections(answers: Answers) -> Corrections:
+    told = answers.told
     return {
         "pattern": answers.pattern,
         "date_order": answers.dates,
         "order": list(answers.order),
         "labels": answers.labels,
         "task_names": dict(answers.task_names),
-        "into": answers.into,
+        "into": list(told.into) if told.into else None,
+        "task": told.task,
+        "kind": told.kind,
+        "writers": answers.writers,
+        "roles": answers.roles,
         "tables": asdict(answers.tables),
-        "varieties": {EVERY_VARIETY: {"layout": answers.layout, "rate_hz": answers.rate}},
+        "varieties": {EVERY_VARIETY: answers.read_options.as_dict()},
     }

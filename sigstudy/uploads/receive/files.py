@@ -8,16 +8,18 @@ from django.db.models import QuerySet
 from django.db.models.functions import Length
 
 from sigstudy.pen import ReadError, limits
-from sigstudy.pen.errors import LimitExceeded
+from sigstudy.pen.errors import LeftOut, LimitExceeded
 from sigstudy.pen.metadata.tables import is_side_table
 from sigstudy.pen.reading import too_large
-from sigstudy.pen.splitting import LeftOut, in_parts
+from sigstudy.pen.roles import AS_ASKED, Role, told_role
+from sigstudy.pen.splitting import in_parts
 from sigstudy.pen.walking import Member, Walk, is_zip, printable, tidy_name
 from sigstudy.uploads.models import StagedFile, Status, Upload
 from sigstudy.uploads.receive.archives import CHUNK_BYTES
 from sigstudy.uploads.states import hand_to_workers, holding
 
 MOST_BYTES_SENT = 2**30
+STATUS_OF_ROLE = {Role.RECORDING: "", Role.TABLE: Status.TABLE, Role.NONE: Status.CLUTTER}
 _BATCH_FILES, _BATCH_BYTES = 2000, 16 * limits.MB
 _JOB_FILES, _JOB_BYTES = 400, 8 * limits.MB
 
@@ -80,16 +82,22 @@ def _keep_archive(upload: Upload, name: str, file: UploadedFile) -> None:
 
 def _staged(upload: Upload, member: Member) -> StagedFile:
     staged = StagedFile(upload_id=upload.pk, name=member.name, data=b"")
-    if member.is_clutter:
+    role = told_role(member.name, upload.corrections.get("roles", {}))
+    is_clutter = member.is_clutter and role in (None, Role.NONE)
+    if is_clutter and (upload.skips_preview or not member.may_be_data):
         staged.status = Status.CLUTTER
         return staged
     try:
+        if role == Role.NONE:
+            raise LeftOut(AS_ASKED)
         staged.data = member.load()
     except ReadError as error:
         staged.status = Status.LEFT_OUT if isinstance(error, LeftOut) else Status.ERROR
         staged.problem = problem_text(error)
     else:
-        staged.status = Status.TABLE if is_side_table(staged.data) else ""
+        staged.status = STATUS_OF_ROLE[role or (Role.TABLE if is_side_table(staged.data) else Role.RECORDING)]
+    if is_clutter:  # its content waits, in case the preview gives it another role
+        staged.status, staged.problem = Status.CLUTTER, ""
     return staged
 
 

@@ -6,6 +6,7 @@ from django.db.models import Q, QuerySet
 
 from sigstudy.cores import in_batches
 from sigstudy.pen.metadata.code_column import CodeHints
+from sigstudy.pen.metadata.dates import ORDERS
 from sigstudy.pen.metadata.tables import read_each
 from sigstudy.studies.removal import Cause, Removal
 from sigstudy.studies.signatures import IDS_PER_QUERY
@@ -78,7 +79,7 @@ def _may_bring(upload: Upload, codes: list[str], mention: re.Pattern[str]) -> bo
     files = upload.files.filter(status=Status.TABLE).values_list("name", "data")
     return any(
         row.subject in codes
-        for order in ("day", "month")  # the sender can still choose either
+        for order in ORDERS  # the sender can still choose any
         for table in read_each(
             ((name, bytes(data)) for name, data in files.iterator(10)), order, CodeHints(codes)
         )[0]
@@ -132,7 +133,8 @@ def _erase(removal: Removal, codes: list[str]) -> None:
 
 def _holds_unattributed_bytes(upload: Upload) -> bool:
     """Zips, unread and unreadable files and tables could be about anyone."""
-    nameless = upload.readings.filter(subject="").exclude(status=Status.CLUTTER)
+    empty = upload.files.filter(status=Status.CLUTTER, data=b"")
+    nameless = upload.readings.filter(subject="").exclude(pk__in=empty.values("pk"))
     return upload.state != Upload.State.PREVIEW or nameless.exists()
 
 

@@ -57,6 +57,7 @@ def move(
         save_roster(upload, roster)
         target = study.subjects.get(code=code)
 
+        Origin.objects.filter(signature__in=signatures).update(kept_flags="")  # they were judged elsewhere
         signals.signatures_moving.send(study, signatures=signatures, target=target)
         study.audit_entries.filter(signature__in=signatures).update(subject=target)
         for source, home in homes.items():

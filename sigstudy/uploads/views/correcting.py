@@ -10,6 +10,8 @@ from sigstudy.pages import form_page, posted
 from sigstudy.pen import ReadError, read_bytes
 from sigstudy.pen.errors import UnknownColumns
 from sigstudy.pen.headings import columns_named
+from sigstudy.pen.metadata.dates import ORDERS
+from sigstudy.pen.text import CODE_PAGES
 from sigstudy.pen.walking import printable
 from sigstudy.studies.access import Access, study_view
 from sigstudy.studies.order_form import EXPLANATION, OrderForm
@@ -93,8 +95,24 @@ def pattern(request: HttpRequest, access: Access, upload: Upload) -> HttpRespons
 @upload_view(changes=True)
 @require_POST
 def dates(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
-    if (order := request.POST.get("order")) in ("day", "month"):
+    if (order := request.POST.get("order")) in ORDERS:
         correct(upload, access.user, date_order=order)
+    return redirect(upload)
+
+
+@upload_view(changes=True)
+@require_POST
+def writers(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
+    if (answer := request.POST.get("writers")) in ("same", "apart"):
+        correct(upload, access.user, writers=answer)
+    return redirect(upload)
+
+
+@upload_view(changes=True)
+@require_POST
+def encoding(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
+    if (code_page := request.POST.get("encoding")) in CODE_PAGES:
+        correct(upload, access.user, tables={"encoding": code_page})  # a manifest may name other subjects now
     return redirect(upload)
 
 

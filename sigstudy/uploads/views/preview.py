@@ -9,9 +9,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from sigstudy.pages import paginate, posted, search
+from sigstudy.pages import paginate, posted, search, ticked
 from sigstudy.pen import Signature
 from sigstudy.pen.layouts import all_layouts
+from sigstudy.pen.roles import Role
+from sigstudy.pen.text import CODE_PAGES
 from sigstudy.pen.walking import natural_order
 from sigstudy.studies.access import Access
 from sigstudy.studies.models import Session
@@ -21,12 +23,16 @@ from sigstudy.uploads.forms import AssignForm
 from sigstudy.uploads.models import OMITTED, Origin, Status, Upload
 from sigstudy.uploads.preview.corrections import TABLE_PREFIX, read_corrected
 from sigstudy.uploads.preview.readings import count_read_otherwise, count_statuses
-from sigstudy.uploads.preview.steps import assign
+from sigstudy.uploads.preview.steps import assign, change_role
 from sigstudy.uploads.preview.tasks import count_under_other_tasks, unclear_labels
 from sigstudy.uploads.views.access import controls, sees_staged_ink, upload_view
 from sigstudy.uploads.views.tasks import choices_for, task_rows
 
 _SAMPLES = 4
+_UNCHANGEABLE = (
+    "Only recordings that could be read can be assigned. For other files, choose what to read them as.",
+    "These are pictures, documents or damaged files, and can be nothing else.",
+)
 _TABLE_EFFECTS = ("new_subjects", "new_sessions", "edit_count")
 
 
@@ -45,6 +51,7 @@ def show(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
         "upload": upload,
         "controls": controls(access, upload),
         "counts": counts,
+        "code_pages": CODE_PAGES,
         "statuses": labelled(counts),
         "blocked": committing.open_questions(upload, counts),
         "changes_study": counts.get(Status.READY) or any(upload.tables.get(key) for key in _TABLE_EFFECTS),
@@ -73,7 +80,7 @@ def _drawings(access: Access, upload: Upload, ids: Iterable[int]) -> dict[int, S
     if not sees_staged_ink(access, upload):
         return {}
     staged = upload.files.filter(pk__in=list(ids)).iterator(5)
-    return {each.pk: read_corrected(upload, bytes(each.data), each.name).signature for each in staged}
+    return {each.pk: read_corrected(upload, each).signature for each in staged}
 
 
 def _varieties(access: Access, upload: Upload) -> list[dict[str, Any]]:
@@ -171,12 +178,16 @@ def files(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
     tasks = choices_for(upload)
     form = AssignForm(posted(request) if editable else None, tasks)
     if form.is_valid():
-        ticked = [pk for pk in request.POST.getlist("files") if pk.isdecimal() and len(pk) < 19]
-        chosen = shown if "all" in request.POST else shown.filter(pk__in=ticked)
-        if changed := assign(upload, chosen, **form.changes):
+        chosen = ticked(request, shown, "files")
+        role = form.cleaned_data["role"]
+        if (
+            changed := change_role(upload, chosen, Role(role), access.user)
+            if role
+            else assign(upload, chosen, **form.changes)
+        ):
             messages.success(request, f"Files changed: {changed:,}.")
             return redirect(upload)
-        form.add_error(None, "Tick the files to change.")
+        form.add_error(None, _UNCHANGEABLE[bool(role)] if chosen.exists() else "Tick the files to change.")
     page = paginate(request, shown.order_by("pk"), 30)
     drawings = _drawings(access, upload, (each.pk for each in page if each.layout))
     stored = access.study.origins.filter(fingerprint__in=[each.fingerprint for each in page])
@@ -190,7 +201,7 @@ def files(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
         "files": [(each, drawings.get(each.pk), by_ink.get(each.fingerprint)) for each in page],
         "statuses": labelled(count_statuses(upload)),
         "has_tasks": len(tasks) > 1,
-        "form": form if editable and any(each.layout for each in page) else None,
+        "form": form if editable else None,
     }
     return render(request, "uploads/files.html", context)
 

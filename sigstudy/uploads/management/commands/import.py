@@ -9,13 +9,13 @@ from rich.progress import track
 
 from sigstudy.pen import ReadError
 from sigstudy.pen.answers import Answers, add_reading_arguments, ask_for_order, members_of
+from sigstudy.pen.errors import INCOMPLETE, describe_losses
 from sigstudy.pen.metadata.dates import REMEDY as DATES_REMEDY
-from sigstudy.pen.metadata.rows import describe_refused
 from sigstudy.server.commands import DatabaseCommand
 from sigstudy.server.waiting import local_workers, work_until_done
 from sigstudy.studies.changes import audit
 from sigstudy.studies.models import Study
-from sigstudy.uploads.models import Status, Upload
+from sigstudy.uploads.models import PROBLEMS, Status, Upload
 from sigstudy.uploads.preview.plan import UNDECIDED
 from sigstudy.uploads.receive.commands import import_members
 from sigstudy.uploads.states import UploadError
@@ -23,7 +23,7 @@ from sigstudy.uploads.states import UploadError
 _REMEDIES: dict[str, str] = {
     Status.NO_RATE: " Give --rate.",
     Status.UNASSIGNED: " Give --pattern, or --subject and --session.",
-    Status.UNMAPPED: " Columns are mapped in the browser, once for each study.",
+    Status.UNMAPPED: " Give --columns.",
 }
 _MOST_LISTED = 100
 
@@ -59,6 +59,7 @@ class Command(DatabaseCommand):
             return
         for reading in upload.readings.order_by("pk")[:_MOST_LISTED]:
             remedy = " Give --same." if reading.note == UNDECIDED else _REMEDIES.get(reading.status, "")
+            remedy = " Give --kind." if reading.kind_unclear and reading.subject else remedy
             self.stderr.write(f"{reading.message.rstrip('.')}.{remedy}")
         if (more := upload.readings.count() - _MOST_LISTED) > 0:
             self.stderr.write(f"{more:,} more files were left out; the study's Upload page lists them.")
@@ -93,10 +94,12 @@ class Command(DatabaseCommand):
             raise CommandError(f"Analyses leave out the subjects whose sessions have no order. {again}")
         if upload.tables["order_refused"]:
             raise CommandError(f"The order of sessions is unchanged. {again}")
-        if refused := upload.tables["refused_count"]:
-            raise CommandError(f"{describe_refused(refused)} Correct them and run this again.")
         if not (added or rows or counts.get(Status.DUPLICATE)):
             raise CommandError("Nothing could be imported.")
+        lost = sum(counts.get(status, 0) for status in PROBLEMS), upload.tables["refused_count"]
+        if any(lost):
+            remedy = "The rest was added. Correct them and run this again; nothing is added twice."
+            raise CommandError(f"{describe_losses(*lost)} {remedy}", returncode=INCOMPLETE)
 
 
 @transaction.atomic

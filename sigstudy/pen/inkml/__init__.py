@@ -1,0 +1,1 @@
+"""The parts of reading W3C InkML: contexts, and the text of traces."""
