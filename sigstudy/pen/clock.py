@@ -41,9 +41,12 @@ def steps_of(t: Floats) -> Floats:
 
 def seconds_per_tick(t: Floats) -> float:
     """The unit of a clock that states none: only one of s, ms, µs and ns gives a pen's rate."""
-    steps = np.sort(np.diff(t))
-    # Points may come in bursts, whose usual step says nothing of the rate.
-    tick = max(period_of(steps), steps[: 1 + int(0.9 * len(steps))].clip(0).mean())
+    steps = t[1:] - t[:-1]
+    tick = period_of(steps)
+    if t[-1] - t[0] > 5 * tick * len(
+        steps
+    ):  # long gaps, or bursts, whose usual step says nothing of the rate
+        tick = max(tick, np.sort(steps)[: 1 + int(0.9 * len(steps))].clip(0).mean())
     return next((unit for unit in (1.0, 1e-3, 1e-6) if tick * unit < 0.2), 1e-9)
 
 

@@ -20,10 +20,11 @@ def faults_of(signature: Signature) -> list[str]:
     """Those of the recording itself that could change a result, each as "Name: sentence."."""
     repairs, points, strokes = signature.recording.clock_repairs, len(signature.t), signature.pen_down
     count = np.count_nonzero(strokes[1:] > strokes[:-1]) + 1
+    saturated = saturated_share(signature)
     found = {
         f"Clock: it was repaired at {repairs:,} of {points:,} points.": repairs
         >= max(5, _MOST_REPAIRED * points),
-        "Pressure: it is saturated, with a third of the ink or more at the top.": is_saturated(signature),
+        f"Pressure: {saturated:.0%} of the ink is at the top of its range.": saturated >= _MOST_SATURATED,
         "Dots: its pen strokes have under three points each, so its pen state may be misread.": (
             count >= 5 and np.count_nonzero(strokes) < 3 * count
         ),
@@ -31,17 +32,16 @@ def faults_of(signature: Signature) -> list[str]:
     return [text for text, applies in found.items() if applies]
 
 
-def is_saturated(signature: Signature) -> bool:
-    """Whether so much of the ink sits at the top of the pressure range that measures of pressure are off."""
+def saturated_share(signature: Signature) -> float:
+    """Of the ink, at the top of the pressure range."""
     if signature.pressure is None:
-        return False
+        return 0.0
     pressure = signature.pressure[signature.pen_down]
-    at_top = np.count_nonzero(pressure == pressure.max())
-    if at_top < max(5, _MOST_SATURATED * len(pressure)):
-        return False
+    if (at_top := np.count_nonzero(pressure == pressure.max())) < 5:
+        return 0.0
     # A coarse sensor repeats every level, so the top must also stand out from the level below it.
     below = np.count_nonzero(pressure == pressure[pressure < pressure.max()].max(initial=-1))
-    return bool(at_top >= 2 * below)
+    return float(at_top / len(pressure)) if at_top >= 2 * below else 0.0
 
 
 def fingerprint(signature: Signature) -> str:

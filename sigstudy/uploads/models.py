@@ -142,7 +142,7 @@ class Status(models.TextChoices):
     READY = "ready", "new"
     DUPLICATE = "duplicate", "duplicate"
     NO_RATE = "no_rate", "rate unknown"
-    UNASSIGNED = "unassigned", "subject or session unknown"
+    UNASSIGNED = "unassigned", "not assigned"
     UNMAPPED = "unmapped", "columns unknown"
     ERROR = "error", "unreadable"
     WITHDRAWN = "withdrawn", "consent withdrawn"

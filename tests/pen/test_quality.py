@@ -25,9 +25,9 @@ def test_the_same_ink_has_one_fingerprint_in_every_layout():
 
 def test_clipped_pressure_is_saturated_and_a_coarse_sensor_is_not():
     pressure = signature().pressure
-    assert quality.is_saturated(replace(signature(), pressure=pressure.clip(0, 600)))
-    assert not quality.is_saturated(replace(signature(), pressure=np.arange(150) % 4 + 1.0))
-    assert not quality.is_saturated(signature())
+    assert quality.saturated_share(replace(signature(), pressure=pressure.clip(0, 600))) > 0.3
+    assert not quality.saturated_share(replace(signature(), pressure=np.arange(150) % 4 + 1.0))
+    assert quality.saturated_share(signature()) < 0.1
 
 
 def test_a_misfiled_session_is_unlike_the_others():

@@ -33,7 +33,7 @@ def test_each_kind_of_flag_but_none_for_a_stutter(study, student):
     )
     assert flags(study) == {
         "A/2/rate.csv": "Rate: it was sampled at 133 Hz, not this subject’s usual 100 Hz.",
-        "A/2/pressure.csv": "Pressure: it is saturated, with a third of the ink or more at the top.",
+        "A/2/pressure.csv": "Pressure: 46% of the ink is at the top of its range.",
         "A/2/unlike.csv": "Unusual: it is unlike this subject’s other signatures, in shape or pace.",
         "A/1/0.csv": "Copy: the same signature is also filed under another subject.",
         "B/1/copy.csv": "Copy: the same signature is also filed under another subject.",

@@ -79,7 +79,7 @@ def test_a_later_collection_with_the_same_codes_is_pointed_out(student):
 def test_the_preview_shows_how_a_table_was_decoded(study, student):
     upload = student.send({"t.csv": "subject,sex,place\nA,f,è\n".encode("cp1252")})
     student.post("encoding", upload, encoding="cp1250")
-    assert "t.csv was read as Central European text: č." in student.page(upload)
+    assert "t.csv was read as Central European text (č)." in student.page(upload)
     student.post("confirm", upload)
     assert study.subjects.get().values == {"place": "č"}
 

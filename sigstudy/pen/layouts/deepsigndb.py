@@ -21,10 +21,9 @@ def matches(source: Source) -> bool:
     if _NAME(source.name):
         return grid.width == 7 or not svc2004.matches(source)
     # Without its name, only what no other layout writes.
-    if svc.matches(source) or svc2004.matches(source):
-        return False
     fourth = grid.values[:, 3]
-    return bool(not fourth.any() if grid.width == 7 else fourth.max() > 5 or grid.width == 6)
+    is_own = not fourth.any() if grid.width == 7 else fourth.max() > 5 or grid.width == 6
+    return bool(is_own) and not svc.matches(source) and not svc2004.matches(source)
 
 
 def read(source: Source) -> Samples:

@@ -156,7 +156,9 @@ def _written(head: list[str], components: list[_Component]) -> bytes:
 
 
 def matches(source: Source) -> bool:
-    return b".PEN_DOWN" in source.data.replace(b"\0", b"") and bool(_PEN_DOWN.search(source.text))
+    return "_" in source.text and bool(
+        _PEN_DOWN.search(source.text)
+    )  # most files are turned away by the first
 
 
 LAYOUT = Layout("unipen", "UNIPEN", matches, read, split=split, reads_whole=True)

@@ -2,6 +2,7 @@
 
 import datetime
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 
 from sigstudy.pen.errors import first_few
@@ -38,8 +39,8 @@ def enter_tables(
     labels = roster.all_labels | {row.session for table in tables for row in table.rows if row.session}
     entered.refused += [refusal for table in tables for refusal in table.refused]
     entered.remarks += [remark for table in tables for remark in table.remarks]
-    entered.decodings = [f"{table.name} was read as {table.decoding}." for table in tables if table.decoding]
     lines, variables = read_columns(tables, roster, SessionLabels(labels, answers.sessions), answers, entered)
+    entered.decodings = list(_decodings(tables, lines))
     entering = _Entering(roster, variables | roster.variables, may_overwrite)
     # An age or a date without a session needs the sessions, which may stand further down or in another table.
     for line in sorted(lines, key=lambda line: not line.row.session and bool(line.row.age or line.row.date)):
@@ -66,6 +67,17 @@ def enter_tables(
     for column in entered.columns:
         if column["of"] and column["name"] in roster.variables:
             column["of"] = unseen.get(column["name"], roster.variables[column["name"]]).of
+
+
+def _decodings(tables: list[Table], lines: list[Line]) -> Iterator[str]:
+    """Words to tell a wrong code page by. They come from what is taken, since the rest may name people."""
+    for table in [each for each in tables if each.code_page]:
+        texts = [*table.read_as.values(), *table.code_columns, *(each.heading for each in table.columns)]
+        for line in (each for each in lines if each.table is table):
+            texts += filter(None, [line.row.subject, line.row.session, line.row.device])
+            texts += (text for values in line.values.values() for text in values.values() if len(text) < 40)
+        if words := [text[:40] for text in dict.fromkeys(texts) if not text.isascii()]:
+            yield f"{table.name} was read as {table.code_page} text ({first_few(words, 8)})."
 
 
 def _warn_of_gaps(roster: Roster, shared: list[str], gaps: dict[str, set[Key]], entered: Entered) -> None:

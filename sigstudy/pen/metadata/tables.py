@@ -62,7 +62,7 @@ class Table:
     read_as: dict[str, str] = field(default_factory=dict)  # by fixed meaning, the heading
     remarks: list[str] = field(default_factory=list)
     code_columns: list[str] = field(default_factory=list)  # if it is unclear which; then it has no rows
-    decoding: str = ""  # for a person to check
+    code_page: str = ""  # in words; empty for Unicode
     repeats: bool = False  # a session may have several rows, as for its files or a repeating form
     has_events: bool = False  # its sessions are named as REDCap names them, and not as the files do
 
@@ -94,7 +94,7 @@ def read_tables(
         error.name = name
         raise
     if not is_workbook(data):
-        tables[0].decoding = _decoding(source)
+        tables[0].code_page = CODE_PAGES.get(source.encoding, "")
     elif hidden := hidden_sheets(data):
         tables[0].remarks.append(f"The hidden sheets of {name} were not read ({hidden}).")
     return tables
@@ -157,14 +157,6 @@ def _any_header(source: Source) -> tuple[Sheet, int, dict[str, int]]:
     if max(widths, default=0) < 2:
         raise ReadError("it holds no table of two columns or more")
     return sheet, (row := widths.index(max(widths))), meanings(sheet.top[row])
-
-
-def _decoding(source: Source) -> str:
-    """Which code page it was read in, with some words to tell by. Empty for Unicode."""
-    if source.encoding not in CODE_PAGES:
-        return ""
-    words = dict.fromkeys(word[:30] for word in re.findall(r"[^\s,;|\"]+", source.text) if not word.isascii())
-    return f"{CODE_PAGES[source.encoding]} text: {first_few(list(words), 6)}" if words else ""
 
 
 def _lists_subjects(top: list[list[str]], columns: dict[str, int]) -> bool:

@@ -1,5 +1,16 @@
 from django.db import migrations, models
 
+STATUSES = [
+    *(
+        ("ready", "new"),
+        ("duplicate", "duplicate"),
+        ("no_rate", "rate unknown"),
+        ("unassigned", "not assigned"),
+    ),
+    *(("unmapped", "columns unknown"), ("error", "unreadable"), ("withdrawn", "consent withdrawn")),
+    *(("left_out", "left out"), ("table", "table"), ("clutter", "passed over")),
+]
+
 
 class Migration(migrations.Migration):
     dependencies = [("uploads", "0007_task_by_hand")]
@@ -9,6 +20,10 @@ class Migration(migrations.Migration):
         *(
             migrations.AddField("reading", name, models.BooleanField(default=False))
             for name in ("session_by_hand", "kind_by_hand", "kind_unclear", "named_as_copy")
+        ),
+        migrations.AlterField("reading", "status", models.CharField(choices=STATUSES, max_length=10)),
+        migrations.AlterField(
+            "stagedfile", "status", models.CharField(blank=True, choices=STATUSES, max_length=10)
         ),
         migrations.AddField("reading", "stated", models.JSONField(default=list)),
         migrations.AddField("stagedfile", "neighbours", models.CharField(blank=True, max_length=40)),

@@ -25,9 +25,9 @@ _PER_PAGE = 25
 _DONE = {"keep": "kept", "flag": "flagged again", "exclude": "excluded", "refile": "refiled"}
 
 
-def _listed(signatures: QuerySet[StoredSignature]) -> QuerySet[StoredSignature]:
+def _listed(signatures: QuerySet[StoredSignature], *first: str) -> QuerySet[StoredSignature]:
     return signatures.select_related("session__subject", "origin").order_by(
-        "session__subject", "session", "number", "pk"
+        *first, "session__subject", "session", "number", "pk"
     )
 
 
@@ -41,7 +41,8 @@ def flagged(request: HttpRequest, access: Access) -> HttpResponse:
     shown = (
         kept if flag == "kept" else waiting.filter(flags__contains=f"{flag}:") if flag.isalpha() else waiting
     )
-    shown = _listed(search(request, shown, "file", "session__subject__code"))
+    # By flag, which puts the unusual ones first.
+    shown = _listed(search(request, shown, "file", "session__subject__code"), "-flags")
     form, work = DecisionForm(posted(request)), list[str]()
     if request.method == "POST":
         access.require(Right.MANAGE if request.POST.get("action") == "refile" else Right.ANALYSE)

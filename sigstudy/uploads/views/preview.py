@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 from sigstudy.pages import paginate, posted, search, ticked
 from sigstudy.pen import Signature
 from sigstudy.pen.layouts import all_layouts
+from sigstudy.pen.metadata.dates import ORDERS
 from sigstudy.pen.roles import Role
 from sigstudy.pen.text import CODE_PAGES
 from sigstudy.pen.walking import natural_order
@@ -52,6 +53,7 @@ def show(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
         "controls": controls(access, upload),
         "counts": counts,
         "code_pages": CODE_PAGES,
+        "date_orders": _date_orders(upload),
         "statuses": labelled(counts),
         "blocked": committing.open_questions(upload, counts),
         "changes_study": counts.get(Status.READY) or any(upload.tables.get(key) for key in _TABLE_EFFECTS),
@@ -70,6 +72,12 @@ def show(request: HttpRequest, access: Access, upload: Upload) -> HttpResponse:
         "read_otherwise": count_read_otherwise(upload),
     }
     return render(request, "uploads/preview.html", context)
+
+
+def _date_orders(upload: Upload) -> list[str]:
+    """Those that the open question offers, or else those that were not chosen."""
+    question, chosen = upload.tables.get("question"), upload.corrections.get("date_order")
+    return [order for order in ORDERS if (f"the {order}" in question if question else order != chosen)]
 
 
 def labelled(counts: dict[str, int]) -> list[tuple[Status, int]]:
