@@ -5,6 +5,7 @@ points over time, and the true steps are even.
 """
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from sigstudy.pen.clock import Clock
@@ -23,20 +24,39 @@ def evened(
     running = steps < longest if lifts is None else (steps < longest) & ~lifts
     if np.count_nonzero(running) < _FEWEST_STEPS or not _moves_evenly(steps, running, x, y):
         return None
-    t = np.concatenate([[0.0], steps.cumsum()])
+    t, lost = np.concatenate([[0.0], steps.cumsum()]), running & _leaps(x, y)
+    period, even = _line_through(t, running, tick)
+    if lost.any():  # the pen also leaps by itself, so the clock must agree
+        broken = _line_through(t, running & ~lost, tick)
+        lost &= np.std(t - broken[1]) < 0.75 * np.std(t - even)
+        period, even = broken if lost.any() else (period, even)
+    if not period > 1e-7:
+        return None
+    error, lag = t - even, max(min(round(_STRETCH_S / period), len(t) // 3), 1)
+    if np.quantile(abs(error[lag:] - error[:-lag]), 0.9) > 1.25 * max(tick, period):
+        return None
+    between = np.maximum(np.diff(even), period)
+    between[lost] = np.rint(between[lost] / period) * period
+    return Clock(np.where(running & ~lost, period, between), period, 0, tick)
+
+
+def _line_through(t: Floats, running: NDArray[np.bool_], tick: float) -> tuple[float, Floats]:
+    """The period and the even times that fit best, with a start of its own for each run of steps."""
     run = np.concatenate([[0], (~running).cumsum()])
     sizes, index = np.bincount(run), np.arange(len(t))
     middles = (np.bincount(run, t) / sizes)[run]
     from_middle = index - (np.bincount(run, index) / sizes)[run]
     period = float(from_middle @ (t - middles) / (from_middle @ from_middle))
-    if not period > 1e-7:
-        return None
-    period = _rounded(period, tick / np.sqrt(from_middle @ from_middle))
-    even = middles + period * from_middle
-    error, lag = t - even, max(min(round(_STRETCH_S / period), len(t) // 3), 1)
-    if np.quantile(abs(error[lag:] - error[:-lag]), 0.9) > 1.25 * max(tick, period):
-        return None
-    return Clock(np.where(running, period, np.maximum(np.diff(even), period)), period, 0, tick)
+    if period > 1e-7:
+        period = _rounded(period, tick / np.sqrt(from_middle @ from_middle))
+    return period, middles + period * from_middle
+
+
+def _leaps(x: Floats, y: Floats) -> NDArray[np.bool_]:
+    """Steps in which the pen went so much further than in those around it that samples may be lost."""
+    moved = np.hypot(np.diff(x), np.diff(y))
+    around = np.median(sliding_window_view(np.pad(moved, 2, mode="edge"), 5), axis=1)
+    return moved > 1.6 * np.maximum(around, 0.2 * np.median(moved))
 
 
 def _rounded(period: float, margin: float) -> float:

@@ -25,10 +25,11 @@ _CHANNELS = {
 }
 # Headings that mean a channel only beside another, by which their maker is known.
 _DIALECTS = {
-    "buttons": {"buttons": "pen"},  # Pointer Events, whose `button` only tells what has changed
     "splinex": {"idx": "stroke"},  # Wacom's ink
     "penstatus": {"tilt": "altitude"},  # BDALab
 }
+# With these, `buttons` is the pen state of Pointer Events, and not a tablet's side button.
+_POINTER_EVENT = re.compile(r"(?i:(?:client|page|offset).?x|pointer.?(?:type|id))|tiltX|azimuthAngle")
 _SPELLINGS = {
     **dict.fromkeys(["sec", "secs", "second", "seconds"], "s"),
     **dict.fromkeys(["msec", "millis", "millisecond", "milliseconds"], "ms"),
@@ -70,7 +71,9 @@ def _name_and_unit(heading: str) -> tuple[str, str]:
 
 
 @lru_cache(maxsize=256)
-def columns_named(headings: tuple[str, ...], told: tuple[tuple[str, int], ...] = ()) -> Columns | None:
+def columns_named(
+    headings: tuple[str, ...], told: tuple[tuple[str, int], ...] = (), on_a_screen: bool = False
+) -> Columns | None:
     """The mapping that these headings spell out, or None if they don't name both x and y.
 
     `told` gives the columns of some channels beforehand.
@@ -80,8 +83,12 @@ def columns_named(headings: tuple[str, ...], told: tuple[tuple[str, int], ...] =
     special = {
         name: key for telltale in present & _DIALECTS.keys() for name, key in _DIALECTS[telltale].items()
     }
+    if in_a_browser := "buttons" in present and (on_a_screen or any(map(_POINTER_EVENT.fullmatch, headings))):
+        special["buttons"] = "pen"  # its `button` only tells what has changed
     found: dict[str, Any] = dict(told)
-    for index, (name, _) in sorted(named.items(), key=lambda each: each[1][0] not in special):
+    ranks = {i: (name not in special, name.startswith(_ON_A_SCREEN)) for i, (name, _) in named.items()}
+    for index in sorted(named, key=ranks.__getitem__):
+        name = named[index][0]
         patterns = (key for key, pattern in _CHANNELS.items() if pattern.fullmatch(name))
         if (channel := special.get(name) or next(patterns, None)) and index not in found.values():
             found.setdefault(channel, index)
@@ -98,7 +105,7 @@ def columns_named(headings: tuple[str, ...], told: tuple[tuple[str, int], ...] =
         found["pen"], found["pen_means"] = found.pop("stroke"), "stroke"
     elif names.get("pen", "").endswith(("up", "inair")):
         found["pen_means"] = "up"
-    found["y_down"] = names["x"].startswith(_ON_A_SCREEN) or "buttons" in present
+    found["y_down"] = names["x"].startswith(_ON_A_SCREEN) or in_a_browser
     spelt = headings[found["azimuth"]] if "azimuth" in found else ""
     found["pointer_azimuth"] = spelt == "azimuthAngle" or names.get("azimuth") == "sensorazimuth"
     return Columns(**found)

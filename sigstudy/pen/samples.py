@@ -107,20 +107,20 @@ def _timing(
     rate = options.rate_hz if options.replace_clock or not samples.rate_stated else None
     starts = None if samples.starts is None else samples.starts[kept][1:]
     if samples.t is None:
-        period = 1 / _checked_rate(rate or samples.rate_hz or STAND_IN_RATE_HZ)
+        period = 1 / checked_rate(rate or samples.rate_hz or STAND_IN_RATE_HZ)
         timing = clock.Clock(np.full(len(ink) - 1, period), period, 0)
         breaks = np.zeros(len(ink) - 1, dtype=bool) if starts is None else starts
         return breaks & ink[1:] & ink[:-1], timing
     steps, told = (
         clock.steps_of(samples.t[kept]),
-        _checked_rate(rate) if rate and options.replace_clock else 0,
+        checked_rate(rate) if rate and options.replace_clock else 0,
     )
     if told:  # first roughly, since gaps are judged in seconds
         steps /= clock.period_of(steps) * told
     breaks, timing = _repaired(steps, starts, samples.fixed_rate, samples.x[kept], samples.y[kept], ink)
     if told:
         timing = replace(timing, steps=timing.steps / (timing.period * told), period=1 / told)
-    _checked_rate(1 / timing.period)
+    checked_rate(1 / timing.period)
     return breaks & ink[1:] & ink[:-1], timing
 
 
@@ -157,7 +157,7 @@ def _as_told(table: Floats, optional: list[str], unit: str, options: ReadOptions
     return "mm" if options.length_unit in MILLIMETRES else options.length_unit
 
 
-def _checked_rate(rate_hz: float) -> float:
+def checked_rate(rate_hz: float) -> float:
     low, high = RATES_HZ
     if not low <= rate_hz <= high:
         raise ReadError(

@@ -20,10 +20,14 @@ def encoding_of(data: bytes, code_page: str = "") -> str:
     telling = data if b"\0" in data else b" ".join(w for w in _WORD.findall(data) if not w.isascii())
     pages = [code_page] if code_page else list(CODE_PAGES)
     unicode = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"]
-    found = chardet.detect(
-        telling, include_encodings=unicode + pages, no_match_encoding=pages[0], compat_names=False
+    found = chardet.detect_all(
+        telling, True, include_encodings=unicode + pages, no_match_encoding=pages[0], compat_names=False
     )
-    return found["encoding"] or ""
+    # A few names fit several code pages almost equally well, and then the commonest one should win.
+    return (
+        max(found, key=lambda each: each["confidence"] * (1 + (each["encoding"] == pages[0])))["encoding"]
+        or ""
+    )
 
 
 def tidy_text(text: str) -> str:

@@ -32,7 +32,7 @@ def to_inkml(signature: Signature) -> str:
     """A trace for each pen stroke, and one of the type penUp for each movement in the air."""
     channels, ink, stroke = _recorded(signature)
     channels = {name: channels[name] for name in _INKML_CHANNELS if name in channels}
-    channels["y"], channels["t"] = channels["y"].max() - channels["y"], 1000 * channels["t"]
+    channels = {name: values * {"y": -1, "t": 1000}.get(name, 1) for name, values in channels.items()}
     length = "mm" if signature.recording.unit == "mm" else "dev"
     units = {"x": length, "y": length, "t": "ms", "pressure": "dev", "azimuth": "deg", "altitude": "deg"}
     rows = _rows(list(channels.values()), " ")
@@ -68,6 +68,8 @@ def _recorded(signature: Signature) -> tuple[dict[str, Floats], np.ndarray, np.n
     real = ~np.pad(halfway & ink[:-2] & ~ink[1:-1] & ink[2:], 1)
     names = ("t", "x", "y", "pressure", "azimuth", "altitude")
     channels = {name: values[real] for name in names if (values := getattr(signature, name)) is not None}
+    if signature.recording.rate_unknown:  # its times are a stand-in
+        del channels["t"]
     stroke = (np.diff(ink.astype(int), prepend=0) > 0).cumsum()
     return channels, ink[real].astype(int), stroke[real]
 

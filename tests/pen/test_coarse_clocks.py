@@ -53,6 +53,16 @@ def test_lifts_keep_their_length_and_late_ticks_make_none(layout):
     assert (signature.recording.clock_evened, signature.recording.clock_repairs) == (True, 0)
 
 
+@pytest.mark.parametrize("tick_ms", [4, 15.625])
+@pytest.mark.parametrize(
+    "lost", [[*range(100, 105), *range(300, 304)], range(7, 600, 23)], ids=["runs", "ones"]
+)
+def test_lost_samples_leave_their_time(tick_ms, lost):
+    t = np.delete(np.arange(600) / 200, lost)
+    signature = read_bytes(table(t, ticking(t, tick_ms)), "a.csv")
+    assert signature.t[signature.pen_down] == pytest.approx(t, abs=0.007)
+
+
 def test_points_that_arrive_in_bursts():
     t = np.arange(400) / 200
     stamps = (np.arange(400) // 4 * 20 + np.arange(400) % 4 * 0.05).round(2)

@@ -74,7 +74,10 @@ def test_tables_and_json_of_other_makers(data):
 @pytest.mark.parametrize(
     ("document", "cause"),
     [
-        ([np.transpose(each).tolist() for each in strokes(T, X, Y)], "name their values"),
+        ([np.transpose(each).tolist() for each in strokes(T, X, Y)], "map its columns"),
+        (np.array([X, Y, STROKE]).T.tolist(), "map its columns"),
+        ([{"x": x, "y": y, "timeMs2": t} for t, x, y in np.array([T, X, Y]).T.tolist()], "“timeMs2” may be"),
+        ([{"x": x, "y": 1, "t": t, "drawing": x > 2} for t, x in enumerate([1, 2, 3, 4, 1])], "“drawing”"),
         ({"x": [1, 2, 3, 4, 5, 6], "y": [1, 2, 3]}, "differ in length"),
         ({"x": [1, 2, None, 4, 5], "y": [1, 2, 3, 4, 5]}, "x is missing at point 3"),
         ({"settings": {"a": 1}}, "no pen strokes"),
@@ -83,6 +86,53 @@ def test_tables_and_json_of_other_makers(data):
 def test_json_that_is_refused(document, cause):
     with pytest.raises(ReadError, match=cause):
         read_bytes(json.dumps(document).encode(), "a.json")
+
+
+def as_json(**channels):
+    rows = np.array([*channels.values()]).T.tolist()
+    return json.dumps({"points": [dict(zip(channels, row, strict=True)) for row in rows]}).encode()
+
+
+def unipen(t, end="\n"):
+    blocks = (".PEN_DOWN\n" + files.lines(*each) for each in strokes(X, Y, t))
+    return (".COORD X Y T\n" + "\n".join(blocks)).replace("\n", end).encode()
+
+
+ALL_T, ALL_X, ALL_Y, ALL_P = files.pen()
+
+
+@pytest.mark.parametrize(
+    ("data", "told"),
+    [
+        (csv(t=T, offset_x=ONES, offset_y=FIRST, x=X, y=Y, pressure=P), {}),
+        (csv(t=T, x=X, y=Y, pressure=P, buttons=FIRST), {}),
+        (as_json(time=ALL_T / 1000, x=ALL_X, y=-ALL_Y, pressure=ALL_P), {}),
+        (as_json(t=ALL_T, x=ALL_X, y=-ALL_Y, tip=ALL_P > 0), {"pen": "tip"}),
+        (json.dumps(np.array([T, X, -Y]).T.tolist()).encode(), {"t": "1", "x": "2", "y": "3"}),
+        (
+            files.lines(ALL_X, ALL_Y, ALL_P, ALL_T, 0 * ALL_T + 45).encode(),
+            {"x": "1", "y": "2", "pressure": "3", "t": "4"},
+        ),
+        (unipen(T / 1000), {}),
+        (unipen(T, "\r"), {}),
+        (("!TRIAL_1\rT\tX\tY\tP\r" + files.lines(T, X, -Y, P, separator="\t")).encode(), {}),
+    ],
+    ids=["offsets", "side button", "hover", "key", "order", "five", "seconds", "UNIPEN CR", "txyp CR"],
+)
+def test_look_alikes_are_told_apart(data, told):
+    signature = read_bytes(data, "a", ReadOptions(headings=told))
+    assert files.shape(signature) == pytest.approx(TRUTH, rel=0.01)
+
+
+def test_json_with_a_clock_for_each_pen_stroke():
+    own = T - T[FIRST > 0][STROKE - 1]
+    signature = read_bytes(json.dumps(strokes(X, -Y, own)).encode(), "a.json")
+    assert (len(signature.pen_strokes), signature.recording.rate_hz) == (3, 100)
+
+
+def test_an_absurd_stated_rate_is_refused():
+    with pytest.raises(ReadError, match="its rate would be"):
+        read_bytes(b".POINTS_PER_SECOND 1e-320\n.PEN_DOWN\n" + files.lines(X, Y).encode(), "a.unp")
 
 
 def test_only_openhandwrites_own_spelling_turns_a_table_over():
@@ -161,8 +211,8 @@ def test_what_is_written_reads_back_the_same(name, form, tmp_path):
     write(before, tmp_path / f"a.{form}")
     after = read(tmp_path / f"a.{form}")
     assert after.pen_strokes == before.pen_strokes
-    assert after.y - after.y[0] == pytest.approx(before.y - before.y[0], abs=1e-6)
-    for channel in "t", "x", "pressure", "azimuth", "altitude":
+    assert (after.digest, after.recording.rate_unknown) == (before.digest, before.recording.rate_unknown)
+    for channel in "pressure", "azimuth", "altitude":
         assert getattr(after, channel) == pytest.approx(getattr(before, channel), abs=1e-6), channel
     assert after.recording.synthetic == before.recording.synthetic
     assert (after.recording.unit == "mm") == (before.recording.unit == "mm")

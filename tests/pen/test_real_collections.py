@@ -42,6 +42,13 @@ def places(dataset):
         ("P1/real/1.csv", "P1/fake/2.csv"),
         ("P1_genuine/1.csv", "P1_forgeries/2.csv"),
         ("Genuine signatures/P1/1/1.csv", "Forged signatures/P1/2.csv"),
+        ("signature-forgery/P1/1/1.csv", "signature-forgery/P1/forgeries/2.csv"),
+        ("forgery_data/P1/1/1.csv", "forgery_data/P1/1/forged_2.csv"),
+        ("P1/genuine data/1.csv", "P1/forgery data/2.csv"),
+        ("P1/1/1.csv", "P1/skilled forgery/2.csv"),
+        ("P1/genuine/1.csv", "P1/forge/2.csv"),
+        ("P1/genuine/1.csv", "P1/imitations/2.csv"),
+        ("train/P1/1.csv", "train/P1_forg/2.csv"),
         ("P1/echt/1.csv", "P1/Fälschungen/2.csv"),
         ("forgery pilot/P1/genuine/1.csv", "forgery pilot/P1/forgeries/2.csv"),
         ("genuine and forged/P1/1/1.csv", "genuine and forged/P1/1/sigForgery2.csv"),
@@ -54,10 +61,47 @@ def test_forgeries_never_enter_as_genuine(loaded, genuine, forged):
     }
 
 
-def test_a_folder_that_may_mean_the_project_is_asked_about(loaded):
-    name = "forgery pilot/P1/1/a.csv"
-    assert "(give --kind)" in str(loaded(name).problems[0])
-    assert places(loaded(name, kind="genuine")) == {name: ("P1", "1", "genuine")}
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["forgery pilot/P1/1/a.csv"],
+        ["Signature_Forgery_Dataset/P1/1/a.csv"],
+        ["Forger/1/a.csv"],
+        ["P1/1/ForgeryPilot_sig_1.csv", "P1/2/ForgeryPilot_sig_1.csv"],
+        ["P1/traced/a.csv", "P1/genuine/b.csv"],
+        ["P1/random/a.csv", "P1/skilled/b.csv"],
+    ],
+)
+def test_a_name_that_leaves_the_kind_open_is_asked_about(loaded, names):
+    assert "(give --kind)" in str(next(each for each in loaded(*names).problems if each.name == names[0]))
+    assert places(loaded(*names, kind="genuine"))[names[0]][1:] == ("1", "genuine")
+
+
+def test_a_projects_name_does_not_outweigh_a_layouts(loaded):
+    name = "Online-Signature-Forgery/data/U1S1.TXT"
+    assert places(loaded(content={name: files.every_layout(1)["U3S12.TXT"][1]})) == {
+        name: ("U1", "1", "genuine")
+    }
+
+
+@pytest.mark.parametrize("pattern", ["", "*/{subject}/*"])
+def test_folders_of_forgeries_beside_their_subjects(loaded, pattern):
+    names = ["train/001/a.csv", "train/001_forg/b.csv", "test/049/a.csv", "test/049_forg/b.csv"]
+    found = places(loaded(*names, pattern=pattern))
+    assert [found[name][::2] for name in names] == [
+        (code, kind) for code in ("001", "049") for kind in ("genuine", "forgery")
+    ]
+
+
+def test_a_code_that_an_export_has_guarded_is_read_as_it_was(loaded):
+    assert places(loaded("a.csv", content={"manifest.csv": "file,subject,session\na.csv,'-1,'=x\n"})) == {
+        "a.csv": ("-1", "=x", "genuine")
+    }
+
+
+def test_running_numbers_make_no_recording_of_a_subject_table():
+    rows = "".join(f"P{n},{n // 20},{100 + n},{500 + 2 * n},{2010 + n // 5}\n" for n in range(40))
+    assert is_side_table(f"subject,group,enrolled_no,pack_no,year\n{rows}".encode())
 
 
 def test_a_folder_of_forgeries_outweighs_a_layouts_name(loaded):
@@ -196,6 +240,12 @@ def test_tables_in_other_alphabets(loaded, encoding, text, level):
     assert any(level in str(each) for each in dataset.problems) == encoding.startswith("cp")
 
 
+@pytest.mark.parametrize("code", ["Muñoz", "Hélène", "Genève", "Müller-Tromsø", "Dvořák", "Łódź"])
+def test_a_few_names_are_enough_to_tell_the_code_page(loaded, code):
+    table = f"subject,sex\n{code},f\n".encode("cp1250" if code[0] in "DŁ" else "cp1252")
+    assert list(loaded(f"{code}/1/a.csv", content={"t.csv": table}).table.sex) == ["female"]
+
+
 def test_a_code_page_can_be_named(loaded):
     sent = {"t.csv": "subject,sex,place\nA,f,è\n".encode("cp1252")}
     found = [loaded("A/1/a.csv", content=sent, encoding=each).table.place[0] for each in ("cp1252", "cp1250")]
@@ -228,6 +278,12 @@ def test_no_date_is_guessed(loaded, dates, question, order, elapsed):
 )
 def test_dates_that_need_no_question(loaded, dates):
     assert days(loaded, *dates) == (10, [])
+
+
+def test_a_date_that_contradicts_the_given_order_is_refused(loaded):
+    table = "subject,birth\nA,23/03/1951\nB,03/23/1951\nC,05/06/1960\n"
+    problems = loaded("A/1/a.csv", content={"t.csv": table}, dates="day").problems
+    assert [each.line for each in problems if "with the day first" in each.cause] == [3]
 
 
 def test_a_session_with_recordings_has_taken_place(loaded):

@@ -3,7 +3,7 @@ import pytest
 
 from sigstudy.pen import Columns, ReadError, ReadOptions, read_bytes
 from sigstudy.pen.errors import UnknownColumns
-from sigstudy.pen.layouts.table import headings_key
+from sigstudy.pen.mapping import headings_key
 from tests.pen import files
 
 CLEAN = files.plain_csv().decode()

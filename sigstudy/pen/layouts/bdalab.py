@@ -19,7 +19,7 @@ _FACTS = {
 
 def read(source: Source) -> Samples:
     document = parse_json(source.text)
-    samples = samples_of(*channels_in(document))
+    samples = samples_of(*channels_in(document, source.options))
     samples.unit, samples.fixed_rate = svc.unit_of(samples.x), True
     samples.stated = {meaning: _text_at(document, "meta_data", *path) for meaning, path in _FACTS.items()}
     return samples

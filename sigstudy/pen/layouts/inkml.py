@@ -14,7 +14,7 @@ from sigstudy.pen.inkml.traces import decode, first_width
 from sigstudy.pen.layouts import Layout
 from sigstudy.pen.markup import parse_xml
 from sigstudy.pen.options import DEGREES, MILLIMETRES, SECONDS
-from sigstudy.pen.samples import Samples, check_pen_strokes, first_points
+from sigstudy.pen.samples import Samples, check_pen_strokes, checked_rate, first_points
 from sigstudy.pen.signature import Floats
 from sigstudy.pen.source import Source, to_number
 from sigstudy.pen.stroke_times import in_sequence
@@ -69,6 +69,7 @@ def read(source: Source) -> Samples:
         samples.azimuth, samples.altitude = from_tilt(found["OTx"], found["OTy"])
     samples.t = _own_clock(traces)
     if samples.t is None and (rate := _rate(document.root, traces) or source.options.rate_hz):
+        checked_rate(rate)
         starts = [each.start_s + each.seconds("timeOffset") for each in traces]
         samples.t = in_sequence(
             [np.arange(size) / rate for size in sizes], np.subtract(starts, starts[0]).tolist(), 1 / rate

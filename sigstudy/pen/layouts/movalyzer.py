@@ -13,7 +13,9 @@ def matches(source: Source) -> bool:
     if grid is None or grid.header or grid.width != 5:
         return False
     x, y, pressure, azimuth, altitude = grid.values.T
-    if rises(pressure) or abs(azimuth).max() > 3600 or not 15 <= np.median(abs(altitude)) <= 900:
+    if rises(pressure) or any(np.ptp(angle) and rises(angle) for angle in (azimuth, altitude)):
+        return False  # one of them is a clock
+    if abs(azimuth).max() > 3600 or not 15 <= np.median(abs(altitude)) <= 900:
         return False
     # Without its extension, the first two columns could be a clock and x.
     return source.name.lower().endswith(".hwr") or bool(pressure.min() == 0 and not rises(x) and not rises(y))

@@ -11,7 +11,7 @@ from sigstudy.pen.source import Source
 
 
 def read(source: Source) -> Samples:
-    found, columns = channels_in(parse_json(source.text))
+    found, columns = channels_in(parse_json(source.text), source.options)
     return samples_of(found, replace(columns, y_down=True))
 
 

@@ -10,8 +10,8 @@ from sigstudy.pen.source import Source
 
 # Releases differ in order, but a forgery always has its forger's number before the writer's.
 _FORGED = (
-    file_name(r"(?:\d{4}_?|\d{3}_)(?P<writer>\d{3})_(?P<number>\d{1,9})"),
-    file_name(r"(?P<number>\d{1,2})_(?:\d{4}_?|\d{3}_)(?P<writer>\d{3})"),
+    file_name(r"(?:\d{4}|0?\d{3}_)(?P<writer>\d{3})_(?P<number>\d{1,9})"),
+    file_name(r"(?P<number>\d{1,2})_(?:\d{4}|0?\d{3}_)(?P<writer>\d{3})"),
 )
 _GENUINE = (
     file_name(r"(?P<number>\d{2})_(?P<writer>\d{3})"),

@@ -21,12 +21,16 @@ _SMALLEST_PX = 5
 
 def read(source: Source) -> Samples:
     document = parse_json(source.text)
-    found, columns = channels_in(document)
-    columns = replace(columns, length_unit="px", time_unit="ms", y_down=True, pointer_azimuth=True)
+    found, columns = channels_in(document, source.options)
+    columns = replace(
+        columns, length_unit="px", time_unit=columns.time_unit or "ms", y_down=True, pointer_azimuth=True
+    )
     samples = samples_of(found, columns)
     if np.hypot(samples.x - samples.x[0], samples.y - samples.y[0]).max() < _SMALLEST_PX:
         raise ReadError("it is a dot, not a signature")  # a pen held still trembles a little
-    samples.ink, samples.fixed_rate = None, False  # its pressure may be 0 in ink
+    samples.fixed_rate = False
+    if "pen" not in found:  # its pressure may be 0 in ink
+        samples.ink = None
     device = document.get("device", "") if isinstance(document, dict) else ""
     samples.device = "".join(filter(str.isprintable, str(device)[:100]))
     return samples
@@ -36,7 +40,8 @@ def matches(source: Source) -> bool:
     if source.markup != "json":
         return False
     opening = "".join(source.text[:2000].split())
-    return '"time":' in opening and ('"points":[{' in opening or "[[{" in opening)
+    in_pen_strokes = "[[{" in opening or opening.find('"points":[{') > opening.find("[{") >= 0
+    return in_pen_strokes and '"time":' in opening
 
 
 LAYOUT = Layout("signature_pad", "signature_pad JSON", matches, read)

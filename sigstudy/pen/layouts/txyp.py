@@ -7,8 +7,8 @@ from sigstudy.pen.layouts import Layout, table
 from sigstudy.pen.samples import Samples
 from sigstudy.pen.source import Source
 
-_MARK = re.compile(r'^"?!.*', re.MULTILINE)  # of a trial
-_HEADER = re.compile(r"^\W{0,9}t\W{1,9}x\W{1,9}y\W{1,9}p\b", re.IGNORECASE | re.MULTILINE)
+_MARK = re.compile(r'(?<![^\r\n])"?![^\r\n]*')  # of a trial
+_HEADER = re.compile(r"(?<![^\r\n])\W{0,9}t\W{1,9}x\W{1,9}y\W{1,9}p\b", re.IGNORECASE)
 
 
 def matches(source: Source) -> bool:

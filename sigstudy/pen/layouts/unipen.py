@@ -6,15 +6,17 @@ from itertools import pairwise
 
 import numpy as np
 
+from sigstudy.pen.clock import seconds_per_tick
 from sigstudy.pen.errors import ReadError
 from sigstudy.pen.layouts import Layout
+from sigstudy.pen.options import SECONDS
 from sigstudy.pen.parts import Part, check_count
-from sigstudy.pen.samples import Samples, check_pen_strokes, first_points
+from sigstudy.pen.samples import Samples, check_pen_strokes, checked_rate, first_points
 from sigstudy.pen.source import Source, parse_numbers, to_number
 from sigstudy.pen.stroke_times import times_from_rate
 
 _KEYWORD = re.compile(r"\s*\.([A-Z][A-Z_]*)(.*)")
-_PEN_DOWN = re.compile(r"^[ \t]*\.PEN_DOWN\b", re.MULTILINE)
+_PEN_DOWN = re.compile(r"\.PEN_DOWN\b(?<![^\s]\.PEN_DOWN)")
 _RANGE = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
 _FACTS = {"subject": "WRITER_ID", "age": "AGE", "sex": "SEX", "hand": "HAND"}
 _NEEDED = re.compile(rf"COORD|[XY]_POINTS_PER_(?:MM|INCH)|POINTS_PER_SECOND|{'|'.join(_FACTS.values())}")
@@ -75,7 +77,8 @@ def read(source: Source) -> Samples:
     names = settings.get("COORD", "X Y").upper().split()
     if not {"X", "Y"} <= set(names):
         raise ReadError("its .COORD names no X and Y")
-    blocks = [_points(each, len(names)) for each in components]
+    expected = ".COORD names" if "COORD" in settings else "a file without .COORD has"
+    blocks = [_points(each, len(names), expected) for each in components]
     found, sizes = dict(zip(names, np.concatenate(blocks).T, strict=True)), [*map(len, blocks)]
     samples = Samples(found["X"], found["Y"], starts=first_points(sizes), pressure=found.get("P"))
     samples.ink = np.repeat([each.is_ink for each in components], sizes)
@@ -83,18 +86,21 @@ def read(source: Source) -> Samples:
         samples.x, samples.y = samples.x / per_mm, samples.y / (_points_per_mm(settings, "Y") or per_mm)
         samples.unit = "mm"
     if "T" in found and np.ptp(found["T"]):
-        samples.t, samples.fixed_rate = found["T"] / 1000, None
+        unit = SECONDS.get(source.options.time_unit) or seconds_per_tick(found["T"])
+        samples.t, samples.fixed_rate = found["T"] * unit, None
     elif rate := _number(settings, "POINTS_PER_SECOND") or source.options.rate_hz:
-        samples.t = times_from_rate(sizes, rate, waits=[each.wait_ms / 1000 for each in components])
+        samples.t = times_from_rate(
+            sizes, checked_rate(rate), waits=[each.wait_ms / 1000 for each in components]
+        )
     samples.stated = {meaning: settings.get(keyword, "").strip('"') for meaning, keyword in _FACTS.items()}
     return samples
 
 
-def _points(component: _Component, width: int) -> np.ndarray:
+def _points(component: _Component, width: int, expected: str) -> np.ndarray:
     first = next(index for index, row in enumerate(component.rows) if row.strip())
     values = parse_numbers(component.rows[first:], component.line + first)
     if values.shape[1] != width:
-        raise ReadError(f"it has {values.shape[1]} values where .COORD names {width}", component.line + first)
+        raise ReadError(f"it has {values.shape[1]} values where {expected} {width}", component.line + first)
     return values
 
 
@@ -156,9 +162,7 @@ def _written(head: list[str], components: list[_Component]) -> bytes:
 
 
 def matches(source: Source) -> bool:
-    return "_" in source.text and bool(
-        _PEN_DOWN.search(source.text)
-    )  # most files are turned away by the first
+    return bool(_PEN_DOWN.search(source.text))
 
 
 LAYOUT = Layout("unipen", "UNIPEN", matches, read, split=split, reads_whole=True)

@@ -57,6 +57,8 @@ def parse_date(text: str, order: Order) -> datetime.date:
     if re.fullmatch(r"[0-9]{5}(?:\.0+)?", text):
         return _SPREADSHEET_EPOCH + datetime.timedelta(int(float(text)))
     readings = _readings(text)
+    if readings and order in ("day", "month") and order not in readings and "year" not in readings:
+        raise ValueError(f"“{text[:40]}” is not a date with the {order} first, as the others are")
     if readings and (order in readings or not is_ambiguous(text)):
         return readings.get(order) or next(iter(readings.values()))
     if readings or re.fullmatch(r"[0-9]{6}", text):

@@ -8,12 +8,13 @@ from dataclasses import replace
 from sigstudy.pen.headings import plain
 from sigstudy.pen.identity import Identity
 from sigstudy.pen.layouts import Layout, all_layouts
-from sigstudy.pen.metadata.kinds import Kinds, folders_in, is_genuine, plainly_forged
+from sigstudy.pen.metadata.kinds import Kinds, folders_in, is_genuine, plainly_forged, without_kind
 from sigstudy.pen.metadata.task_folders import Folders, TaskFolders
 from sigstudy.pen.metadata.task_labels import Clue, Meaning, Sighting, judge
 from sigstudy.pen.metadata.task_stems import stem_of
 from sigstudy.pen.metadata.task_words import (
     Vocabulary,
+    is_idle,
     looks_like_session,
     numbered_task,
     words_of,
@@ -24,6 +25,7 @@ from sigstudy.pen.text import composed
 from sigstudy.pen.walking import natural_order
 
 _LAST_NUMBER = re.compile(r"([0-9]{1,9})[^0-9]*$")
+_COLLECTIONS_YEAR = re.compile(r"(?<=[A-Za-z]{4})[ _-]?(?:19|20)[0-9]{2}(?![0-9])")
 _FIELDS = {
     "{subject}": r"(?P<subject>[^/]+?)",
     "{session}": r"(?P<session>[^/]+?)",
@@ -33,7 +35,7 @@ _FIELDS = {
     "*": r"[^/]*?",
 }
 _NO_KIND = "Its name says neither genuine nor forgery where the pattern has {kind}."
-_MAYBE_FORGED = "A folder around it speaks of forgeries, and may mean these files or the whole project."
+_MAYBE_FORGED = "Its name and its folders leave open whether it is genuine or a forgery."
 _NO_MATCH = "Its name does not fit the pattern."
 
 
@@ -137,9 +139,9 @@ class Naming:
         file, own_task, number = parse_name(name)
         identity, clue, _ = self._place(file, [all_layouts()[layout]], stated=stated)
         if own_task:
-            is_idle = own_task == numbered_task(own_task) and own_task not in self._numbered
+            says_nothing = own_task == numbered_task(own_task) and own_task not in self._numbered
             identity = replace(identity, number=identity.number or number)
-            identity = identity if is_idle else replace(identity, task=own_task)
+            identity = identity if says_nothing else replace(identity, task=own_task)
             identity = _overlaid(identity, self._listed(name, exactly=True))
         task = tidy_task(identity.task or "") or self._task_of(clue)
         task = self._new_names.get(task, task)
@@ -242,9 +244,8 @@ class Naming:
         genuine = is_genuine(found["kind"]) if "kind" in found else self._kinds.genuine(name)
         doubt = "" if genuine is not None else _NO_KIND if "kind" in found else _MAYBE_FORGED
         number = int(found["number"]) if "number" in found else _last_number(name)
-        return Identity(
-            found["subject"], found.get("session"), genuine, number, task=found.get("task"), doubt=doubt
-        )
+        subject, session = without_kind(found["subject"]), without_kind(found.get("session", "")) or None
+        return Identity(subject, session, genuine, number, task=found.get("task"), doubt=doubt)
 
     def _by_folders(self, name: str, folders: Folders, folder_task: str) -> Identity:
         genuine = self._kinds.genuine(name)
@@ -256,23 +257,23 @@ class Naming:
             len(folders) < 2
             or (genuine is False and folders in self._subject_folders)
             or folders in self._kinds.with_sessions
-            or (shortened and len(self._subject_folders) == 1 and _is_a_code_in_a_collection(folders))
+            or (shortened and self._is_a_code_in_a_collection(folders))
         ):
             return replace(identity, subject=folders[-1] if folders else None)
         return replace(identity, subject=folders[-2], session=folders[-1])
 
-
-def _is_a_code_in_a_collection(folders: Folders) -> bool:
-    """As in cohort/P01/spiral, where P01 is no session of someone called cohort."""
-    outer, inner = (any(map(str.isdigit, folder)) for folder in folders[-2:])
-    return inner and not outer and not looks_like_session(folders[-1])
+    def _is_a_code_in_a_collection(self, folders: Folders) -> bool:
+        """As in cohort/P01/spiral, where P01 is no session of someone called cohort."""
+        outer, inner = (any(map(str.isdigit, folder)) for folder in folders[-2:])
+        is_a_collection = not outer and (len(self._subject_folders) == 1 or is_idle(folders[-2]))
+        return is_a_collection and inner and not looks_like_session(folders[-1])
 
 
 def _with_writer(identity: Identity, stated: Mapping[str, str]) -> Identity:
     """The writer whom a file names goes before a folder such as `data`, but not before a code."""
     writer = stated.get("subject", "")
     is_code = any(map(str.isdigit, writer)) and " " not in writer  # and no name, which all would see
-    if not is_code or any(map(str.isdigit, identity.subject or "")):
+    if not is_code or any(map(str.isdigit, _COLLECTIONS_YEAR.sub("", identity.subject or ""))):
         return identity
     own_session = identity.session if looks_like_session(identity.session or "") else None
     day = re.match(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", stated.get("date", ""))

@@ -57,16 +57,20 @@ class Row:
     first_age: float | None = None  # at the subject's first session, whichever this row is about
 
 
+def _as_typed(label: str) -> str:
+    """A spreadsheet or a script may have turned 2 into 2.0, and an export guards -1 as '-1."""
+    return re.sub(r"^(\d+)\.0$|^'(?=[-+=@])", r"\1", label)
+
+
 def parse_row(line: int, values: dict[str, str], order: dates.Order, needs_subject: bool) -> Row:
     """From the cells that are not empty, by their columns' meanings. Raises ValueError."""
     if needs_subject and "subject" not in values:
         raise ValueError("the subject's code is missing")
     if plain(values.get("subject", "")) in ("total", "sum", "mean", "average"):
         raise ValueError("it is a summary row, not a subject")
-    # A spreadsheet or a script may have turned the label 2 into 2.0.
     given = {key: text for key, text in values.items() if not is_missing(key, text)}
     labels = [key for key in ("subject", "session") if key in values] + ["device"] * ("device" in given)
-    found: dict[str, Any] = {key: re.sub(r"^(\d+)\.0$", r"\1", values[key]) for key in labels}
+    found: dict[str, Any] = {key: _as_typed(values[key]) for key in labels}
     parsers: dict[str, tuple[str, Callable[[str], object]]] = {
         "file": ("file", tidy_name),
         "task": ("task", str),

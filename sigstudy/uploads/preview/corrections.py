@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from sigstudy.pen import Columns, ReadError, ReadOptions, Signature, read_bytes
 from sigstudy.pen.errors import UnknownColumns
-from sigstudy.pen.layouts.table import headings_key
+from sigstudy.pen.mapping import headings_key
 from sigstudy.studies.changes import save_setting
 from sigstudy.studies.models import Study
 from sigstudy.uploads.models import EVERY_VARIETY, ColumnMapping, Reading, StagedFile, Upload
