@@ -6,6 +6,7 @@ from operator import or_
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.core.paginator import Page, Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
@@ -34,8 +35,13 @@ def search(request: HttpRequest, records: QuerySet[Any], *fields: str) -> QueryS
 
 
 def ticked(request: HttpRequest, listed: QuerySet[Any], field: str = "ticked") -> QuerySet[Any]:
-    """The records of a list whose boxes were ticked, or all of them if the form says `all`."""
-    return listed if "all" in request.POST else listed.filter(pk__in=ids_in(request.POST.getlist(field)))
+    """The records of a list whose boxes were ticked, or all of them if the form's `all` is their number."""
+    if "all" not in request.POST:
+        return listed.filter(pk__in=ids_in(request.POST.getlist(field)))
+    if (seen := request.POST["all"]).isdecimal() and seen != str(listed.count()):
+        messages.error(request, "The list has changed since you opened it, so nothing was done.")
+        return listed.none()
+    return listed
 
 
 def ids_in(texts: list[str]) -> list[int]:

@@ -62,10 +62,10 @@ class LocalWorker:
             self.stopping.set()
             Worker.objects.filter(name=self.name).delete()
 
-    def stop(self) -> None:
+    def stop(self, in_a_task: bool = False) -> None:
         """For a signal handler. A busy worker finishes its job; Celery would keep an idle one polling."""
         self.stopping.set()
-        if not self._busy.locked():
+        if not self._busy.locked() and not in_a_task:
             raise SystemExit
 
     def drain(self) -> None:

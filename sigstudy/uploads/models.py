@@ -72,6 +72,7 @@ class Upload(models.Model):
     bytes_sent = models.PositiveBigIntegerField(default=0)
     corrections = models.JSONField(default=dict)  # `Corrections`
     tables = models.JSONField(default=dict)  # `Report`
+    reader = models.PositiveSmallIntegerField(default=0)  # the `READER_VERSION` of its preview
     revision = models.PositiveIntegerField(null=True)  # of the study, when the upload was last planned
     counts = models.JSONField(default=dict)  # files by status, once confirmed
     reason = models.TextField(blank=True)  # why it was discarded, unless a person did that
@@ -104,6 +105,7 @@ class Upload(models.Model):
         return self.signatures.aggregate(
             subjects=models.Count("session__subject", distinct=True),
             sessions=models.Count("session", distinct=True),
+            forgeries=models.Count("pk", filter=models.Q(genuine=False)),
             flagged=models.Count("pk", filter=FLAGGED),
         )
 
@@ -191,6 +193,7 @@ class Reading(models.Model):
     unit = models.CharField(max_length=10, blank=True)
     digest = models.CharField(max_length=64, blank=True)
     fingerprint = models.CharField(max_length=32, blank=True)
+    checksum = models.CharField(max_length=32, blank=True)
     flags = models.TextField(blank=True)
 
     subject = models.CharField(max_length=LONGEST_LABEL, blank=True)
@@ -244,18 +247,19 @@ class Origin(models.Model):
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="origins")
     study = models.ForeignKey(Study, models.CASCADE, related_name="origins", db_index=False)
     fingerprint = models.CharField(max_length=32)
+    checksum = models.CharField(max_length=32, blank=True)  # of its original, however that was read
     own_flags = models.TextField(blank=True)  # those that don't depend on other signatures
     kept_flags = models.TextField(blank=True)  # the names of those that someone has found harmless
     outline = models.BinaryField()
-    options = models.JSONField(
-        null=True
-    )  # the fields of `ReadOptions` that were set; 0.1.0 did not keep them
+    options = models.JSONField(null=True)  # the `ReadOptions` that were set; 0.1.0 did not keep them
+    declined = models.TextField(blank=True)  # its `reads_otherwise`, once an admin has left it as it was
     reader = models.PositiveSmallIntegerField(default=0)  # the latest `READER_VERSION` that saw its original
 
     class Meta:
         # Look for the same ink through this alone: reached through a join, SQLite scans the whole study.
         indexes = [
             models.Index(fields=["study", "fingerprint"]),
+            models.Index(fields=["study", "checksum"], name="origins_by_checksum"),
             models.Index(fields=["study", "reader"], name="origins_by_reader"),
         ]
 

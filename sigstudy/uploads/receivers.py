@@ -10,6 +10,7 @@ from sigstudy.studies.removal import Removal
 from sigstudy.uploads.facts import Record, follow_recordings, forget_typed_over, unfounded
 from sigstudy.uploads.flags import check_after_edit
 from sigstudy.uploads.preview.corrections import note_rename
+from sigstudy.uploads.preview.steps import read_waiting_again
 from sigstudy.uploads.preview.task_names import follow_task_renames, forget_names_of_the_erased
 from sigstudy.uploads.review.rereading import check_if_due
 from sigstudy.uploads.undo.forgetting import forget_subjects
@@ -55,3 +56,4 @@ def follow_variable(sender: Study, name: str, **_: object) -> None:
 @receiver(signals.catching_up)
 def follow_release(sender: Study, **_: object) -> None:
     check_if_due(sender)
+    read_waiting_again(sender)

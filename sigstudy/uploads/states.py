@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
+from sigstudy.pen.reading import READER_VERSION
 from sigstudy.runs.lifecycle import start_run
 from sigstudy.runs.models import Job, Run
 from sigstudy.studies.locking import lock_study
@@ -45,7 +46,7 @@ def open_upload(study: Study, user: User | None, title: str, **fields: object) -
     for abandoned in unfinished.filter(created_at__lt=timezone.now() - _ABANDONED_AFTER):
         with transaction.atomic():
             discard(abandoned, "Its files never finished arriving.")
-    return study.uploads.create(user=user, title=title[:200], **fields)
+    return study.uploads.create(user=user, title=title[:200], reader=READER_VERSION, **fields)
 
 
 def hand_to_workers(upload: Upload, state: Upload.State, user: User | None) -> None:

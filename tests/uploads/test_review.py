@@ -66,6 +66,17 @@ def test_a_kept_recording_stays_unflagged_until_someone_flags_it_again(study, ad
     assert study.audit_entries.filter(action__in=["signature kept", "signature flagged again"]).count() == 2
 
 
+def test_nothing_is_done_that_the_user_has_not_seen_or_meant(study, admin, misfiled):
+    assert "list has changed" in decide(admin, [], action="keep", all="1").text
+    assert "Press Refile" in decide(admin, misfiled, action="keep", subject="B").text
+    assert len(flags(study)) == 2
+
+
+def test_a_copy_names_its_twin(study, admin):
+    admin.add({"A/1/a.csv": turned(1), "B/1/b.csv": turned(1)})
+    assert "b.csv of B</a>" in admin.client.get(reverse("review:flagged", args=[study.pk])).text
+
+
 def test_excluding_needs_a_reason_and_clears_the_list(study, admin, misfiled):
     assert "with its reason" in decide(admin, misfiled, action="exclude").text
     assert "Tick the recordings" in decide(admin, [], action="keep").text
@@ -158,12 +169,53 @@ def test_a_study_is_told_and_can_have_its_originals_read_again(study, admin, upg
     assert not study.runs.filter(state="active").exists()
 
 
-def test_the_earlier_reading_can_be_kept(study, admin, upgraded):
-    decide(admin, [], page="reread", action="leave", all="on")
+def test_the_earlier_reading_can_be_kept_and_replaced_later(study, admin, upgraded):
+    decide(admin, [], page="reread", action="leave", all="1")
     catch_up_with_release()
     run_jobs()
     assert "otherwise" not in admin.client.get(study.get_absolute_url()).text
     assert study.signatures.get(pk=upgraded.pk).digest == upgraded.digest
+    assert "kept its earlier reading" in admin.client.get(upgraded.get_absolute_url()).text
+    assert "upside down" in admin.client.get(reverse("review:reread", args=[study.pk]) + "?left").text
+    decide(admin, [], "?left", page="reread", action="reread", all="1")
+    assert study.signatures.get(pk=upgraded.pk).digest != upgraded.digest
+    assert not study.origins.exclude(declined="").exists()
+
+
+def test_a_cancelled_reading_can_be_decided_again(study, admin, upgraded):
+    url = reverse("review:reread", args=[study.pk])
+    admin.client.post(url, {"action": "reread", "all": "1"})
+    admin.client.post(reverse("runs:cancel", args=[study.pk, study.runs.get(kind="reread").pk]))
+    assert "Leave as they are" in admin.client.get(url).text
+    decide(admin, [], page="reread", action="leave", all="1")
+    assert not study.runs.exclude(state="done").exists()
+    assert study.signatures.get(pk=upgraded.pk).digest == upgraded.digest
+
+
+def test_a_misread_file_that_is_sent_again_is_a_duplicate(study, admin):
+    admin.add({"A/1/a.csv": csv(*files.pen(1))})
+    as_read_earlier(study.signatures.get(), read_bytes(turned(1), "a.csv"))
+    study.origins.update(fingerprint="of the turned ink", checksum="")
+    importlib.import_module("sigstudy.uploads.migrations.0010_checksums").add_checksums(apps)
+    admin.add({"A/1/renamed.csv": csv(*files.pen(1)), "A/1/new.csv": csv(*files.pen(2))})
+    assert sorted(filed(study)) == ["A/1/a.csv", "A/1/new.csv"]
+
+
+def test_a_preview_of_an_earlier_release_is_read_again(study, admin):
+    upload = admin.send(signatures("A/Online Forgeries/a.csv"))
+    upload.readings.update(genuine=True)
+    upload.set(reader=0)
+    catch_up_with_release()
+    run_jobs()
+    assert (study.uploads.get().state, upload.readings.get().genuine) == ("preview", False)
+
+
+def test_a_flip_is_seen_whatever_was_misread_beside_it():
+    data = files.plain_csv()
+    flipped = read_bytes(data, "a.csv", ReadOptions(flip_y=True))
+    stored = replace(flipped, t=flipped.t**3, y=7 * flipped.y)
+    assert options_behind(stored, data, "a.csv", {}).flip_y
+    assert not options_behind(replace(stored, y=-stored.y), data, "a.csv", {}).flip_y
 
 
 MAPPED = {"column1|column2|column3": Columns(0, 1, 2, y_down=True)}

@@ -292,7 +292,7 @@ def test_a_preview_says_that_a_correction_replaces_nothing(student):
     assert "another rate or direction" not in student.page(again)
     correct(again, student.user, varieties={"*": {"rate_hz": 60, "replace_clock": True}})
     run_jobs()
-    assert "holds 1 of the duplicates with another rate or direction" in student.page(again)
+    assert "holds 1 of the duplicates in another reading" in student.page(again)
 
 
 def test_an_erasure_finds_refused_files_under_a_code_that_another_has_taken(study, admin):

@@ -61,7 +61,7 @@ def store(upload: Upload, prepared: dict[int, Prepared]) -> int:
         )
         row.stored.task = reading.task
         row.stored.flags = row.origin.own_flags = reading.flags
-        row.origin.fingerprint = reading.fingerprint
+        row.origin.fingerprint, row.origin.checksum = reading.fingerprint, reading.checksum
     StoredSignature.objects.bulk_create(row.stored for row in rows)
     for row in rows:
         row.ink.pk = row.origin.pk = row.stored.pk

@@ -30,5 +30,10 @@ class Migration(migrations.Migration):
         migrations.AddField("origin", "kept_flags", models.TextField(blank=True)),
         migrations.AddField("origin", "options", models.JSONField(null=True)),
         migrations.AddField("origin", "reader", models.PositiveSmallIntegerField(default=0)),
+        migrations.AddField("origin", "declined", models.TextField(blank=True)),
+        migrations.AddField("origin", "checksum", models.CharField(blank=True, max_length=32)),
+        migrations.AddField("reading", "checksum", models.CharField(blank=True, max_length=32)),
+        migrations.AddField("upload", "reader", models.PositiveSmallIntegerField(default=0)),
+        migrations.AddIndex("origin", models.Index(fields=["study", "checksum"], name="origins_by_checksum")),
         migrations.AddIndex("origin", models.Index(fields=["study", "reader"], name="origins_by_reader")),
     ]

@@ -1,5 +1,7 @@
 """What each staged file is, whose it is, and whether it may enter the study."""
 
+import hashlib
+
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from sigstudy.pen import Signature
@@ -27,6 +29,7 @@ def understand(upload: Upload, staged: StagedFile, naming: Naming) -> Reading:
         reading.note = problem_text(outcome.error)
     elif outcome.signature:
         _describe(reading, outcome.signature, outcome.rate_told)
+        reading.checksum = hashlib.blake2b(staged.data, digest_size=16).hexdigest()
         stated, said = outcome.signature.recording.stated, upload.corrections
         told = Told(said.get("into"), said.get("task", ""), said.get("kind", ""))
         filing = filing_of(naming.identify(staged.name, reading.layout, stated), told, stated)
@@ -65,18 +68,18 @@ def settle(upload: Upload) -> None:
 def hold_back(upload: Upload, readings: QuerySet[Reading]) -> None:
     """Marks what the study already has, or may not take.
 
-    A file that was corrected or moved after an earlier upload is known by its name and its ink.
+    A file that was corrected or moved after an earlier upload is known by its name and its ink or bytes.
     """
     same_recording = upload.study.signatures.filter(
         Q(session__subject__code=OuterRef("subject")) | Q(file=OuterRef("name")), digest=OuterRef("digest")
     )
-    readings.filter(Exists(same_recording) | _is_same_file(upload)).update(status=Status.DUPLICATE)
+    readings.filter(_is_same_file(upload) | Exists(same_recording)).update(status=Status.DUPLICATE)
     withdrawn = upload.study.subjects.exclude(withdrawn_at=None).values("code")
     readings.filter(subject__in=withdrawn).update(status=Status.WITHDRAWN)
 
 
 def count_read_otherwise(upload: Upload) -> int:
-    """The duplicates that the study holds with another rate or direction."""
+    """The duplicates that the study holds in another reading."""
     same_reading = upload.study.signatures.filter(digest=OuterRef("digest"))
     return upload.readings.filter(
         _is_same_file(upload), ~Exists(same_reading), status=Status.DUPLICATE
@@ -97,9 +100,11 @@ def count_namesakes(upload: Upload) -> int:
     return new.filter(Exists(there)).count() if upload.study.signatures.exists() else 0
 
 
-def _is_same_file(upload: Upload) -> Exists:
-    origins = upload.study.origins
-    return Exists(origins.filter(fingerprint=OuterRef("fingerprint"), signature__file=OuterRef("name")))
+def _is_same_file(upload: Upload) -> Q:
+    origins, named = upload.study.origins, Q(signature__file=OuterRef("name"))
+    theirs = Q(signature__session__subject__code=OuterRef("subject"))
+    same_bytes = Exists(origins.filter(named | theirs, checksum=OuterRef("checksum")))
+    return Q(Exists(origins.filter(named, fingerprint=OuterRef("fingerprint")))) | Q(same_bytes)
 
 
 def give_sessions(upload: Upload, homes: dict[tuple[str, bool], str]) -> None:

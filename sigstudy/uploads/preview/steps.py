@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from sigstudy.cores import in_batches
 from sigstudy.pen.errors import LimitExceeded
 from sigstudy.pen.metadata.naming import Naming
+from sigstudy.pen.reading import READER_VERSION
 from sigstudy.pen.recognising import odd_ones_out
 from sigstudy.pen.roles import Role
 from sigstudy.pen.splitting import in_parts
@@ -20,6 +21,7 @@ from sigstudy.pen.walking import Walk, zip_folder
 from sigstudy.runs.jobs import saving
 from sigstudy.runs.lifecycle import add_stage
 from sigstudy.runs.models import Job, Run
+from sigstudy.studies.models import Study
 from sigstudy.studies.signatures import IDS_PER_QUERY
 from sigstudy.studies.tasks import tasks_of
 from sigstudy.uploads.models import Reading, StagedFile, Status, Upload
@@ -103,6 +105,15 @@ def keep_current(upload: Upload) -> None:
     if upload.state == Upload.State.PREVIEW and upload.revision != upload.study.revision:
         with suppress(UploadError), holding(upload, Upload.State.PREVIEW):
             take_stock(upload)
+
+
+def read_waiting_again(study: Study) -> None:
+    """No upload may be confirmed as an earlier release read it."""
+    waiting = Upload.State.READING, Upload.State.PREVIEW
+    for upload in study.uploads.filter(state__in=waiting, reader__lt=READER_VERSION):
+        with suppress(UploadError), holding(upload, *waiting):
+            upload.set(reader=READER_VERSION)
+            hand_to_workers(upload, Upload.State.READING, upload.user)
 
 
 def unpack(job: Job) -> None:

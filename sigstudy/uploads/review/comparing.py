@@ -15,6 +15,7 @@ _SHOWN = 3
 class Likeness(NamedTuple):
     usual: list[int]  # the ids of its subject's most typical recordings of that task
     rival: int | None  # the id of a typical recording of another subject, whose are more like it
+    copies: list[int]  # the ids of recordings with the same ink
 
 
 def likenesses(study: Study, signatures: list[StoredSignature]) -> dict[int, Likeness]:
@@ -41,7 +42,10 @@ def likenesses(study: Study, signatures: list[StoredSignature]) -> dict[int, Lik
         nearest = min(distances, key=distances.__getitem__, default=own)
         is_rival = nearest != own and distances[nearest] < quality.UNLIKE_FLOOR
         usual = [pk for pk in _typical(*shapes[own]) if pk != each.pk] if own in shapes else []
-        found[each.pk] = Likeness(usual[:_SHOWN], _typical(*shapes[nearest])[0] if is_rival else None)
+        rival = _typical(*shapes[nearest])[0] if is_rival else None
+        copies = study.origins.filter(fingerprint=each.origin.fingerprint).exclude(pk=each.pk)
+        copy_ids = list(copies.values_list("pk", flat=True)[:_SHOWN]) if "Copy" in each.flag_names else []
+        found[each.pk] = Likeness(usual[:_SHOWN], rival, copy_ids)
     return found
 
 

@@ -5,10 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from sigstudy.pen import Columns, ReadError, ReadOptions, Signature, read_bytes
+from sigstudy.pen.signature import Floats
 
-_ONCE_READ_WITH_Y_UP = re.compile(rb"client.?x|buttons", re.IGNORECASE)  # in a table's header
+_ONCE_READ_WITH_Y_UP = re.compile(rb"(?i:client.?x)|buttons.*tiltX|tiltX.*buttons")  # in a table's header
 
 
 def options_behind(stored: Signature, original: bytes, name: str, mapped: dict[str, Columns]) -> ReadOptions:
@@ -39,10 +41,12 @@ def differences(stored: Signature, fresh: Signature) -> list[str]:
     """In sentences; none if no result would change."""
     was, now = stored.recording, fresh.recording
     strokes = len(stored.pen_strokes), len(fresh.pen_strokes)
+    ink = int(stored.pen_down.sum()), int(fresh.pen_down.sum())
     found = {
         "It was upside down.": _is_mirrored(stored, fresh),
         f"Its rate is {now.rate_hz:.0f} Hz, not {was.rate_hz:.0f}.": _differ(now.rate_hz, was.rate_hz),
         f"Pen strokes: {strokes[1]:,}, not {strokes[0]:,}.": strokes[0] != strokes[1],
+        f"Points of ink: {ink[1]:,}, not {ink[0]:,}.": _differ(*ink),
         f"It lasts {fresh.duration:.2f} s, not {stored.duration:.2f}.": _differ(
             fresh.duration, stored.duration
         ),
@@ -61,11 +65,16 @@ def _differ(one: float, other: float) -> bool:
 
 
 def _is_mirrored(stored: Signature, fresh: Signature) -> bool:
-    heights = []
-    for each in stored, fresh:
-        y = np.interp(np.linspace(0, each.duration, 200), each.t, each.y)
-        heights.append(y - y.mean())
-    return bool(heights[0] @ heights[1] < -0.5 * np.linalg.norm(heights[0]) * np.linalg.norm(heights[1]))
+    """By steps that both have, since either may have another clock, scale or choice of points."""
+    was = _runs_of_steps(stored.y)
+    return len(was & _runs_of_steps(-fresh.y)) > len(was & _runs_of_steps(fresh.y))
+
+
+def _runs_of_steps(y: Floats) -> set[tuple[float, ...]]:
+    """Every three steps in a row, in units of the first one's length."""
+    runs = sliding_window_view(np.diff(y), 3)
+    runs = runs[runs[:, 0] != 0]
+    return set(map(tuple, (runs / abs(runs[:, :1])).round(4).tolist()))
 
 
 def _same_points(stored: Signature, fresh: Signature) -> bool:

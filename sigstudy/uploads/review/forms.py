@@ -28,4 +28,8 @@ class DecisionForm(ConfirmingForm):
         changes = asked.get("subject") or asked.get("session") or asked.get("kind") is not None
         if asked.get("action") == "refile" and not changes and not self.errors:
             raise forms.ValidationError("Give the subject, the session or the kind that they should have.")
+        if asked.get("action") != "refile" and changes:
+            raise forms.ValidationError(
+                "Press Refile to give them that subject, session or kind, or clear it."
+            )
         return asked

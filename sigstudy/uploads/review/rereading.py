@@ -1,7 +1,7 @@
 """After an upgrade, workers read the originals again. No recording changes until an admin says so."""
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, OuterRef, QuerySet, Subquery
 
 from sigstudy.cores import in_batches
 from sigstudy.pen import ReadError, ReadOptions, Signature, quality, read_bytes
@@ -10,12 +10,13 @@ from sigstudy.pen.reading import READER_VERSION
 from sigstudy.runs.jobs import saving
 from sigstudy.runs.lifecycle import add_stage, start_run
 from sigstudy.runs.models import Job, Run
+from sigstudy.runs.rules import stopped_changes
 from sigstudy.studies import signals
 from sigstudy.studies.access import Access
 from sigstudy.studies.changes import audit, changing, data_changed
 from sigstudy.studies.locking import lock_study
 from sigstudy.studies.models import READ_OTHERWISE, Ink, StoredSignature, Study
-from sigstudy.studies.signatures import describe
+from sigstudy.studies.signatures import IDS_PER_QUERY, describe
 from sigstudy.uploads.flags import add_flag_stage, own_flags, stored_outline
 from sigstudy.uploads.models import Origin
 from sigstudy.uploads.preview.corrections import by_headings
@@ -24,6 +25,7 @@ from sigstudy.uploads.review.differences import differences, options_behind
 
 CHECK, REREAD = "check-originals", "reread"
 _PER_JOB = 200
+_COPY_IN_SESSION = "Its session already has the new reading, from another file, so exclude this one."
 
 
 def check_if_due(study: Study) -> None:
@@ -94,7 +96,7 @@ def check(job: Job) -> None:
         for signature in signatures:  # by query, since any may have been removed meanwhile
             origin = signature.origin
             Origin.objects.filter(pk=origin.pk).update(
-                reader=origin.reader, own_flags=origin.own_flags, options=origin.options
+                reader=origin.reader, own_flags=origin.own_flags, options=origin.options, declined=""
             )
             if signature.reads_otherwise:
                 StoredSignature.objects.filter(pk=signature.pk).update(
@@ -107,17 +109,36 @@ def _pass_over(job: Job, error: str) -> None:
 
 
 @transaction.atomic
-def reread(access: Access, signatures: QuerySet[StoredSignature]) -> Run:
+def reread(access: Access, signatures: QuerySet[StoredSignature]) -> None:
     """Has workers give these recordings the points that their originals give now."""
-    ids = list(signatures.filter(READ_OTHERWISE).order_by("pk").values_list("pk", flat=True))
+    ids = list(signatures.order_by("pk").values_list("pk", flat=True))
+    for batch in in_batches(ids, IDS_PER_QUERY):
+        declined = Origin.objects.filter(pk__in=batch, declined__gt="")
+        StoredSignature.objects.filter(pk__in=declined.values("pk")).update(
+            reads_otherwise=Subquery(Origin.objects.filter(pk=OuterRef("pk")).values("declined"))
+        )
+        declined.update(declined="")
     audit(access.study, access.user, "originals read again", f"Recordings: {len(ids):,}.")
-    return start_run(access.study, REREAD, {"signatures": ids}, user=access.user)
+    _stopped(access.study).delete()
+    start_run(access.study, REREAD, {"signatures": ids}, user=access.user)
 
 
+@transaction.atomic
 def leave_as_read(access: Access, signatures: QuerySet[StoredSignature]) -> int:
-    count = signatures.filter(READ_OTHERWISE).update(reads_otherwise="")
+    chosen = signatures.filter(READ_OTHERWISE)
+    Origin.objects.filter(pk__in=chosen.values("pk")).update(
+        declined=Subquery(StoredSignature.objects.filter(pk=OuterRef("pk")).values("reads_otherwise"))
+    )
+    count = chosen.update(reads_otherwise="")
     audit(access.study, access.user, "earlier reading kept", f"Recordings: {count:,}.")
+    if _stopped(access.study).delete()[0]:  # what it had replaced still needs its last stages
+        start_run(access.study, REREAD, {"signatures": []}, user=access.user)
     return count
+
+
+def _stopped(study: Study) -> QuerySet[Run]:
+    """A new decision takes their place."""
+    return stopped_changes(study).filter(kind=REREAD)
 
 
 def plan_rereading(job: Job) -> None:
@@ -134,8 +155,8 @@ def replace_points(job: Job) -> None:
         for stored, signature in fresh.items():
             row = study.signatures.filter(pk=stored.pk)
             twins = StoredSignature.objects.filter(session__in=row.values("session"), digest=signature.digest)
-            if twins.exclude(pk=stored.pk).exists():  # its copy flag says so already
-                row.update(reads_otherwise="")
+            if twins.exclude(pk=stored.pk).exists():
+                row.update(reads_otherwise=_COPY_IN_SESSION)
                 continue
             row.update(**describe(signature), reads_otherwise="")
             Ink.objects.filter(pk=stored.pk).update(points=signature.to_bytes())

@@ -96,7 +96,7 @@ def _decide(
 
 def _with_likenesses(access: Access, signatures: list[StoredSignature]) -> list[dict[str, Any]]:
     alike = likenesses(access.study, signatures)
-    ids = {pk for own, each in alike.items() for pk in (own, *each.usual, each.rival) if pk}
+    ids = {pk for own, each in alike.items() for pk in (own, *each.usual, each.rival, *each.copies) if pk}
     drawings = load_signatures(ids) if access.sees_ink else {}
     stored = access.study.signatures.select_related("session__subject").in_bulk(ids)
     return [
@@ -104,6 +104,7 @@ def _with_likenesses(access: Access, signatures: list[StoredSignature]) -> list[
             "signature": each,
             "drawing": drawings.get(each.pk),
             "usual": [(stored[pk], drawings.get(pk)) for pk in alike[each.pk].usual],
+            "copies": [stored[pk] for pk in alike[each.pk].copies],
             "rival": (stored[pk], drawings.get(pk)) if (pk := alike[each.pk].rival) else None,
         }
         for each in signatures
@@ -113,7 +114,8 @@ def _with_likenesses(access: Access, signatures: list[StoredSignature]) -> list[
 @study_view(Right.UPLOAD)
 def reread(request: HttpRequest, access: Access) -> HttpResponse:
     study = access.study
-    shown = study.signatures.filter(READ_OTHERWISE)
+    waiting, left = study.signatures.filter(READ_OTHERWISE), study.signatures.filter(origin__declined__gt="")
+    shown = left if "left" in request.GET else waiting
     runs = list(study.runs.filter(kind__in=[rereading.CHECK, rereading.REREAD]).exclude(state=Run.State.DONE))
     if request.method == "POST":
         access.require(Right.MANAGE)
@@ -128,7 +130,15 @@ def reread(request: HttpRequest, access: Access) -> HttpResponse:
         return redirect(request.path)
     page = paginate(request, _listed(shown).prefetch_related("ink"), _PER_PAGE)
     rows = [(each, *(_both_readings(access, each) if access.sees_ink else (None, None))) for each in page]
-    return render(request, "uploads/reread.html", {"page": page, "rows": rows, "runs": runs})
+    context = {
+        "page": page,
+        "rows": rows,
+        "runs": runs,
+        "busy": any(run.state == Run.State.ACTIVE or run.kind == rereading.CHECK for run in runs),
+        "waiting": waiting.count(),
+        "left": left.count(),
+    }
+    return render(request, "uploads/reread.html", context)
 
 
 def _both_readings(access: Access, signature: StoredSignature) -> tuple[Signature, Signature | None]:

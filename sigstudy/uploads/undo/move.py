@@ -114,7 +114,9 @@ def _check(upload: Upload, moved: list[StoredSignature], code: str, label: str, 
     )
     digests = (dict(theirs) | {each.pk: each.digest for each in moved}).values()
     if len(set(digests)) < len(digests):
-        raise UploadError(f"{code} already has some of these signatures. Undo this upload instead.")
+        raise UploadError(
+            f"{code} already has some of these signatures. Exclude these, or undo their upload."
+        )
     if target is None:
         noun, wanted, others = "subject", code, list(subjects.values_list("code", flat=True))
     else:

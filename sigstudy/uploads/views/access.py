@@ -34,7 +34,8 @@ def upload_view(*, changes: bool, locks: bool = True) -> Callable[[View], View]:
         @study_view(Right.UPLOAD, locks=locks)
         @wraps(view)
         def guarded(request: HttpRequest, access: Access, upload_id: int, **more: Any) -> HttpResponseBase:
-            upload = get_object_or_404(access.study.uploads, pk=upload_id)
+            # In one query, or its run may have ended since, and a page would wait for it for ever.
+            upload = get_object_or_404(access.study.uploads.select_related("run"), pk=upload_id)
             if changes and not controls(access, upload):
                 raise PermissionDenied("Only the person who sent an upload, or an admin, can change it.")
             keep_current(upload)

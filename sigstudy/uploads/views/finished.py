@@ -118,6 +118,7 @@ def origin_panel(request: HttpRequest, access: Access, signature: StoredSignatur
         "upload": origin.upload,
         "signature": signature,
         "may_move": origin.upload.state == Upload.State.DONE and controls(access, origin.upload),
+        "declined": origin.declined,
         "device": signature.ink.load().recording.device,
         "copies": copies.select_related("session__subject")[:10],
     }

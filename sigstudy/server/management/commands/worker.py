@@ -6,6 +6,7 @@ from typing import Any
 
 from celery.exceptions import SecurityWarning
 from celery.signals import worker_ready, worker_shutting_down
+from celery.worker.state import active_requests
 from django.core.management.base import CommandError
 
 from sigstudy.celery import WAKE_UP, app
@@ -37,7 +38,7 @@ class Command(DatabaseCommand):
             os.nice(10)  # pages come first
         os.environ["CELERY_SKIP_CHECKS"] = "1"
         warnings.filterwarnings("ignore", category=SecurityWarning)  # it advises an option that we don't have
-        worker_shutting_down.connect(lambda **_: this_worker.stop(), weak=False)
+        worker_shutting_down.connect(lambda **_: this_worker.stop(bool(active_requests)), weak=False)
         worker_ready.connect(lambda **_: report_ready(), weak=False)
         with this_worker.on_duty():
             # A process each, not a forking pool: the same on every system, and each can be killed alone.
