@@ -92,8 +92,9 @@ def nominal(
     """
     repaired = np.where(joined, period, np.maximum(steps, period))
     late = joined & (steps > 1.5 * period)
-    if late.any():
-        moved = np.pad(np.hypot(np.diff(x), np.diff(y)), 1, mode="edge")
+    if np.count_nonzero(late):
+        moved = np.hypot(x[1:] - x[:-1], y[1:] - y[:-1])
+        moved = np.concatenate([moved[:1], moved, moved[-1:]])
         longest = np.where(ink[1:] & ink[:-1], _SHORTEST_LIFT_S, _LONGEST_STUTTER_IN_AIR_S)
         late &= (moved[1:-1] >= 0.75 * (moved[:-2] + moved[2:])) | (steps > longest)
         repaired[late] = np.rint(steps[late] / period) * period

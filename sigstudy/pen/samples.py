@@ -176,7 +176,7 @@ def _optional_channels(samples: Samples, kept: slice) -> dict[str, Floats]:
             channels["pressure"] = pressure
     if samples.azimuth is not None and samples.altitude is not None:
         azimuth, altitude = samples.azimuth[kept], samples.altitude[kept]
-        if azimuth.any() or altitude.any():
+        if altitude[0] or azimuth.any() or altitude.any():
             channels |= {"azimuth": azimuth % 360, "altitude": altitude}
     return channels
 
@@ -187,8 +187,7 @@ def _check(table: Floats, ink: NDArray[np.bool_]) -> None:
     if table[0, -1] > limits.SECONDS_PER_FILE:
         hours = limits.SECONDS_PER_FILE // 3600
         raise ReadError(f"it lasts more than {hours} hours; check its timestamps and their unit")
-    position = table[1:3, ink]
-    if (position == position[:, :1]).all():
+    if table[1, 0] == table[1, -1] and not np.ptp(table[1:3, ink], axis=1).any():
         raise ReadError("it is a dot, not a signature: the pen never moves")
 
 

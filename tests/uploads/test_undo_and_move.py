@@ -289,7 +289,7 @@ def test_a_file_sent_again_keeps_its_signature_through_a_rename_but_not_as_anoth
 def test_a_preview_says_that_a_correction_replaces_nothing(student):
     student.add(signatures("A/1/a.csv"))
     again = student.send(signatures("A/1/a.csv"))
-    assert "another rate or direction" not in student.page(again)
+    assert "in another reading" not in student.page(again)
     correct(again, student.user, varieties={"*": {"rate_hz": 60, "replace_clock": True}})
     run_jobs()
     assert "holds 1 of the duplicates in another reading" in student.page(again)

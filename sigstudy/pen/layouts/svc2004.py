@@ -34,7 +34,8 @@ def _zeros_are_ink(values: Floats) -> bool:
     if values.shape[1] == 4:
         return bool(0 < button.max() <= 5 and are_single(button == 0))
     pressed = values[button == 0, 6] > 0
-    return bool(button.any() and (np.count_nonzero(pressed) > len(pressed) / 2 or button.all()))
+    mostly = int(np.count_nonzero(pressed)) > len(pressed) / 2
+    return len(pressed) < len(button) and (mostly or not len(pressed))
 
 
 def read(source: Source) -> Samples:
