@@ -1,4 +1,4 @@
-"""Measure the matchers' error rates on SVC2004 Task 2, as docs/verification.md reports them.
+"""Measure the matchers' error rates on SVC2004 Task 2, as docs/fusion.md reports them.
 
     python benchmarks/accuracy.py SVC2004-Task2.zip [protocols] [tablets] [components] [ageing]
 
@@ -16,7 +16,8 @@ from scipy.interpolate import CubicSpline
 from sigstudy.pen import Signature
 from sigstudy.pen.collection import read_collection
 from verification.methods import Design, Kind, Pairs, Record, Scores, curve, plan, score_task, template_ageing
-from verification.methods.catalogue import COMPONENTS, FALLBACK_THRESHOLDS, MATCHERS
+from verification.methods.catalogue import MATCHERS
+from verification.methods.components import COMPONENTS
 from verification.methods.fusion import fusion
 from verification.methods.workspace import Workspace
 
@@ -120,7 +121,7 @@ def ageing(records: list[Record], signatures: list[Signature]) -> None:
     """Fusion's skilled EER, and its FNMR at the frozen threshold, by template and session."""
     tasks = plan(records, Design(trials=1, ageing=True)).tasks
     scores = Scores.combine(score_task(task, signatures.__getitem__)["fusion"] for task in tasks)
-    for step in template_ageing(scores, FALLBACK_THRESHOLDS["fusion"]).steps:
+    for step in template_ageing(scores, MATCHERS["fusion"].threshold).steps:
         print(f"| {step.policy} | {step.step + 1} | {100 * step.eer:.1f} | {100 * step.fnmr:.1f} |")
 
 

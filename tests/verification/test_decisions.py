@@ -21,7 +21,7 @@ from verification.decisions.deciding import decide
 from verification.decisions.enrolling import enrol, in_signing_order, references_of, usable_signatures
 from verification.decisions.thresholds import TARGETS, Lack, find_yardstick
 from verification.methods import Design, Kind, Scores, curve
-from verification.methods.catalogue import FALLBACK_THRESHOLDS
+from verification.methods.catalogue import MATCHERS
 from verification.results import Evaluation
 
 pytestmark = pytest.mark.django_db
@@ -102,7 +102,7 @@ def test_a_study_too_small_to_give_a_threshold_gets_the_built_in_one(design):
     subject = enrolled(1, **design)
     run_jobs()
     decision = decided(subject, GENUINE)
-    assert (decision.yardstick, decision.threshold) == (None, FALLBACK_THRESHOLDS["fusion"])
+    assert (decision.yardstick, decision.threshold) == (None, MATCHERS["fusion"].threshold)
     assert decision.accepted
 
 

@@ -15,7 +15,7 @@ from verification import methods
 from verification.decisions.conditions import Conditions, equipment_of
 from verification.decisions.thresholds import TARGETS, Lack, Target, Yardstick, find_yardstick
 from verification.kernels import KERNELS
-from verification.methods.catalogue import FALLBACK_THRESHOLDS, MATCHERS
+from verification.methods.catalogue import MATCHERS
 from verification.methods.equipment import Equipment
 from verification.methods.rates import Point
 from verification.results import Evaluation
@@ -83,7 +83,7 @@ def decide(
         threshold: float | None = found.point(chosen).threshold
     else:
         yardstick, lack, chosen = None, found, TARGETS[target or "eer"]
-        threshold = FALLBACK_THRESHOLDS[matcher] if found.is_final else None
+        threshold = MATCHERS[matcher].threshold if found.is_final else None
     return Decision(
         explain(references, questioned, conditions),
         conditions,

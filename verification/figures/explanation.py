@@ -6,7 +6,7 @@ import numpy as np
 
 from sigstudy.results.charts import BLUE, GREY, ORANGE, VERMILION, Chart, Plotly, make_chart
 from verification.figures.style import PAPER_AXES, segments, translucent, with_lifts
-from verification.methods.catalogue import COMPONENTS
+from verification.methods.components import COMPONENTS
 from verification.wording import signed
 
 if TYPE_CHECKING:

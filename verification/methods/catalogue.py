@@ -14,6 +14,13 @@ class Described(NamedTuple):
     description: str
 
 
+class Matcher(NamedTuple):
+    label: str
+    description: str
+    code: str = ""  # `module:name`, as `--matcher` takes it; empty for scores that were uploaded
+    threshold: float | None = None  # for a study too small to give one of its own
+
+
 class Kind(IntEnum):
     """What a questioned signature really is."""
 
@@ -27,24 +34,28 @@ FORGERIES = ("skilled", "random")  # the harder first
 
 DEFAULT_MATCHER = "fusion"
 MATCHERS = {
-    "fusion": Described(
+    "fusion": Matcher(
         "Fusion",
         "Aligns the movement with each reference, then combines differences in shape, speed, acceleration, "
         "pressure, duration and tilt, each relative to how much the references differ among themselves.",
+        "verification.methods.matchers:FUSION",
+        -0.25,
     ),
-    "dtw": Described(
+    "dtw": Matcher(
         "DTW",
         "The cost of aligning the movement with the references by dynamic time warping, relative to the cost "
         "of aligning the references with each other.",
+        "verification.methods.matchers:DTW",
+        -0.25,
     ),
-    "eigenspace": Described(
+    "eigenspace": Matcher(
         "Eigenspace",
         "Tanaka and Bargiela's method: distances within (error1) and from (error2) the references' principal "
         "subspaces of global features, coordinates, pressure, pen angle and pen direction.",
+        "verification.methods.matchers:EIGENSPACE",
+        -1.0,
     ),
 }
-# For a study too small to give a threshold of its own.
-FALLBACK_THRESHOLDS = {"fusion": -0.25, "dtw": -0.25, "eigenspace": -1.0}
 
 PROTOCOLS = {
     "cross-session": Described(
@@ -82,19 +93,6 @@ SPACES = {
     "pressure": Described("Pressure", "The pressure along the path."),
     "angle": Described("Pen angle", "The pen's altitude along the path."),
     "direction": Described("Pen direction", "The pen's azimuth along the path."),
-}
-
-COMPONENTS = SPACES | {
-    "alignment": Described("Alignment cost", "The overall difference between the aligned movements."),
-    "trajectory": Described("Shape and speed", "The pen's position, heading and speed along the path."),
-    "acceleration": Described("Acceleration", "Where, and how hard, the pen speeds up, brakes and turns."),
-    "jerk": Described("Fluency", "Where the acceleration changes abruptly (the size of the jerk)."),
-    "jerk_direction": Described("Fine movement", "Which way the acceleration changes (the jerk in x and y)."),
-    "pressure_change": Described("Pressure changes", "Where the pressure rises and falls."),
-    "sway": Described("Pen sway", "How the pen's tilt changes along the path."),
-    "duration": Described("Duration", "How much longer the signing took. Being quicker costs nothing."),
-    "pressure_level": Described("Pressure level", "The mean pressure."),
-    "tilt": Described("Pen tilt", "How the pen was held, on average."),
 }
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sigstudy.pen.walking import natural_order
-from verification.methods.catalogue import FALLBACK_THRESHOLDS, FORGERIES, KINDS, POLICIES, Kind
+from verification.methods.catalogue import FORGERIES, KINDS, MATCHERS, POLICIES, Kind
 from verification.methods.protocols import Design
 from verification.methods.rates import Point
 from verification.methods.scores import Scores
@@ -45,7 +45,7 @@ def summary_tables(
     del trials
     if design.ageing:
         steps = Scores.combine(part.select(policy) for part in parts() for policy in POLICIES)
-        if ageing := template_ageing(steps, FALLBACK_THRESHOLDS[matcher], design.seed):
+        if ageing := template_ageing(steps, MATCHERS[matcher].threshold, design.seed):
             _add_ageing(rows, matcher, ageing)
     return {name: _frame(rows[name], columns) for name, columns in COLUMNS.items()}
 

@@ -54,7 +54,7 @@ class TemplateAgeing:
     subjects: list[SubjectAgeing]  # those tested in two sessions or more; who ages most comes first
 
 
-def template_ageing(scores: Scores, fallback_threshold: float, seed: int = 0) -> TemplateAgeing | None:
+def template_ageing(scores: Scores, fallback_threshold: float | None, seed: int = 0) -> TemplateAgeing | None:
     """The threshold is frozen at the equal error of the first well-attended session, or else at the fallback.
 
     None unless the design asked for ageing and someone was tested in a session after enrolment.
@@ -67,7 +67,11 @@ def template_ageing(scores: Scores, fallback_threshold: float, seed: int = 0) ->
     fullest = max(tested.values())
     first = next(step for step in steps if 2 * tested[step] >= fullest)
     kind, earliest = fixed.hardest_forgeries, fixed.select("fixed", first)
-    threshold = fallback_threshold
+    threshold = (
+        float(np.quantile(earliest.of(Kind.GENUINE), 0.05))
+        if fallback_threshold is None
+        else fallback_threshold
+    )
     if kind and len(earliest.of(kind)) and len(earliest.of(Kind.GENUINE)):
         threshold = curve(earliest.of(Kind.GENUINE), earliest.of(kind)).equal_error.threshold
     parts = (part for policy in POLICIES for part in scores.select(policy).by_step())

@@ -11,7 +11,7 @@ from sigstudy.studies.signatures import load_signatures, with_drawings
 from verification.decisions.conditions import Conditions
 from verification.decisions.deciding import explain
 from verification.methods import Kind
-from verification.methods.catalogue import FALLBACK_THRESHOLDS, KINDS
+from verification.methods.catalogue import KINDS, MATCHERS
 from verification.results import Evaluation
 from verification.views.common import explanation_context, find_evaluation, run_context
 
@@ -80,4 +80,4 @@ def explain_score(
 
 def _threshold(evaluation: Evaluation, matcher: str) -> float:
     """That of the equal error against the hardest forgeries."""
-    return next((r["threshold"] for r in evaluation.headline(matcher).values()), FALLBACK_THRESHOLDS[matcher])
+    return next((r["threshold"] for r in evaluation.headline(matcher).values()), MATCHERS[matcher].threshold)

@@ -7,7 +7,8 @@ from scipy.interpolate import CubicSpline
 from sigstudy.pen import Signature
 from verification.methods import align, explain, score
 from verification.methods.along_path import residuals, warp
-from verification.methods.catalogue import COMPONENTS, FALLBACK_THRESHOLDS, MATCHERS
+from verification.methods.catalogue import MATCHERS
+from verification.methods.components import COMPONENTS
 from verification.methods.movement import MAX_POINTS, prepare
 
 every_matcher = pytest.mark.parametrize("matcher", MATCHERS)
@@ -45,7 +46,7 @@ def drawn(x, y, pressure=None):
 def test_the_owner_scores_above_strangers(matcher, references, strip, own, strangers):
     template = [strip(signature) for signature in own[:references]]
     best_stranger = max(score(template, strip(signature), matcher) for signature in strangers)
-    assert score(template, strip(own[5]), matcher) > FALLBACK_THRESHOLDS[matcher] > best_stranger
+    assert score(template, strip(own[5]), matcher) > MATCHERS[matcher].threshold > best_stranger
 
 
 @every_matcher
@@ -76,7 +77,7 @@ def test_only_channels_that_both_have_are_compared(matcher, own):
     expected = score(own[:5], own[5], matcher, xy_only=True)
     assert score([bare(s) for s in own[:5]], own[5], matcher) == pytest.approx(expected)
     assert score(own[:5], bare(own[5]), matcher) == pytest.approx(expected, abs=0.3)
-    assert score([bare(own[0]), *own[1:5]], own[5], matcher) > FALLBACK_THRESHOLDS[matcher]
+    assert score([bare(own[0]), *own[1:5]], own[5], matcher) > MATCHERS[matcher].threshold
 
 
 @every_matcher
@@ -105,7 +106,7 @@ def test_a_reference_enrolled_twice_does_not_make_the_template_strict(matcher, o
 )
 @pytest.mark.filterwarnings("error")
 def test_a_trivial_mark_is_rejected_and_breaks_nothing(matcher, odd, own):
-    assert score(own[:5], odd, matcher) < FALLBACK_THRESHOLDS[matcher]
+    assert score(own[:5], odd, matcher) < MATCHERS[matcher].threshold
     assert np.isfinite(explain([odd, odd, own[0]], odd, matcher).score)
 
 
