@@ -1,6 +1,6 @@
 """Measure the matchers' error rates on SVC2004 Task 2, as docs/fusion.md reports them.
 
-    python benchmarks/accuracy.py SVC2004-Task2.zip [protocols] [tablets] [components] [ageing]
+    python benchmarks/accuracy.py SVC2004-Task2.zip [protocols] [halves] [tablets] [components] [ageing]
 
 Figures are in per cent. A pair is the mean over the seeds and, in brackets, the worst seed.
 """
@@ -22,6 +22,13 @@ from verification.methods.fusion import fusion
 from verification.methods.workspace import Workspace
 
 SEEDS = range(10)
+DESIGNS = {
+    "cross-session": Design(),
+    "mixed": Design("mixed"),
+    "first": Design("first"),
+    "cross-session, x, y and time only": Design(xy_only=True),
+    "cross-session, one reference": Design(references=1),
+}
 Load = Callable[[int], Signature]
 
 
@@ -52,16 +59,18 @@ class Bench:
 
 def protocols(records: list[Record], signatures: list[Signature]) -> None:
     bench = Bench(records, signatures.__getitem__)
-    designs = {
-        "cross-session": Design(),
-        "mixed": Design("mixed"),
-        "first": Design("first"),
-        "cross-session, x, y and time only": Design(xy_only=True),
-        "cross-session, one reference": Design(references=1),
-    }
     for matcher in MATCHERS:
-        for label, design in designs.items():
+        for label, design in DESIGNS.items():
             bench.row(f"`{matcher}` | {label}", matcher, design)
+
+
+def halves(records: list[Record], signatures: list[Signature]) -> None:
+    """Fusion's figures as under `protocols`, for the odd-numbered and the even-numbered writers apart."""
+    for half, remainder in {"odd": 1, "even": 0}.items():
+        own = [record for record in records if int(record.subject.removeprefix("U")) % 2 == remainder]
+        bench = Bench(own, signatures.__getitem__)
+        for label, design in DESIGNS.items():
+            bench.row(f"{half} | {label}", "fusion", design)
 
 
 def rerecorded(signature: Signature, rate: float, grid_mm: float, jitter: float = 0) -> Signature:
@@ -126,7 +135,7 @@ def ageing(records: list[Record], signatures: list[Signature]) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (protocols, tablets, components, ageing)}
+    parts = {part.__name__: part for part in (protocols, halves, tablets, components, ageing)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("path")
     parser.add_argument("parts", nargs="*", default=list(parts))

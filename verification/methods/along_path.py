@@ -7,25 +7,81 @@ from sigstudy.pen.signature import Floats
 from verification.methods.alignment import Path
 
 
-@njit(cache=True, nogil=True)
-def residuals(a: Floats, b: Floats, path: Path) -> Floats:
-    """Each channel's typical difference, (mean of √|difference|)², which one slip of the pen hardly moves.
+# Keeps the fit of a straight line, or of a point, determined. Positions have a variance of 1.
+_RIDGE = 1e-3
 
-    Every point counts once, however many it is matched to.
-    """
-    matches_a, matches_b = np.zeros(len(a)), np.zeros(len(b))
+
+@njit(inline="always")
+def _weights(path: Path) -> Floats:
+    """Each match's share, such that every point counts once, however many it is matched to."""
+    n, m = path[-1, 0] + 1, path[-1, 1] + 1
+    matches_a, matches_b, weights = np.zeros(n), np.zeros(m), np.empty(len(path))
     for k in range(len(path)):
         matches_a[path[k, 0]] += 1
         matches_b[path[k, 1]] += 1
-    means = np.zeros(a.shape[1])
     for k in range(len(path)):
-        i, j = path[k, 0], path[k, 1]
-        weight = (1 / matches_a[i] + 1 / matches_b[j]) / (len(a) + len(b))
+        weights[k] = (1 / matches_a[path[k, 0]] + 1 / matches_b[path[k, 1]]) / (n + m)
+    return weights
+
+
+@njit(cache=True, nogil=True)
+def residuals(a: Floats, b: Floats, path: Path) -> Floats:
+    """Each channel's typical difference, (mean of √|difference|)², which one slip of the pen hardly moves."""
+    weights, means = _weights(path), np.zeros(a.shape[1])
+    for k in range(len(path)):
+        i, j, weight = path[k, 0], path[k, 1], weights[k]
         for c in range(len(means)):
             means[c] += weight * np.sqrt(abs(a[i, c] - b[j, c]))
     for c in range(len(means)):
         means[c] *= means[c]
     return means
+
+
+@njit(cache=True, nogil=True)
+def lagged_residuals(a: Floats, lag: int) -> Floats:
+    """The `residuals` of a series against itself `lag` points later. Past its end, it keeps its last value."""
+    means = np.zeros(a.shape[1])
+    for i in range(len(a)):
+        later = min(i + lag, len(a) - 1)
+        for c in range(len(means)):
+            means[c] += np.sqrt(abs(a[i, c] - a[later, c]))
+    for c in range(len(means)):
+        means[c] = (means[c] / len(a)) ** 2
+    return means
+
+
+@njit(cache=True, nogil=True)
+def affine_residual(a: Floats, b: Floats, path: Path) -> float:
+    """The residual of the first two channels, x and y, once each series is fitted to the other by an affine map.
+
+    Slant, rotation and proportions, which change with posture, drop out.
+    """
+    weights = _weights(path)
+    points, means = np.empty((4, len(path))), np.zeros(4)
+    for k in range(len(path)):
+        for c in range(2):
+            points[c, k], points[2 + c, k] = a[path[k, 0], c], b[path[k, 1], c]
+        for c in range(4):
+            means[c] += weights[k] * points[c, k]
+    moments = np.zeros((4, 4))
+    for k in range(len(path)):
+        for c in range(4):
+            points[c, k] -= means[c]
+            for other in range(c + 1):
+                moments[c, other] += weights[k] * points[c, k] * points[other, k]
+    roots = np.zeros(len(path))
+    for c in range(4):
+        x, y = (2, 3) if c < 2 else (0, 1)
+        xx, yy, xy = moments[x, x] + _RIDGE, moments[y, y] + _RIDGE, moments[y, x]
+        cx, cy = moments[max(c, x), min(c, x)], moments[max(c, y), min(c, y)]
+        determinant = xx * yy - xy * xy
+        of_x, of_y = (cx * yy - cy * xy) / determinant, (cy * xx - cx * xy) / determinant
+        for k in range(len(path)):
+            roots[k] += np.sqrt(abs(points[c, k] - of_x * points[x, k] - of_y * points[y, k]))
+    mean = 0.0
+    for k in range(len(path)):
+        mean += weights[k] * roots[k] / 4
+    return mean * mean
 
 
 @njit(cache=True, nogil=True)

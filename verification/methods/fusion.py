@@ -1,4 +1,4 @@
-"""The `dtw` and `fusion` matchers. Neither has learned weights: every component counts the same."""
+"""The `dtw` and `fusion` matchers. Neither has learned weights."""
 
 from collections.abc import Callable, Sequence
 from itertools import combinations, product
@@ -13,13 +13,16 @@ from verification.methods.workspace import Workspace
 # reference and puts genuine scores near 0. Where all signatures have the same channels it moves all
 # scores alike, and so changes no error rate.
 _TYPICAL_LOCAL = {
-    "trajectory": 0.15,
-    "acceleration": 0.4,
-    "jerk": 0.5,
-    "jerk_direction": 0.4,
-    "pressure": 0.3,
-    "pressure_change": 0.3,
-    "sway": 0.4,
+    "trajectory": 0.3,
+    "outline": 0.1,
+    "acceleration": 0.55,
+    "jerk": 0.55,
+    "jerk_direction": 0.5,
+    "turning": 0.55,
+    "turning_jerk": 0.6,
+    "pressure": 0.6,
+    "pressure_change": 0.45,
+    "sway": 1.0,
 }
 _TYPICAL_LEVEL = 0.05
 _TYPICAL_COST = 0.7
@@ -27,6 +30,8 @@ _TYPICAL_COST = 0.7
 _OWN_SPREAD = 0.4
 # Overall levels shift with a new pen, tablet or posture, so no one of them may cost more than a doubling.
 _LEVEL_LIMIT = np.log(2)
+# The local differences partly repeat one another, while each level says something of its own.
+_LEVEL_WEIGHT = 1.5
 # Signatures this close are copies of one recording, and say nothing of how their writer varies.
 _COPY = 0.02
 
@@ -59,7 +64,7 @@ def _local(found: Found) -> Floats:
 def _levels(found: Found) -> Floats:
     # Forgers are slow, while a practised owner speeds up, so only taking longer counts.
     levels = np.maximum(found["duration"], 0), abs(found["pressure_level"]), found["tilt"] / np.radians(30)
-    return np.minimum(levels, _LEVEL_LIMIT) - _TYPICAL_LEVEL
+    return _LEVEL_WEIGHT * (np.minimum(levels, _LEVEL_LIMIT) - _TYPICAL_LEVEL)
 
 
 def _to_template(distances: Floats, references: int) -> Floats:

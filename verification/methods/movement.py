@@ -8,6 +8,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from sigstudy.pen.signature import Floats, Recording, Signature
+from verification.methods.along_path import lagged_residuals
 
 STEP = 0.01  # seconds between points
 MAX_POINTS = 2000  # longer writing gets a coarser clock, which bounds the cost of an alignment
@@ -23,8 +24,11 @@ COLUMNS = {
     "jerk_direction": slice(8, 10),
     "pressure_change": slice(10, 11),
     "sway": slice(11, 13),  # of the pen's axis, in x and y
+    "turning": slice(13, 14),  # the acceleration across the heading, positive to the left
+    "turning_jerk": slice(14, 15),  # the jerk, likewise
 }
-FUNCTIONS, ALIGNED = 13, 6
+FUNCTIONS, ALIGNED = 15, 6
+_LAG = 2  # steps
 
 _GAUSSIAN = np.exp(-0.5 * np.arange(-4, 5) ** 2)  # σ is one step
 _SLOPE = np.array([-0.5, 0, 0.5])
@@ -54,7 +58,7 @@ class Movement:
 
     @cached_property
     def functions(self) -> Floats:
-        """(n, 13) time functions, each standardised, so that units, size and pressure range do not matter."""
+        """(n, 15) time functions, each standardised, so that units, size and pressure range do not matter."""
         smooth = _filtered(np.array([*self.ink_path.T, self.pressure, *self._pen_axis[:2]]), _GAUSSIAN)
         slopes = _filtered(smooth[:3], _SLOPE)
         velocity = slopes[:2]
@@ -63,8 +67,14 @@ class Movement:
         speed = np.hypot(*velocity)
         heading = velocity / (speed + (1e-3 * speed.mean() or 1))
         sizes = np.hypot(*acceleration), np.hypot(*jerk)
+        across = (heading[0] * y - heading[1] * x for x, y in (acceleration, jerk))
         aligned = *self.position.T, *heading, speed, self.pressure
-        return _standardised(np.array([*aligned, *sizes, *jerk, slopes[2], *smooth[3:]]))
+        return _standardised(np.array([*aligned, *sizes, *jerk, slopes[2], *smooth[3:], *across]))
+
+    @cached_property
+    def lag_residuals(self) -> Floats:
+        """Each function's residual against itself 20 ms later: what a slight error of timing alone costs."""
+        return lagged_residuals(self.functions, _LAG)
 
     @cached_property
     def steering(self) -> Floats:
