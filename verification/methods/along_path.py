@@ -6,7 +6,6 @@ from numba import njit
 from sigstudy.pen.signature import Floats
 from verification.methods.alignment import Path
 
-
 # Keeps the fit of a straight line, or of a point, determined. Positions have a variance of 1.
 _RIDGE = 1e-3
 
@@ -39,7 +38,7 @@ def residuals(a: Floats, b: Floats, path: Path) -> Floats:
 
 @njit(cache=True, nogil=True)
 def lagged_residuals(a: Floats, lag: int) -> Floats:
-    """The `residuals` of a series against itself `lag` points later. Past its end, it keeps its last value."""
+    """The `residuals` of a series against itself `lag` points later. Its last value is held."""
     means = np.zeros(a.shape[1])
     for i in range(len(a)):
         later = min(i + lag, len(a) - 1)
@@ -52,7 +51,7 @@ def lagged_residuals(a: Floats, lag: int) -> Floats:
 
 @njit(cache=True, nogil=True)
 def affine_residual(a: Floats, b: Floats, path: Path) -> float:
-    """The residual of the first two channels, x and y, once each series is fitted to the other by an affine map.
+    """The residual of x and y, the first two channels, once an affine map fits each series to the other.
 
     Slant, rotation and proportions, which change with posture, drop out.
     """

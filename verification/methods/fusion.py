@@ -11,18 +11,19 @@ from verification.methods.workspace import Workspace
 
 # A component's value between two genuine signatures, roughly. It stands in for the spread of a single
 # reference and puts genuine scores near 0. Where all signatures have the same channels it moves all
-# scores alike, and so changes no error rate.
+# scores alike, and so changes no error rate. Those of pressure and sway are rounded up and the others
+# down, so that one threshold comes nearer to suiting tablets with and without them.
 _TYPICAL_LOCAL = {
     "trajectory": 0.3,
     "outline": 0.1,
-    "acceleration": 0.55,
-    "jerk": 0.55,
-    "jerk_direction": 0.5,
-    "turning": 0.55,
+    "acceleration": 0.5,
+    "jerk": 0.5,
+    "jerk_direction": 0.45,
+    "turning": 0.5,
     "turning_jerk": 0.6,
-    "pressure": 0.6,
-    "pressure_change": 0.45,
-    "sway": 1.0,
+    "pressure": 0.7,
+    "pressure_change": 0.5,
+    "sway": 1.1,
 }
 _TYPICAL_LEVEL = 0.05
 _TYPICAL_COST = 0.7

@@ -1,4 +1,4 @@
-"""The error rates that docs/verification.md promises, on SVC2004 Task 2."""
+"""The error rates that docs/fusion.md promises, on SVC2004 Task 2."""
 
 from collections import defaultdict
 
@@ -27,9 +27,9 @@ def evaluate(svc2004_zip):
 @pytest.mark.parametrize(
     ("matcher", "design", "kind", "one_threshold", "per_writer"),
     [
-        ("fusion", Design(), Kind.SKILLED, 0.075, 0.023),
-        ("fusion", Design("mixed"), Kind.SKILLED, 0.025, 0.008),
-        ("fusion", Design(xy_only=True), Kind.SKILLED, 0.11, 0.045),
+        ("fusion", Design(), Kind.SKILLED, 0.036, 0.012),
+        ("fusion", Design("mixed"), Kind.SKILLED, 0.016, 0.007),
+        ("fusion", Design(xy_only=True), Kind.SKILLED, 0.05, 0.016),
         ("fusion", Design(), Kind.RANDOM, 0.01, 0.01),
         ("eigenspace", Design(), Kind.SKILLED, 0.20, 0.11),
     ],
