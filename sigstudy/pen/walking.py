@@ -11,6 +11,7 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
@@ -31,6 +32,7 @@ _CLUTTER = re.compile(
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError, OverflowError)
 _LOCKED, _UTF8_NAME = 0x1, 0x800  # an entry's flags
 _DEFLATE64 = 9  # the method that Windows uses for large folders
+_METHODS = [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED] + [_DEFLATE64] * bool(find_spec("inflate64"))
 _LARGEST_ZIP_INDEX = 32 * limits.MB
 _GREATEST_EXPANSION = 100  # pen data deflates 3 to 10 times
 
@@ -213,7 +215,7 @@ def _open(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -> IO[byt
     if entry.flag_bits & _LOCKED:
         raise ReadError("it is locked with a password; zip it again without one", name=name)
     # zipfile can't bound how far bzip2 and LZMA expand in one read.
-    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, _DEFLATE64):
+    if entry.compress_type not in _METHODS:
         raise ReadError("it is packed by an unusual method; zip it again with Deflate", name=name)
     if entry.compress_type == _DEFLATE64 and entry.file_size > limits.BYTES_PER_FILE:
         raise too_large(name)

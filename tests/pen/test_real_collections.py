@@ -7,7 +7,6 @@ import unicodedata
 import zipfile
 import zlib
 
-import inflate64
 import numpy as np
 import pytest
 
@@ -159,6 +158,7 @@ def test_a_macs_names_and_no_break_spaces_give_one_subject_and_one_device(tmp_pa
 
 
 def deflate64(name, data, size=None):
+    inflate64 = pytest.importorskip("inflate64")
     packer, buffer = inflate64.Deflater(), io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         archive.writestr(name, packer.deflate(data) + packer.flush())

@@ -80,4 +80,6 @@ def explain_score(
 
 def _threshold(evaluation: Evaluation, matcher: str) -> float:
     """That of the equal error against the hardest forgeries."""
-    return next((r["threshold"] for r in evaluation.headline(matcher).values()), MATCHERS[matcher].threshold)
+    return next(
+        (r["threshold"] for r in evaluation.headline(matcher).values()), MATCHERS[matcher].threshold or 0
+    )
