@@ -17,6 +17,7 @@ from sigstudy.results.export import Extras, stored_file
 from sigstudy.results.tables import Column, Table
 from sigstudy.runs.models import Run
 from sigstudy.runs.storage import INPUTS
+from sigstudy.runs.variables import variables_of_run
 from sigstudy.studies.models import StoredSignature, Study
 from sigstudy.studies.roster import roster_of
 from sigstudy.studies.signatures import IDS_PER_QUERY
@@ -40,7 +41,6 @@ _ROWS_AT_ONCE = 10 * IDS_PER_QUERY
 
 def run_files(run: Run, extras: Extras) -> Iterator[Table]:
     """With the fits that the run rests on, which may be those of an earlier extractor."""
-    from ageing.results import variables_of_run
     from sigstudy.runs.inputs import recorded_dataset
 
     table, settings, version = recorded_dataset(run).table, fit_settings_of(run), extractor_of(run)

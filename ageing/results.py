@@ -20,7 +20,6 @@ from ageing.methods.statistics.options import AgeGroup
 from ageing.methods.statistics.results import Analysis
 from ageing.runs import options_of
 from ageing.wording import Test, describe_difference, describe_doubts, unit_of
-from sigstudy.pen.variables import Kind, Variable
 from sigstudy.runs.models import Run
 from sigstudy.runs.storage import StoredTables
 
@@ -70,11 +69,6 @@ class Summary(TypedDict):
 
 def analysis_of(run: Run) -> Analysis:
     return Analysis(StoredTables(run))
-
-
-def variables_of_run(run: Run) -> dict[str, Variable]:
-    rows = StoredTables(run).get("variables", pd.DataFrame(columns=Variable._fields))[list(Variable._fields)]
-    return {name: Variable(name, label, Kind(kind), of) for name, label, kind, of in rows.to_numpy()}
 
 
 class Results:

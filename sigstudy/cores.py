@@ -34,11 +34,14 @@ def map_on_cores(
     with ProcessPoolExecutor(
         max(processes, 1), initializer=stop_with_parent, initargs=(os.getpid(),)
     ) as pool:
-        for item in remaining:
-            waiting.append(pool.submit(function, item))
-            if len(waiting) > _TASKS_AHEAD:
-                yield waiting.popleft().result()
-        yield from (future.result() for future in waiting)
+        try:
+            for item in remaining:
+                waiting.append(pool.submit(function, item))
+                if len(waiting) > _TASKS_AHEAD:
+                    yield waiting.popleft().result()
+            yield from (future.result() for future in waiting)
+        finally:
+            pool.shutdown(cancel_futures=True)  # after an error, the rest is not worth waiting for
 
 
 def in_batches(items: Iterable[Item], size: int) -> list[list[Item]]:

@@ -34,7 +34,8 @@ RIGHTS = {
         verification:dashboard verification:template_ageing verification:run_template_ageing
         verification:eigenspaces verification:run verification:download verification:errors
         verification:explain verification:evaluations verification:compare verification:enrolments
-        verification:question verification:enrol""",
+        verification:question verification:enrol verification:groups verification:calibration
+        verification:own_scores verification:comparisons verification:run_eigenspaces""",
     # An upload may also be changed by whoever sent it.
     "admin": """studies:settings studies:erase studies:audit studies:members studies:edit_member
         studies:remove_member studies:revoke_invitation studies:new_subject studies:edit_subject

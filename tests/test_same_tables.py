@@ -6,6 +6,7 @@ import zipfile
 import pandas as pd
 
 from ageing.methods import analyse, measure
+from ageing.methods.drifting import of_good_fits
 from sigstudy.pen import load
 from tests.browsing import PATIENCE_MS, create_administrator, create_study, open_tab, upload
 from tests.installation import Installation
@@ -41,10 +42,8 @@ def test_on_svc2004(page, tmp_path, svc2004_zip, test_data):
         browser = zipfile.ZipFile(io.BytesIO(download.value.path().read_bytes()))
         installation.run("analyse", *paths, "--out", tmp_path / "commands")
         installation.run("fit", *paths, "--out", tmp_path / "fit")
-        for matcher in MATCHERS:
-            installation.run(
-                "evaluate", *paths, "--matcher", matcher, "--ageing", "--out", tmp_path / matcher
-            )
+        matchers = [f"--matcher={name}" for name in MATCHERS]
+        installation.run("evaluate", *paths, *matchers, "--ageing", "--out", tmp_path / "evaluate")
 
     dataset = load(*paths)
     measures = measure(dataset)
@@ -63,10 +62,8 @@ def test_on_svc2004(page, tmp_path, svc2004_zip, test_data):
         signatures, as_written(measures[[name for name in signatures if name in measures]]), "measures"
     )
 
-    verification = evaluate(dataset, list(MATCHERS), ageing=True).tables
+    verification = evaluate(dataset, list(MATCHERS), ageing=True, measures=of_good_fits(measures)).tables
     assert len(verification["scores"]) == 3 * 40 * 10 * (10 + 20 + 20)
     for name, table in verification.items():
         assert_equal(pd.read_csv(browser.open(f"{name}.csv")), as_written(table), name)
-        for matcher in MATCHERS:
-            own = table[table.matcher == matcher] if "matcher" in table else table
-            assert_equal(pd.read_csv(tmp_path / matcher / f"{name}.csv"), as_written(own), name)
+        assert_equal(pd.read_csv(tmp_path / "evaluate" / f"{name}.csv"), as_written(table), name)

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain, repeat
 from typing import TYPE_CHECKING
 
 from sigstudy.results.export import Extras, stored_file
 from sigstudy.results.tables import Table, TextFile
 from sigstudy.runs.models import Run
-from sigstudy.runs.storage import INPUTS, load_columns
 from verification.codebook import FILES, TASK, describe_score_lines
+from verification.drift import drift_of
 from verification.methods import Kind, Scores
-from verification.methods.catalogue import KINDS
+from verification.methods.catalogue import KINDS, LISTED
 from verification.results import Evaluation
 
 if TYPE_CHECKING:
@@ -24,32 +25,44 @@ def study_files(run: Run, extras: Extras) -> Iterator[Table | TextFile]:
 def result_files(evaluation: Evaluation) -> Iterator[Table | TextFile]:
     """A run has one task, which its settings hold and each of its tables is given here."""
     task = evaluation.design.task
-    for file in _files(evaluation):
-        if isinstance(file, Table):
-            yield replace(file, columns=[*file.columns, TASK], rows=((*row, task) for row in file.rows))
-        else:
-            yield file
+    stored = (stored_file(evaluation.run, name, FILES[name]) for name in FILES if name in evaluation.tables)
+    for table in chain(stored, _drift_files(evaluation), _listings(evaluation)):
+        yield replace(table, columns=[*table.columns, TASK], rows=((*row, task) for row in table.rows))
+    for matcher in evaluation.matchers:
+        for kind in ("genuine", *evaluation.headline(matcher)):
+            lines = _lines(evaluation.trials(matcher), KINDS[kind])
+            yield TextFile(f"pyeer_{matcher}_{kind}.txt", describe_score_lines(matcher, kind), lines)
 
 
-def _files(evaluation: Evaluation) -> Iterator[Table | TextFile]:
+def _drift_files(evaluation: Evaluation) -> Iterator[Table]:
+    matchers = evaluation.matchers if evaluation.design.ageing else []
+    found = [drift["tables"] for matcher in matchers if (drift := drift_of(evaluation, matcher))]
+    for name, columns in found[0].items() if found else ():
+        yield FILES[name].table(
+            name, list(columns), [row for each in found for row in zip(*each[name].values(), strict=True)]
+        )
+
+
+def _listings(evaluation: Evaluation) -> Iterator[Table]:
     """Scores are read a subject at a time, so that memory stays flat."""
-    from verification.methods.tables import reference_table, score_table
+    from verification.lists import find_list
+    from verification.methods.listings import PAPER_TABLES, listed_table, reference_table, score_table
 
-    run, matchers = evaluation.run, evaluation.matchers
-    for name in (name for name in FILES if name not in ("scores", "references")):
-        yield stored_file(run, name, FILES[name])
-    inputs = dict(load_columns(run, INPUTS, ["id", "file"]))
-    files, nothing = dict(zip(inputs["id"], inputs["file"], strict=True)), Scores.combine([])
+    matchers, files, nothing = evaluation.matchers, evaluation.files, Scores.combine([])
     scores = (
         score_table(matcher, part, files) for matcher in matchers for part in evaluation.trials(matcher)
     )
     yield _in_parts("scores", score_table("", nothing, files), scores)
     references = (reference_table(part, files) for part in evaluation.trials(matchers[0]))
     yield _in_parts("references", reference_table(nothing, files), references)
-    for matcher in matchers:
-        for kind in ("genuine", *evaluation.headline(matcher)):
-            lines = _lines(evaluation.trials(matcher), KINDS[kind])
-            yield TextFile(f"pyeer_{matcher}_{kind}.txt", describe_score_lines(matcher, kind), lines)
+    for name, table in PAPER_TABLES.items() if "eigenspace" in matchers else ():
+        yield _in_parts(
+            name, table(nothing, files), map(table, evaluation.planned_scores("eigenspace"), repeat(files))
+        )
+    if evaluation.design.protocol == LISTED:
+        listed = find_list(evaluation.run)
+        parts = (listed_table(matcher, listed, evaluation.scores(matcher), files) for matcher in matchers)
+        yield _in_parts("listed_scores", listed_table("", [], [], files), parts)
 
 
 def _in_parts(name: str, empty: "pd.DataFrame", parts: Iterable["pd.DataFrame"]) -> Table:

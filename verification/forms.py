@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -7,39 +6,12 @@ from django.db.models import QuerySet
 
 from sigstudy.pen import ReadError, ReadOptions, limits, read_bytes
 from sigstudy.pen.samples import RATES_HZ
-from sigstudy.pen.tasks import SIGNATURE
 from sigstudy.studies.models import StoredSignature
 from verification.decisions.thresholds import TARGETS
-from verification.methods import Design
-from verification.methods.catalogue import DEFAULT_MATCHER, MATCHERS, PROTOCOLS
-from verification.methods.protocols import MAX_REFERENCES, MAX_TRIALS
+from verification.methods.catalogue import DEFAULT_MATCHER, MATCHERS
+from verification.methods.protocols import MAX_REFERENCES
 
 _MATCHERS = [(name, described.label) for name, described in MATCHERS.items()]
-
-
-class EvaluationForm(forms.Form):
-    matchers = forms.MultipleChoiceField(choices=_MATCHERS, widget=forms.CheckboxSelectMultiple)
-    protocol = forms.ChoiceField(choices=[(name, described.label) for name, described in PROTOCOLS.items()])
-    references = forms.IntegerField(min_value=1, max_value=MAX_REFERENCES, help_text="Per subject.")
-    trials = forms.IntegerField(min_value=1, max_value=MAX_TRIALS, help_text="Draws of the references.")
-    seed = forms.IntegerField(min_value=0, max_value=2**31 - 1, help_text="The same seed draws the same.")
-    xy_only = forms.BooleanField(required=False, label="Use x, y and time only")
-    fixed_frame = forms.BooleanField(
-        required=False,
-        label="Compare width and height",
-        help_text="Untick if people signed in boxes of different sizes. Only Eigenspace uses it.",
-    )
-    ageing = forms.BooleanField(required=False, label="Also measure template ageing")
-
-    def __init__(self, data: Any, tasks: Sequence[str], initial: dict[str, Any]) -> None:
-        super().__init__(data, initial=initial)
-        self.fields["task"] = forms.ChoiceField(choices=[(task, task) for task in tasks], required=False)
-
-    def clean_task(self) -> str:
-        return self.cleaned_data["task"] or SIGNATURE
-
-    def design(self) -> Design:
-        return Design(**{name: value for name, value in self.cleaned_data.items() if name != "matchers"})
 
 
 class EnrolmentForm(forms.Form):

@@ -1,3 +1,5 @@
+import hashlib
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
@@ -8,13 +10,18 @@ from sigstudy.studies.models import StoredSignature, Study, Subject
 from verification.methods import Pairs, Scores
 
 
+def key_within(key: str, part: object) -> str:
+    """A `task_key` for scores that depend on one more thing."""
+    return hashlib.sha256(f"{key} {part!r}".encode()).hexdigest()
+
+
 class ScoreSet(models.Model):
     """One matcher's scores for one subject. It never changes, so runs that ask for the same work share it."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="score_sets")
     runs = models.ManyToManyField(Run, related_name="score_sets")
     subject = models.CharField(max_length=64)  # the code at the time
-    matcher = models.CharField(max_length=20)
+    matcher = models.CharField(max_length=40)
     task_key = models.CharField(max_length=64)
     basis = models.CharField(max_length=40)  # sets with one basis give a pair of signatures the same score
     data = models.BinaryField()

@@ -6,7 +6,7 @@ from sigstudy.pen.tasks import OTHER_TASK
 from sigstudy.results.export import Extras
 from sigstudy.runs.models import Run
 from verification import pages
-from verification.methods.catalogue import DEFAULT_MATCHER, MATCHERS
+from verification.methods.catalogue import DEFAULT_MATCHER, FACTS, FORGERIES
 from verification.methods.protocols import RANDOM_FORGERIES
 from verification.methods.rates import RESAMPLES
 from verification.pages.rate_table import rate_table
@@ -23,12 +23,18 @@ def report_section(run: Run, extras: Extras) -> str:
         "study": run.study,
         "run": run,
         "evaluation": evaluation,
-        "matchers": [MATCHERS[name] for name in evaluation.matchers],
+        "matchers": [evaluation.described(name) for name in evaluation.matchers],
         "other_tasks": run.inputs.get("left_out", {}).get(OTHER_TASK),
         "matcher": DEFAULT_MATCHER,
         "random_forgeries": RANDOM_FORGERIES,
         "resamples": RESAMPLES,
         "rate_table": rate_table([evaluation]),
+        "differences": evaluation.rows("matcher_differences"),
+        "groups": [
+            row for row in evaluation.rows("verification_groups", DEFAULT_MATCHER) if row["variable"] in FACTS
+        ],
+        "ratios": sorted(evaluation.rows("calibration"), key=lambda row: FORGERIES.index(row["forgeries"])),
+        "tippett": pages.tippett(evaluation, DEFAULT_MATCHER),
         "curves": pages.curves(evaluation),
         "distribution": pages.distribution(evaluation, DEFAULT_MATCHER),
         "ageing": evaluation.ageing(DEFAULT_MATCHER),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
@@ -18,7 +18,17 @@ from sigstudy.runs.rules import default_run
 from sigstudy.runs.storage import INPUTS, load_columns
 from sigstudy.studies.models import Study
 from verification.methods import Design, Scores
-from verification.methods.catalogue import FORGERIES, KINDS, MATCHERS, PROTOCOLS, UNCAPPED_UNTIL
+from verification.methods.catalogue import (
+    ACCEPTED,
+    ALL_PROTOCOLS,
+    BUILT_IN,
+    FORGERIES,
+    KINDS,
+    MATCHERS,
+    UNCAPPED_UNTIL,
+    VERSION,
+    Matcher,
+)
 from verification.methods.rates import Curve
 from verification.methods.summary import FIXED_FMRS, SubjectRates
 from verification.methods.template_ages import QUANTILES, Step, SubjectAgeing, TemplateAgeing
@@ -45,6 +55,7 @@ class Headline(TypedDict):
     threshold: float
     per_writer_eer: float
     at_fmr: list[AtFmr]
+    missing: NotRequired[int]
 
 
 @dataclass
@@ -61,6 +72,23 @@ class Evaluation:
     @property
     def matchers(self) -> list[str]:
         return self.run.settings["matchers"]
+
+    def described(self, matcher: str) -> Matcher:
+        if matcher in (uploaded := self.run.settings.get("uploaded", {})):
+            turned = " They were distances, and are shown with the opposite sign." * uploaded[matcher]
+            return Matcher(matcher, f"Scores that were computed elsewhere and uploaded.{turned}")
+        return BUILT_IN.get(matcher) or Matcher(
+            matcher, self.run.settings.get("installed", {}).get(matcher, "")
+        )
+
+    @property
+    def takes_scores(self) -> bool:
+        """Whether today's methods can sum up more scores for its comparisons."""
+        return (
+            self.run.has_results
+            and self.run.settings.get("matcher_version") == VERSION
+            and bool(self.enrolled)
+        )
 
     @property
     def omitted_matchers(self) -> list[str]:
@@ -79,7 +107,7 @@ class Evaluation:
 
     @property
     def protocol_description(self) -> str:
-        return PROTOCOLS[self.design.protocol].description
+        return ALL_PROTOCOLS[self.design.protocol].description
 
     @property
     def lacks_task(self) -> bool:
@@ -101,6 +129,17 @@ class Evaluation:
             return {code: pk for code, pk, left_out in rows if not left_out}
 
         return cached(self.run, "subject ids", from_inputs)
+
+    @cached_property
+    def files(self) -> dict[int, str]:
+        """Their names at the time, by id."""
+        inputs = dict(load_columns(self.run, INPUTS, ["id", "file"]))
+        return dict(zip(inputs["id"], inputs["file"], strict=True))
+
+    @cached_property
+    def tables(self) -> set[str]:
+        """An earlier release's run has fewer."""
+        return set(self.run.tables.values_list("name", flat=True))
 
     @cached_property
     def not_enrolled(self) -> dict[str, str]:
@@ -133,7 +172,10 @@ class Evaluation:
     def ageing(self, matcher: str) -> TemplateAgeing | None:
         if not (rows := self.rows("template_ageing", matcher)):
             return None
-        values = itemgetter("sessions_since_enrolment", "days", "mean_score")
+
+        def values(row: dict[str, Any]) -> tuple[Any, ...]:
+            return row["sessions_since_enrolment"], row["days"], row["mean_score"], row.get("sd_score")
+
         subjects = [
             SubjectAgeing(subject, *map(list, zip(*map(values, own), strict=True)))
             for subject, own in groupby(self.rows("template_ageing_subjects", matcher), itemgetter("subject"))
@@ -142,20 +184,23 @@ class Evaluation:
         return TemplateAgeing(KINDS.get(kind), threshold, frozen_at, list(map(_step, rows)), subjects)
 
     def rows(self, table: str, matcher: str = "") -> list[dict[str, Any]]:
-        columns = dict(load_columns(self.run, table))
-        rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+        rows = rows_in(dict(load_columns(self.run, table))) if table in self.tables else []
         return [row for row in rows if not matcher or row["matcher"] == matcher]
 
     def scores(self, matcher: str) -> Iterator[Scores]:
-        """One subject at a time."""
+        """One subject at a time, and each subject's updated template apart."""
         listed = sorted(self.run.score_sets.filter(matcher=matcher).values_list("subject", "pk"))
         for batch in in_batches((pk for _, pk in listed), _SETS_PER_QUERY):
             found = ScoreSet.objects.in_bulk(batch)
             yield from (found[pk].load() for pk in batch)
 
+    def planned_scores(self, matcher: str) -> Iterator[Scores]:
+        """Those whose comparisons are the same for every matcher."""
+        return (part for part in self.scores(matcher) if part.templates[0].policy != ACCEPTED)
+
     def trials(self, matcher: str) -> Iterator[Scores]:
         """Likewise, without the scores of template ageing."""
-        return (part.select() for part in self.scores(matcher))
+        return (part.select() for part in self.planned_scores(matcher))
 
     def scores_of(self, code: str | None, matcher: str) -> Scores | None:
         """The protocol's trials of one subject."""
@@ -163,6 +208,10 @@ class Evaluation:
             study=self.run.study_id, subject=code or "", matcher=matcher
         ).first()
         return found.load().select() if found else None
+
+
+def rows_in(columns: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def headline_of(row: Mapping[str, Any]) -> Headline:
@@ -177,6 +226,7 @@ def headline_of(row: Mapping[str, Any]) -> Headline:
         threshold=row["threshold"],
         per_writer_eer=row["per_writer_eer"],
         at_fmr=[AtFmr(target=target, fnmr=fnmr) for target, fnmr in fnmrs.items() if fnmr is not None],
+        missing=row.get("n_missing", 0),
     )
 
 
@@ -184,6 +234,7 @@ def _step(row: Mapping[str, Any]) -> Step:
     return Step(
         policy=row["template"],
         step=row["sessions_since_enrolment"],
+        n_missing=row.get("n_missing", 0),
         quantiles=tuple(row[f"score_p{share}"] for share in QUANTILES),
         interval=None if row["eer_ci_low"] is None else (row["eer_ci_low"], row["eer_ci_high"]),
         **{

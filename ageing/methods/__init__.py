@@ -8,6 +8,7 @@ from ageing.methods.statistics.options import AgeGroup, Options
 from sigstudy.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from ageing.methods.drifting import lognormal_measures
     from ageing.methods.extraction import fit
     from ageing.methods.measuring import measure
     from ageing.methods.result import FitResult
@@ -15,8 +16,8 @@ if TYPE_CHECKING:
     from ageing.methods.summary import normalise, summarise
 
 __all__ = [
-    "PARAMETERS", "AgeGroup", "FitError", "FitResult", "FitSettings", "Options", "analyse", "fit", "measure",
-    "normalise", "summarise",
+    "PARAMETERS", "AgeGroup", "FitError", "FitResult", "FitSettings", "Options", "analyse", "fit",
+    "lognormal_measures", "measure", "normalise", "summarise",
 ]  # fmt: skip
 
 __getattr__, __dir__ = lazy_exports(
@@ -25,6 +26,7 @@ __getattr__, __dir__ = lazy_exports(
         "FitResult": "result",
         "analyse": "statistics.analysis",
         "fit": "extraction",
+        "lognormal_measures": "drifting",
         "measure": "measuring",
         "normalise": "summary",
         "summarise": "summary",

@@ -8,17 +8,17 @@ from ageing.methods.statistics.analysis import analyse_as_far_as_possible
 from ageing.methods.statistics.results import Analysis
 from ageing.models import Fit
 from ageing.pages import draw_pages
-from ageing.results import summary_of, variables_of_run
+from ageing.results import summary_of
 from ageing.runs import fit_settings_of, options_of
 from ageing.steps.fitting import add_fit_stage
 from ageing.stored_fits import table_of
 from sigstudy.pen.dataset import Dataset
-from sigstudy.pen.variables import Variable
 from sigstudy.runs.inputs import amend_inputs, record_inputs, recorded_dataset
 from sigstudy.runs.jobs import RunError, saving
 from sigstudy.runs.lifecycle import add_stage
 from sigstudy.runs.models import Job, Run
 from sigstudy.runs.storage import INPUTS, save_table
+from sigstudy.runs.variables import record_variables, variables_of_run
 from sigstudy.studies.dataset import study_dataset
 
 
@@ -37,7 +37,7 @@ def start_analysis(job: Job) -> None:
 
 def record_dataset(run: Run, dataset: Dataset) -> None:
     record_inputs(run, dataset.table)
-    save_table(run, "variables", pd.DataFrame(dataset.variables.values(), columns=Variable._fields))
+    record_variables(run, dataset.variables.values())
 
 
 def compute_tables(job: Job) -> None:

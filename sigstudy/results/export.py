@@ -107,7 +107,7 @@ def ink_response(study: Study, form: str) -> FileResponse:
         for name, text in ink_files(study, form):
             archive.writestr(name, text)
 
-    return _zip_download(write, download_name(study, f"recordings-{form}.zip"))
+    return zip_download(write, download_name(study, f"recordings-{form}.zip"))
 
 
 def _zipped(files: Files, runs: list[Run], filename: str) -> FileResponse:
@@ -117,10 +117,10 @@ def _zipped(files: Files, runs: list[Run], filename: str) -> FileResponse:
 
         write_files(files, create_file, any(run.synthetic for run in runs))
 
-    return _zip_download(write, filename)
+    return zip_download(write, filename)
 
 
-def _zip_download(write: Callable[[zipfile.ZipFile], None], filename: str) -> FileResponse:
+def zip_download(write: Callable[[zipfile.ZipFile], None], filename: str) -> FileResponse:
     file = tempfile.TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115 (the response closes it)
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         write(archive)

@@ -3,8 +3,9 @@
 Functions are named by dotted path, so that registering them imports no numerical library.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.utils.module_loading import import_string
 
@@ -21,13 +22,23 @@ class Tab:
     right: Right
 
 
+class Measures(NamedTuple):
+    """What one analysis lends to another."""
+
+    run: int  # that made them
+    labels: dict[str, str]  # by column
+    load: Callable[[], Any]  # a DataFrame of the recordings' `id`, and those columns
+
+
 TABS: list[Tab] = []
 OVERVIEW_PANELS: list[str] = []  # (request, access) -> HTML
 SUBJECT_PANELS: list[str] = []  # (request, access, subject) -> HTML
 SIGNATURE_PANELS: list[str] = []  # (request, access, stored_signature) -> HTML
 # () -> anything; each web process runs these in the background, so that its first pages are quick too
 WARM_UPS: list[str] = []
+MEASURES_OF_RUN: list[str] = []  # (run) -> the Measures of its inputs, or None while there are none
+MEASURES_OF_FILES: list[str] = []  # (dataset, processes=…) -> such a DataFrame
 
 
-def call_each(functions: list[str], *arguments: Any) -> list[Any]:
-    return [import_string(path)(*arguments) for path in functions]
+def call_each(functions: list[str], *arguments: Any, **named: Any) -> list[Any]:
+    return [import_string(path)(*arguments, **named) for path in functions]

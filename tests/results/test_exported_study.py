@@ -162,6 +162,9 @@ def check_shared(shared, ordinary):
         "label",
         "guessed_age",
     }
-    assert set(ordinary) - set(shared) == {"strokes.csv", "references.csv", "problems.csv"}
+    assert set(ordinary) - set(shared) == {
+        *("strokes.csv", "references.csv", "problems.csv", "missing_scores.csv", "verification_groups.csv"),
+        *("global_features.csv", "error_planes.csv", "eigenvalues.csv"),
+    }
     for name in (name for name in shared if name.startswith("pyeer")):
         assert list(map(float, shared[name].split())) == sorted(map(float, ordinary[name].split()))

@@ -63,7 +63,8 @@ def test_thresholds_come_from_the_other_subjects_alone():
         assert not target.rate or getattr(point, target.rate) <= target.limit
     assert yardstick.point(TARGETS["eer"]).mean_error == pytest.approx(curve(genuine, forged).eer)
     assert not yardstick.resolves(TARGETS["fmr-1"])
-    assert yardstick.probability(forged.min()) < 0.2 and yardstick.probability(genuine.max()) > 0.8
+    assert yardstick.calibration.probability(forged.min()) < 0.2
+    assert 0 < yardstick.calibration.log_ratio(99) <= np.log10(yardstick.signatures["fmr"] + 1)
 
 
 def test_a_decision_is_explained_logged_and_not_stored(client):

@@ -2,6 +2,8 @@ import csv
 import io
 import json
 import shutil
+import sys
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -24,9 +26,14 @@ def cohort(original, tmp_path, settings):
     return shutil.copytree(original, tmp_path / "cohort")
 
 
-def evaluate(cohort, *options):
+def evaluate(cohort, *options, incomplete=False):
     out, printed = cohort.parent / "out", io.StringIO()
-    call_command("evaluate", cohort, "--out", out, *options, stdout=printed, stderr=printed)
+    with (
+        pytest.raises(CommandError, check=lambda error: error.returncode == 3)
+        if incomplete
+        else nullcontext()
+    ):
+        call_command("evaluate", cohort, "--out", out, *options, stdout=printed, stderr=printed)
     return out, json.loads((out / "summary.json").read_text()), printed.getvalue()
 
 
@@ -74,7 +81,7 @@ def test_bad_files_and_copies_are_named_and_left_out(cohort):
     (cohort / "SYN001/2/genuine-08.csv").write_text("t,x,y\n0,1,1\n0.01,oops,2\n")
     shutil.copy(cohort / "SYN001/2/genuine-01.csv", cohort / "SYN001/2/genuine-09.csv")
     shutil.rmtree(cohort / "SYN003/2")
-    _, summary, printed = evaluate(cohort)
+    _, summary, printed = evaluate(cohort, incomplete=True)
     assert "genuine-08.csv" in printed
     assert "genuine-09.csv: a copy of SYN001/2/genuine-01.csv" in printed
     assert (len(summary["skipped"]), summary["enrolled"], list(summary["not_enrolled"])) == (2, 2, ["SYN003"])
@@ -83,7 +90,9 @@ def test_bad_files_and_copies_are_named_and_left_out(cohort):
 def test_a_file_without_times_needs_a_rate(cohort):
     path = cohort / "SYN001/2/genuine-01.csv"
     path.write_text("".join(line.partition(",")[2] + "\n" for line in path.read_text().splitlines()[1:]))
-    assert evaluate(cohort)[1]["skipped"] == ["SYN001/2/genuine-01.csv: it holds no times (give --rate)"]
+    assert evaluate(cohort, incomplete=True)[1]["skipped"] == [
+        "SYN001/2/genuine-01.csv: it holds no times (give --rate)"
+    ]
     assert evaluate(cohort, "--rate", "100")[1]["skipped"] == []
 
 
@@ -111,3 +120,46 @@ def test_what_cannot_be_evaluated_is_refused(cohort, path, options, cause):
     with pytest.raises(CommandError, match=cause):
         evaluate(cohort / path, *options)
     assert not list(cohort.parent.rglob("out"))
+
+
+MODULE = """
+def length(references, questioned):
+    return -abs(len(questioned.t) - len(references[0].t))
+
+def picky(references, questioned):
+    return 1 / (len(questioned.t) % 2)
+"""
+
+
+def test_own_matchers_beside_ours_on_several_cores(cohort, monkeypatch, settings):
+    settings.WORKERS = 2
+    (cohort.parent / "my_own_matchers.py").write_text(MODULE)
+    monkeypatch.chdir(cohort.parent)
+    monkeypatch.setattr("sys.path", [each for each in sys.path if each])
+    chosen = (
+        "--matcher",
+        "my_own_matchers:length",
+        "--matcher",
+        "dtw",
+        "--matcher",
+        "my_own_matchers.py:picky",
+    )
+    out, summary, printed = evaluate(cohort, *chosen, "--trials", "1", incomplete=True)
+    assert (summary["matcher"], list(summary["other_matchers"])) == ("length", ["dtw", "picky"])
+    assert "length less dtw, skilled" in printed and "ZeroDivisionError" in printed
+    assert sum(int(row["n_missing"]) for row in rows(out / "missing_scores.csv")) == sum(
+        not row["score"] for row in rows(out / "scores.csv")
+    )
+
+
+def test_a_list_among_nameless_recordings(cohort):
+    flat = cohort.parent / "flat"
+    flat.mkdir()
+    for number, name in enumerate(["1/genuine-01", "2/genuine-01", "1/forgery-01"]):
+        shutil.copy(cohort / f"SYN001/{name}.csv", flat / f"signature{number}.txt")
+    (flat / "list.txt").write_text("signature0.txt signature1.txt 0\nsignature0.txt signature2.txt 1\n")
+    out, summary, _ = evaluate(flat, "--comparisons", flat / "list.txt")
+    assert ([row["kind"] for row in rows(out / "listed_scores.csv")], summary["skilled"]["eer"]) == (
+        ["genuine", "skilled"],
+        0,
+    )

@@ -15,6 +15,7 @@ class Conditions(NamedTuple):
     references: int
     xy_only: bool = False
     fixed_frame: bool = True
+    dimensions: int = Design.dimensions
 
     @classmethod
     def of_decision(
@@ -33,7 +34,10 @@ class Conditions(NamedTuple):
             == (default.task, default.protocol, self.references)
             and self.matcher in evaluation.matchers
             and (self.xy_only == design.xy_only or self.hold_in(evaluation))
-            and (self.fixed_frame == design.fixed_frame or self.matcher != "eigenspace")  # it alone uses size
+            and (  # it alone uses these
+                (self.fixed_frame, self.dimensions) == (design.fixed_frame, design.dimensions)
+                or self.matcher != "eigenspace"
+            )
         )
 
     def hold_in(self, evaluation: Evaluation) -> bool:

@@ -3,7 +3,7 @@
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from time import sleep
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from django.db import DatabaseError, connection
@@ -15,6 +15,7 @@ from verification import methods
 from verification.decisions.conditions import Conditions, equipment_of
 from verification.decisions.thresholds import TARGETS, Lack, Target, Yardstick, find_yardstick
 from verification.kernels import KERNELS
+from verification.methods import Design
 from verification.methods.catalogue import MATCHERS
 from verification.methods.equipment import Equipment
 from verification.methods.rates import Point
@@ -49,7 +50,19 @@ class Decision:
 
     @property
     def probability(self) -> float | None:
-        return self.yardstick.probability(self.explanation.score) if self.yardstick else None
+        return self.yardstick.calibration.probability(self.explanation.score) if self.yardstick else None
+
+    @property
+    def log_ratio(self) -> float | None:
+        """log10 of the likelihood ratio."""
+        return float(self.yardstick.calibration.log_ratio(self.explanation.score)) if self.yardstick else None
+
+    @property
+    def ratio_is_bounded(self) -> bool:
+        return bool(
+            self.yardstick
+            and self.log_ratio in (self.yardstick.calibration.lowest, self.yardstick.calibration.highest)
+        )
 
     @property
     def standing(self) -> Point | None:
@@ -97,9 +110,9 @@ def decide(
 
 
 def explain(references: list[Signature], questioned: Signature, conditions: Conditions) -> "Explanation":
-    matcher, _, xy_only, fixed_frame = conditions
+    options: dict[str, Any] = {name: getattr(conditions, name) for name in Design().options}
     with KERNELS:
-        return methods.explain(references, questioned, matcher, xy_only=xy_only, fixed_frame=fixed_frame)
+        return methods.explain(references, questioned, conditions.matcher, **options)
 
 
 def warm_up() -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from sigstudy.runs.rules import current_runs
 from sigstudy.studies.models import Subject
 from verification.decisions.conditions import Conditions
 from verification.methods import Kind, calibrate
+from verification.methods.calibration import Calibration
 from verification.methods.catalogue import KINDS
 from verification.methods.rates import Curve, Point
 from verification.results import Evaluation
@@ -71,13 +73,14 @@ class Yardstick:
     def resolves(self, target: Target) -> bool:
         return not target.rate or target.limit * self.signatures[target.rate] >= 1
 
-    def probability(self, score: float) -> float:
-        """That a signature is genuine, at even odds beforehand. The curve gives each kind's quantiles."""
+    @cached_property
+    def calibration(self) -> Calibration:
+        """The curve gives each kind's quantiles."""
         samples = []
         for rate, share_below in (("fnmr", self.curve.fnmr), ("fmr", 1 - self.curve.fmr)):
             count = int(np.clip(self.signatures[rate], 1, _QUANTILES))
             samples.append(np.interp((np.arange(count) + 0.5) / count, share_below, self.curve.thresholds))
-        return calibrate(*samples).probability(score)
+        return calibrate(*samples)
 
     def point_at(self, score: float) -> Point:
         """The shares of forgeries that score at least this, and of genuine signatures that score less."""

@@ -1,14 +1,14 @@
 """The four figures of Tanaka and Bargiela, for subjects of an evaluation."""
 
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
 from django.urls import reverse
 
 from sigstudy.pen.signature import Floats
-from sigstudy.results.charts import BLUE, INK, SKY, Chart, Plotly, make_chart
+from sigstudy.results.charts import BLUE, INK, PALETTE, SKY, Chart, Plotly, make_chart, plain
 from sigstudy.studies.signatures import load_signatures
-from verification.figures.style import KIND_STYLES, PAPER_AXES, segments
+from verification.figures.style import KIND_STYLES, PAPER_AXES, THRESHOLD_LINE, segments
 from verification.methods import Kind, Scores
 from verification.methods.catalogue import KINDS, SPACES, counted
 from verification.models import Alignments
@@ -28,15 +28,17 @@ _PRESSURES = (
 class PaperFigures(TypedDict):
     planes: list[Chart]  # of the first subject; global features first
     averages: list[Chart]  # these are ink
+    eigenvalues: list[Chart]  # of the first subject, as the next is
+    features: list[list[object]]  # each signature's file and kind, its FEATURES and their unit
 
 
 def paper_figures(evaluation: Evaluation, codes: list[str]) -> PaperFigures:
     """Each template is that of the subject's first trial."""
     from verification.methods.paper_figures import average_of, planes_of
+    from verification.methods.paper_tables import eigenvalue_rows, table_1
     from verification.methods.workspace import Workspace
 
-    options = {"xy_only": evaluation.design.xy_only, "fixed_frame": evaluation.design.fixed_frame}
-    figures = PaperFigures(planes=[], averages=[])
+    figures, files = PaperFigures(planes=[], averages=[], eigenvalues=[], features=[]), evaluation.files
     for place, code in enumerate(codes):
         if not (scores := evaluation.scores_of(code, evaluation.matchers[0])):
             continue
@@ -45,14 +47,19 @@ def paper_figures(evaluation: Evaluation, codes: list[str]) -> PaperFigures:
         if not (references := [pk for pk in scores.templates[0].references if pk in signatures]):
             continue
         pairs = Alignments.pairs_of(evaluation.run.study_id, code)
-        workspace = Workspace(signatures.__getitem__, pairs, **options)
+        workspace = Workspace(signatures.__getitem__, pairs, **evaluation.design.options)
         average = average_of(workspace, references)
         figures["averages"].append(_average_chart(average, place + 2, code, len(references)))
         if questioned := [pk for pk in tested if pk in signatures]:
             kinds = np.array([tested[pk] for pk in questioned])
             links = np.array([_explanation_url(evaluation, code, pk) for pk in questioned])
+            names = np.array([files[pk] for pk in questioned])
+            own = dict.fromkeys(references, "reference") | {pk: tested[pk].name.lower() for pk in questioned}
+            figures["features"] = [[files[pk], kind, *table_1(workspace, pk)] for pk, kind in own.items()]
+            if spectra := eigenvalue_rows(workspace, references):
+                figures["eigenvalues"] = [_eigenvalue_chart(spectra, code, workspace.dimensions)]
             figures["planes"] = [
-                _plane_chart(space, errors, kinds, links, code, len(references))
+                _plane_chart(space, errors, kinds, links, names, code, len(references))
                 for space, errors in planes_of(workspace, references, questioned).items()
             ]
     return figures
@@ -77,7 +84,13 @@ def _explanation_url(evaluation: Evaluation, code: str, signature_id: int) -> st
 
 
 def _plane_chart(
-    space: str, errors: Floats, kinds: np.ndarray, links: np.ndarray, code: str, references: int
+    space: str,
+    errors: Floats,
+    kinds: np.ndarray,
+    links: np.ndarray,
+    files: np.ndarray,
+    code: str,
+    references: int,
 ) -> Chart:
     traces, rows = [], []
     for name, kind in KINDS.items():
@@ -97,10 +110,14 @@ def _plane_chart(
                         "size": 8,
                         "line": {"width": 1.5},
                     },
-                    "hovertemplate": "error1 %{x:.3g}, error2 %{y:.3g}<extra></extra>",
+                    "hovertext": [plain(file) for file in files[shown]],
+                    "hovertemplate": "%{hovertext}<br>error1 %{x:.3g}, error2 %{y:.3g}<extra></extra>",
                 }
             )
-            rows += [(code, name, *row) for row in errors[shown].tolist()]
+            rows += [
+                (code, name, *row, file)
+                for row, file in zip(errors[shown].tolist(), files[shown].tolist(), strict=True)
+            ]
     layout = {
         "xaxis": _error_axis("error1, within the subspace", errors[:, 0]),
         "yaxis": _error_axis("error2, from the subspace", errors[:, 1]),
@@ -110,9 +127,46 @@ def _plane_chart(
         f"Figure {1 if space == 'global' else 4}. {SPACES[space].label} of {code}",
         traces,
         layout | {"showlegend": True},
-        columns=["subject", "kind", "error1", "error2"],
+        columns=["subject", "kind", "error1", "error2", "file"],
         rows=rows,
         caption=f"{SPACES[space].description} Against {counted(references, 'reference')}; no unit.",
+    )
+
+
+def _eigenvalue_chart(rows: list[list[Any]], code: str, dimensions: int) -> Chart:
+    traces = [
+        {
+            "name": described.label,
+            "mode": "lines+markers",
+            "x": [axis for _, axis, _, _ in own],
+            "y": [100 * share for *_, share in own],
+            "customdata": [value for _, _, value, _ in own],
+            "line": {"color": colour, "width": 1.5},
+            "marker": {"symbol": symbol},
+            "hovertemplate": "eigenvalue %{customdata:.3g}, %{y:.1f}%",
+        }
+        for symbol, ((space, described), colour) in enumerate(zip(SPACES.items(), PALETTE, strict=False))
+        if (own := [row for row in rows if row[0] == space])
+    ]
+    cut = dimensions + 0.5
+    return make_chart(
+        "eigenvalues",
+        f"Eigenvalues of {code}",
+        traces,
+        {
+            "xaxis": {
+                "title": {"text": "Principal axis"},
+                "tick0": 1,
+                "dtick": 1 + max(row[1] for row in rows) // 12,
+            },
+            "yaxis": {"title": {"text": "Share of the references’ variance (%)"}, "rangemode": "tozero"},
+            "shapes": [THRESHOLD_LINE | {"x0": cut, "x1": cut, "yref": "paper", "y0": 0, "y1": 1}],
+            "showlegend": True,
+        },
+        columns=["space", "axis", "eigenvalue", "share"],
+        rows=rows,
+        caption=f"The subspaces keep the axes left of the dashed line: L = {dimensions}. "
+        "References span one axis fewer than their number.",
     )
 
 

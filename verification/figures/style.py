@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sigstudy.pen.signature import Floats
-from sigstudy.results.charts import BLUE, GREY, INK, VERMILION
+from sigstudy.results.charts import BLUE, GREY, INK, VERMILION, Plotly
 
 
 class Style(NamedTuple):
@@ -41,4 +41,15 @@ def segments(x: Floats, y: Floats, starts: NDArray[np.int64]) -> dict[str, Float
     return {
         name: np.column_stack([v[starts], v[starts + 1], gaps]).ravel().round(3)
         for name, v in (("x", x), ("y", y))
+    }
+
+
+def intervals(values: Floats, low: Floats, high: Floats, colour: str) -> Plotly:
+    """Error bars."""
+    return {
+        "array": high - values,
+        "arrayminus": values - low,
+        "color": translucent(colour, 0.55),
+        "thickness": 1,
+        "width": 3,
     }

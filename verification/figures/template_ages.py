@@ -8,8 +8,10 @@ from django.urls import reverse
 from sigstudy.pen.schedule import DAYS_PER_YEAR
 from sigstudy.pen.signature import Floats
 from sigstudy.results.charts import BLUE, GREY, PALETTE, Chart, Plotly, make_chart, plain
-from verification.figures.style import SCORE_AXIS, THRESHOLD_LINE, translucent
-from verification.methods.catalogue import MATCHERS, POLICIES, counted
+from verification.figures.ageing_causes import components_chart, gaps_chart
+from verification.figures.style import SCORE_AXIS, THRESHOLD_LINE, intervals, translucent
+from verification.methods.catalogue import POLICIES, counted
+from verification.methods.installed import label_of
 from verification.methods.template_ages import Step, TemplateAgeing
 from verification.results import Evaluation
 from verification.wording import signed
@@ -17,7 +19,7 @@ from verification.wording import signed
 _NAMED_SUBJECTS = 5
 _GREY_SUBJECTS = 100
 _MARKED_STEPS = 25  # more boxes, marks and bars than this would run together, so lines and bands stand in
-_MARKS = (("solid", "circle"), ("dash", "square"), ("dot", "diamond"))
+_MARKS = (("solid", "circle"), ("dash", "square"), ("dot", "diamond"), ("dashdot", "triangle-up"))
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ def ageing_charts(ageing: TemplateAgeing, evaluation: Evaluation, matcher: str) 
     clock = _Clock.of(fixed)
     fewest, most = (extreme(step.n_subjects for step in fixed) for extreme in (min, max))
     basis = (
-        f"{MATCHERS[matcher].label}, {counted(evaluation.design.references, 'reference')} at enrolment; "
+        f"{label_of(matcher)}, {counted(evaluation.design.references, 'reference')} at enrolment; "
         f"n = {f'{fewest} to ' * (fewest < most)}{counted(most, 'subject')}."
     )
     charts = [_scores_chart(fixed, ageing.threshold, clock, basis)]
@@ -64,11 +66,18 @@ def ageing_charts(ageing: TemplateAgeing, evaluation: Evaluation, matcher: str) 
     charts.append(_policy_chart(ageing.steps, "fnmr", title, axis, clock, caption))
     if ageing.subjects:
         charts.append(_subjects_chart(ageing, evaluation, matcher, clock, basis))
+    if points := evaluation.rows("template_ageing_det", matcher):
+        charts.append(gaps_chart(points, fixed, basis))
+    if len(components := evaluation.rows("template_ageing_components", matcher)) > 1:
+        charts.append(components_chart(components, basis))
     return charts
 
 
 def _scores_chart(steps: list[Step], threshold: float, clock: _Clock, basis: str) -> Chart:
-    x, quantiles = [clock.places[step.step] for step in steps], np.round([s.quantiles for s in steps], 3).T
+    x, quantiles = (
+        [clock.places[step.step] for step in steps],
+        np.array([s.quantiles for s in steps], float).T,
+    )
     style = {"line": {"color": BLUE, "width": 1.5}, "showlegend": False}
     if clock.crowded:
         p5, p25, median, p75, p95 = quantiles
@@ -122,20 +131,20 @@ def _policy_chart(steps: list[Step], rate: str, title: str, axis: str, clock: _C
     nudge = 0.012 * max(clock.places.values())  # sideways, so that marks and bars do not hide each other
     for place, (policy, described) in enumerate(POLICIES.items()):
         colour, (dash, symbol) = PALETTE[place], _MARKS[place]
-        own = [step for step in steps if step.policy == policy]
+        if not (own := [step for step in steps if step.policy == policy]):
+            continue
         values = 100 * np.array([getattr(step, rate) for step in own], dtype=float)
-        intervals = [(rate == "eer" and step.interval) or (np.nan, np.nan) for step in own]
-        low, high = 100 * np.array(intervals).T
+        ends = [(rate == "eer" and step.interval) or (np.nan, np.nan) for step in own]
+        low, high = 100 * np.array(ends).T
         x = [clock.places[step.step] for step in own]
         if clock.crowded:
             traces.insert(0, _band(x, low, high, colour))
             look = {"mode": "lines", "x": x, "line": {"color": colour, "width": 1.2}}
         else:
-            bars = {"array": high - values, "arrayminus": values - low, "color": translucent(colour, 0.55)}
             look = {
                 "mode": "lines+markers",
-                "x": np.add(x, (place - 1) * nudge),
-                "error_y": bars | {"thickness": 1, "width": 3},
+                "x": np.add(x, (place - 1.5) * nudge),
+                "error_y": intervals(values, low, high, colour),
                 "line": {"color": colour, "dash": dash},
                 "marker": {"symbol": symbol, "size": 7},
             }
@@ -182,7 +191,7 @@ def _subjects_chart(
                 "mode": "lines" if len(subject.steps) > _MARKED_STEPS else "lines+markers",
                 "marker": {"size": 4},
                 "x": [clock.places[step] for step in subject.steps],
-                "y": np.round(subject.mean_scores, 3),
+                "y": subject.mean_scores,
                 "customdata": [f"{url}?matcher={matcher}"] * len(subject.steps),
                 "hovertemplate": f"{plain(subject.subject)}: %{{y:.2f}}<extra></extra>",
             }

@@ -15,15 +15,18 @@ from verification.methods.evaluation import Evaluated
 from verification.methods.summary import FIXED_FMRS
 
 
-def summary_files(dataset: Dataset, matcher: str, result: Evaluated) -> tuple[TextFile, TextFile]:
+def summary_files(dataset: Dataset, matchers: list[str], result: Evaluated) -> tuple[TextFile, TextFile]:
     """As text, and as JSON."""
     tables = result.tables
-    rates = {
-        row["forgeries"]: _rates(row) for row in jsonable(tables["verification_rates"].to_dict("records"))
-    }
+    rates: dict[str, dict[str, Any]] = {name: dict.fromkeys(FORGERIES) for name in matchers}
+    costs = {(row["matcher"], row["forgeries"]): row["cllr"] for row in _records(result, "calibration")}
+    for row in _records(result, "verification_rates"):
+        rates[row["matcher"]][row["forgeries"]] = _rates(row) | {
+            "cllr": costs.get((row["matcher"], row["forgeries"]))
+        }
     summary = {
         "version": __version__,
-        "matcher": matcher,
+        "matcher": matchers[0],
         **asdict(result.design),
         "trials": int(tables["references"].trial.max()),
         "synthetic": bool(dataset.table.synthetic.any()),
@@ -32,7 +35,10 @@ def summary_files(dataset: Dataset, matcher: str, result: Evaluated) -> tuple[Te
         "signatures": len(dataset.table),
         "of_other_tasks": int((dataset.table.task != result.design.task).sum()),
         "enrolled": tables["references"].subject.nunique(),
-        **{kind: rates.get(kind) for kind in FORGERIES},
+        **rates.pop(matchers[0]),
+        "other_matchers": rates,
+        "differences": _records(result, "matcher_differences"),
+        "missing_scores": _records(result, "missing_scores"),
         "not_enrolled": dict(tables["verification_not_enrolled"][["subject", "reason"]].to_numpy()),
         "skipped": [str(problem) for problem in dataset.problems],
     }
@@ -43,12 +49,19 @@ def summary_files(dataset: Dataset, matcher: str, result: Evaluated) -> tuple[Te
     )
 
 
+def _records(result: Evaluated, table: str) -> list[dict[str, Any]]:
+    return jsonable(result.tables[table].drop(columns="task").to_dict("records"))
+
+
 def _rates(row: dict[str, Any]) -> dict[str, Any]:
     points = {
         target: {name: row[f"{name}_at_fmr_{target:g}"] for name in ("threshold", "fmr", "fnmr")}
         for target in FIXED_FMRS
     }
-    return {name: row[name] for name in ("eer", "threshold", "per_writer_eer", "n_genuine", "n_forged")} | {
+    return {
+        name: row[name]
+        for name in ("eer", "threshold", "per_writer_eer", "n_genuine", "n_forged", "n_missing")
+    } | {
         "interval": None if row["eer_ci_low"] is None else [row["eer_ci_low"], row["eer_ci_high"]],
         "at_fmr": {target: point for target, point in points.items() if point["fnmr"] is not None},
     }
@@ -66,8 +79,35 @@ def _lines(summary: dict[str, Any]) -> Iterator[str]:
     if summary["of_other_tasks"] or summary["task"] != SIGNATURE:
         yield f"Task: {summary['task']}; left out for being of another task: {summary['of_other_tasks']:,}"
     yield SCORE_DIRECTION
+    yield from _rate_lines(summary)
+    for name, rates in summary["other_matchers"].items():
+        yield f"\nMatcher {name}"
+        yield from _rate_lines(rates)
+    if summary["differences"]:
+        yield "\nDifferences in EER, in percentage points; below 0, the first is the better"
+    for each in summary["differences"]:
+        ends = (
+            ""
+            if each["ci_low"] is None
+            else f" (95% interval {100 * each['ci_low']:+.2f} to {100 * each['ci_high']:+.2f})"
+        )
+        pair = "{matcher} less {versus}, {forgeries}".format(**each)
+        yield f"  {pair}: {100 * each['eer_difference']:+.2f}{ends}"
+    if missing := summary["missing_scores"]:
+        yield "\nMissing scores, which count as rejections"
+        yield from (
+            "  {matcher}, {subject}: {n_missing:,} of {n_scores:,}; {cause}".format(**each)
+            for each in missing[:10]
+        )
+        yield from ["  and more in missing_scores.csv"] * (len(missing) > 10)
+    if summary["not_enrolled"]:
+        yield "\nNot enrolled"
+        yield from (f"  {subject} {why}" for subject, why in summary["not_enrolled"].items())
+
+
+def _rate_lines(by_kind: dict[str, Any]) -> Iterator[str]:
     for kind in FORGERIES:
-        if (rates := summary[kind]) is None:
+        if (rates := by_kind[kind]) is None:
             yield f"\nThere are no {kind} forgeries, so no error rates against them."
             continue
         interval = " (95% interval {:.2%} to {:.2%})".format(*rates["interval"]) if rates["interval"] else ""
@@ -78,6 +118,7 @@ def _lines(summary: dict[str, Any]) -> Iterator[str]:
         yield f"  EER {per_writer}, chosen after seeing the scores"
         for target, point in rates["at_fmr"].items():
             yield f"  FNMR {point['fnmr']:.2%} at FMR {target:.1%}, threshold {point['threshold']:.3f}"
-    if summary["not_enrolled"]:
-        yield "\nNot enrolled"
-        yield from (f"  {subject} {why}" for subject, why in summary["not_enrolled"].items())
+        if rates["cllr"] is not None:
+            yield f"  Cllr {rates['cllr']:.3f}, calibrated on other writers"
+        if rates["eer"] > 0.5:
+            yield "  That is worse than chance. If the scores are distances, negate them."

@@ -1,9 +1,13 @@
-"""A whole evaluation of a dataset. Workers take the same three steps: plan, score each subject, tabulate."""
+"""A whole evaluation of a dataset. Workers take the same steps: plan, score each subject, tabulate."""
 
-import math
+import os
+import pickle
+import sys
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -11,22 +15,30 @@ import pandas as pd
 from sigstudy.cores import map_on_cores
 from sigstudy.pen.dataset import Dataset, require_dataset
 from sigstudy.pen.errors import first_few
+from sigstudy.pen.reading import read_file
 from sigstudy.pen.signature import Signature
-from sigstudy.pen.tasks import OTHER_TASK, SIGNATURE, in_task_order, tidy_task
+from sigstudy.pen.tasks import SIGNATURE, in_task_order, tidy_task
 from verification import methods
-from verification.methods.catalogue import DEFAULT_MATCHER, MATCHERS
-from verification.methods.protocols import Design, Plan, Record, Task, default_design, plan
+from verification.methods.catalogue import DEFAULT_MATCHER, LISTED, TIME_LIMIT, fallback_threshold
+from verification.methods.comparison_lists import Comparison, plan_listed, read_list
+from verification.methods.groups import facts_of
+from verification.methods.listings import PAPER_TABLES, listed_table, reference_table, score_table
+from verification.methods.matchers import by_name
+from verification.methods.planning import plan_for
+from verification.methods.protocols import Design, Plan, Task
+from verification.methods.score_drift import drift_tables
 from verification.methods.scores import Scores
-from verification.methods.tables import (
-    COLUMNS,
-    joined,
-    not_enrolled_table,
-    reference_table,
-    score_table,
-    summary_tables,
-)
+from verification.methods.tables import difference_table, joined, not_enrolled_table, summary_tables
+from verification.methods.updating import score_updates, thresholds_for_updates
 
 _SENT_UNCOMPRESSED = 500  # signatures; for an ordinary subject, compressing costs more than it saves
+
+PathLike = str | os.PathLike[str]
+Load = Callable[[int], Signature]
+
+
+class MissingScores(UserWarning):
+    """A matcher failed to give some of its scores."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,93 +51,175 @@ class Evaluated:
 
 def evaluate(
     dataset: Dataset,
-    matcher: str | Sequence[str] = DEFAULT_MATCHER,
+    matcher: Any = DEFAULT_MATCHER,
     protocol: str | None = None,
     *,
     task: str = SIGNATURE,
     references: int | None = None,
     trials: int = Design.trials,
     seed: int = 0,
+    enrol: Sequence[str] = (),
+    test: Sequence[str] = (),
+    comparisons: PathLike | None = None,
+    truth: PathLike | None = None,
     xy_only: bool = False,
     fixed_frame: bool = True,
+    dimensions: int = Design.dimensions,
     ageing: bool = False,
+    measures: pd.DataFrame | None = None,
+    time_limit: float = TIME_LIMIT,
     processes: int = 1,
     progress: Callable[[Sequence[Task]], Iterable[Task]] = iter,
 ) -> Evaluated:
-    """Scores and error rates of one of `MATCHERS`, or of several. Rates are fractions.
+    """Scores and error rates, as fractions, of one matcher, a list of them, or a dict that names them.
 
-    Only the recordings of one `task` take part, as references, tests and impostors.
-    The protocol and the number of references follow from the data unless they are given; the other options
-    are those of `Design`. With more `processes`, a script must guard its top level with
-    `if __name__ == "__main__"`. `progress` wraps the subjects, as `tqdm` does. Raises ValueError if nobody
-    can be enrolled.
+    A matcher is one of these, and its score is higher when the signature is more likely genuine:
+
+    - the name of a built-in or installed one, or `"module:name"`
+    - a function of the references, a list of `Signature`, and a questioned `Signature`
+    - an object or class with `enrol(references)` and `score(template, questioned)`
+
+    A score that it fails to give within `time_limit` seconds counts as a rejection, with a warning.
+
+    Only the recordings of one `task` take part. The protocol and the number of references follow from the
+    data unless they are given. `enrol` and `test` choose sessions by label. `comparisons` is a file with
+    lines of `reference… questioned label`, and `truth` one with the labels that those lack. With `ageing`,
+    `measures` (an `id` and a column for each) are related to the fall in score. The other options are those
+    of `Design`.
+
+    With more `processes`, a script must guard its top level with `if __name__ == "__main__"`. `progress`
+    wraps the subjects, as `tqdm` does. Raises ValueError if nobody can be enrolled, or a matcher can't go on.
 
     >>> evaluate(load("cohort.zip"), protocol="cross-session").tables["verification_rates"]
     """
     require_dataset(dataset)
-    matchers = [matcher] if isinstance(matcher, str) else list(matcher)
-    if unknown := [name for name in matchers if name not in MATCHERS]:
-        raise ValueError(f"Unknown matcher {unknown[0]!r}: choose from {', '.join(MATCHERS)}.")
-    task, tasks = tidy_task(task), in_task_order(dataset.table.task.unique())
+    matchers, task = by_name(matcher), tidy_task(task)
+    if not time_limit > 0:
+        raise ValueError("The time limit is a number of seconds above 0.")
+    if measures is not None and not (ageing and "id" in measures):
+        raise ValueError("measures needs ageing=True, and a column id, as lognormal_measures gives it.")
+    chosen: dict[str, Any] = {"task": task, "trials": trials, "seed": seed, "ageing": ageing}
+    chosen |= {"xy_only": xy_only, "fixed_frame": fixed_frame, "dimensions": dimensions}
+    listed: list[Comparison] = []
+    if comparisons is not None:
+        if protocol not in (None, LISTED) or references or enrol or test or ageing:
+            raise ValueError(
+                "A list of comparisons is the whole protocol: it takes no other, "
+                "and no references, sessions or ageing."
+            )
+        listed = read_list(dataset.table, _named_bytes(comparisons), _named_bytes(truth) if truth else None)
+        planned = plan_listed(dataset.table, listed, Design(**chosen))
+    elif truth or protocol == LISTED:
+        raise ValueError("Give the list with --comparisons (in Python, comparisons=…).")
+    else:
+        _check_task(dataset.table, task)
+        planned = plan_for(
+            dataset.table, protocol=protocol, references=references, enrol=enrol, test=test, **chosen
+        )
+    if not planned.tasks:
+        raise ValueError(_why_nobody(planned))
+    on_cores = partial(map_on_cores, processes=processes if _can_be_sent(matchers) else 1)
+    parts = _scored(dataset, planned, matchers, time_limit, on_cores, progress)
+    tables = _tabulated(dataset, planned, parts, listed, measures)
+    for name, own in tables["missing_scores"].groupby("matcher", sort=False):
+        count, cause = own.n_missing.sum(), own.cause.iloc[0]
+        message = f"{name} failed to give {count:,} scores, which count as rejections: {cause}."
+        warnings.warn(f"{message} See the table missing_scores.", MissingScores, stacklevel=2)
+    return Evaluated(planned.design, {name: table.assign(task=task) for name, table in tables.items()})
+
+
+def _named_bytes(path: PathLike) -> tuple[str, bytes]:
+    return Path(path).name, read_file(os.fspath(path), os.fspath(path))
+
+
+def _check_task(table: pd.DataFrame, task: str) -> None:
+    tasks = in_task_order(table.task.unique())
     if tasks and task not in tasks:
         raise ValueError(
             f"No recording is of the task “{task}”. Choose one with --task (in Python, task=…): "
             f"{first_few(tasks)}."
         )
-    chosen = {
-        "task": task,
-        "trials": trials,
-        "seed": seed,
-        "xy_only": xy_only,
-        "fixed_frame": fixed_frame,
-        "ageing": ageing,
-    }
-    planned = plan_for(dataset.table, protocol=protocol, references=references, **chosen)
-    if not planned.tasks:
-        raise ValueError(_why_nobody(planned))
+
+
+def _can_be_sent(matchers: dict[str, Any]) -> bool:
+    """Another process can't rebuild a lambda, or what was defined in a notebook."""
+    try:
+        sent = pickle.dumps(matchers)
+    except Exception:
+        return False
+    return b"__main__" not in sent or hasattr(sys.modules["__main__"], "__file__")
+
+
+def _scored(
+    dataset: Dataset,
+    planned: Plan,
+    matchers: dict[str, Any],
+    time_limit: float,
+    on_cores: Callable[..., Iterable[dict[str, Scores]]],
+    progress: Callable[[Sequence[Task]], Iterable[Task]],
+) -> dict[str, list[Scores]]:
+    """By matcher, each subject's scores, and after those of all the subjects' updated templates."""
     work = ((each, _Loader(dataset, each.ids)) for each in progress(planned.tasks))
-    scored = list(map_on_cores(partial(_score, matchers=matchers), work, processes))
-
-    files = dict(zip(dataset.table.id, dataset.table.file, strict=True))
-    by_matcher = {name: [each[name] for each in scored] for name in matchers}
-    summaries = [summary_tables(name, parts.copy, planned.design) for name, parts in by_matcher.items()]
-    trials_of = {name: Scores.combine(part.select() for part in parts) for name, parts in by_matcher.items()}
-    tables = {name: joined(each[name] for each in summaries) for name in COLUMNS} | {
-        "verification_not_enrolled": not_enrolled_table(planned.not_enrolled),
-        "scores": joined(score_table(name, scores, files) for name, scores in trials_of.items()),
-        "references": reference_table(trials_of[matchers[0]], files),
+    scored = list(on_cores(partial(_score, matchers=matchers, time_limit=time_limit), work))
+    thresholds = {
+        name: thresholds_for_updates((each[name] for each in scored), fallback_threshold(name))
+        for name in matchers
     }
-    return Evaluated(planned.design, {name: table.assign(task=task) for name, table in tables.items()})
+    if any(thresholds.values()):
+        known = (
+            {
+                name: (own[name], found[task.subject])
+                for name, found in thresholds.items()
+                if task.subject in found
+            }
+            for task, own in zip(planned.tasks, scored, strict=False)
+        )
+        updates = (
+            (task, _Loader(dataset, task.ids), own) for task, own in zip(planned.tasks, known, strict=True)
+        )
+        scored += list(on_cores(partial(_update, matchers=matchers, time_limit=time_limit), updates))
+    return {name: [each[name] for each in scored if name in each] for name in matchers}
 
 
-def plan_for(table: pd.DataFrame, **chosen: Any) -> Plan:
-    """For a dataset's table. A field of `Design` that is not chosen, or is None, follows from the data."""
-    chosen = {name: value for name, value in chosen.items() if value is not None}
-    records = _records(table[table.task == chosen.get("task", SIGNATURE)])
-    return plan(records, replace(default_design(records, chosen.get("protocol")), **chosen))
+def _score(work: tuple[Task, Load], matchers: dict[str, Any], time_limit: float) -> dict[str, Scores]:
+    return methods.score_task(*work, matchers, time_limit=time_limit)
 
 
-def leaving_out_other_tasks(table: pd.DataFrame, task: str) -> pd.DataFrame:
-    """A dataset's table, as the record of what an evaluation of `task` took."""
-    others = (table.task != task) & (table.left_out == "")
-    return table.assign(left_out=table.left_out.mask(others, OTHER_TASK))
+def _update(
+    work: tuple[Task, Load, dict[str, tuple[Scores, float]]], matchers: dict[str, Any], time_limit: float
+) -> dict[str, Scores]:
+    (task, load, known), pairs = work, methods.Pairs()
+    return {
+        name: score_updates(scores, load, (name, matchers[name]), threshold, task.design, pairs, time_limit)
+        for name, (scores, threshold) in known.items()
+    }
 
 
-def _records(table: pd.DataFrame) -> list[Record]:
-    """A session counts by its place in the whole study, so that a missed visit does not shift later ones."""
-    sessions = table.loc[table.genuine, ["subject", "session", "wave"]].drop_duplicates(
-        ["subject", "session"]
-    )
-    # Someone who took the sessions in an order of their own fills the same places in that order.
-    sessions["place"] = sessions.sort_values(["subject", "wave"]).wave.to_numpy()
-    used = table[table.left_out == ""].merge(sessions.drop(columns="wave"), "left", ["subject", "session"])
-    rows = used.assign(
-        place=used.place.where(used.genuine, used.session_order).astype(int),
-        position=used.groupby(["subject", "session", "genuine"]).cumcount(),
-    )[["id", "subject", "genuine", "place", "position", "elapsed_days"]]
-    return [
-        Record._make([*row, None if math.isnan(day) else day]) for *row, day in rows.itertuples(False, None)
+def _tabulated(
+    dataset: Dataset,
+    planned: Plan,
+    parts: dict[str, list[Scores]],
+    listed: list[Comparison],
+    measures: pd.DataFrame | None,
+) -> dict[str, pd.DataFrame]:
+    design, facts = planned.design, facts_of(dataset.table, dataset.variables.values())
+    files = dict(zip(dataset.table.id, dataset.table.file, strict=True))
+    trials = {name: Scores.combine(part.select() for part in own) for name, own in parts.items()}
+    by_matcher = [
+        summary_tables(name, own.copy, design, facts)
+        | drift_tables(name, own, measures)
+        | {"scores": score_table(name, trials[name], files)}
+        | ({"listed_scores": listed_table(name, listed, own, files)} if listed else {})
+        for name, own in parts.items()
     ]
+    paper = parts.get("eigenspace", [Scores.combine([])])
+    return {
+        **{name: joined(each[name] for each in by_matcher) for name in by_matcher[0]},
+        "matcher_differences": difference_table({name: own.copy for name, own in parts.items()}, design.seed),
+        "verification_not_enrolled": not_enrolled_table(planned.not_enrolled),
+        "references": reference_table(next(iter(trials.values())), files),
+        **{name: joined(table(part, files) for part in paper) for name, table in PAPER_TABLES.items()},
+    }
 
 
 @dataclass(frozen=True)
@@ -145,10 +239,6 @@ class _Loader:
 
 def _unpack(packed: Mapping[int, bytes], id: int) -> Signature:
     return Signature.from_bytes(packed[id])
-
-
-def _score(work: tuple[Task, Callable[[int], Signature]], matchers: list[str]) -> dict[str, Scores]:
-    return methods.score_task(*work, matchers)
 
 
 def _why_nobody(planned: Plan) -> str:

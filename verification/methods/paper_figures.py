@@ -1,7 +1,8 @@
-"""The data behind Tanaka and Bargiela's four figures. The options are `xy_only` and `fixed_frame`."""
+"""The data behind Tanaka and Bargiela's four figures. The options are those of `Design.options`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,14 +24,14 @@ class AverageSignature:
 
 
 def error_planes(
-    references: Sequence[Signature], questioned: Sequence[Signature], **options: bool
+    references: Sequence[Signature], questioned: Sequence[Signature], **options: Any
 ) -> dict[str, Floats]:
     """Figures 1 and 4: for each space that the references have, (questioned, 2) of error1 and error2."""
     workspace, m = Workspace.holding(references, *questioned, **options), len(references)
     return planes_of(workspace, range(m), range(m, m + len(questioned)))
 
 
-def average_signature(references: Sequence[Signature], **options: bool) -> AverageSignature:
+def average_signature(references: Sequence[Signature], **options: Any) -> AverageSignature:
     """Figures 2 and 3."""
     return average_of(Workspace.holding(references, **options), range(len(references)))
 
@@ -40,7 +41,7 @@ def planes_of(
 ) -> dict[str, Floats]:
     """`error_planes` by id, which uses the workspace's stored pairs."""
     m, spaces = len(references), feature_vectors(workspace, references, questioned)
-    return {space: errors(rows[:m], rows[m:]) for space, rows in spaces.items()}
+    return {space: errors(rows[:m], rows[m:], workspace.dimensions) for space, rows in spaces.items()}
 
 
 def average_of(workspace: Workspace, ids: Sequence[int]) -> AverageSignature:

@@ -8,12 +8,21 @@ from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
 from statistics import median_low
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sigstudy.pen.tasks import SIGNATURE
-from verification.methods.catalogue import GROWTH_CAP, POLICIES, PROTOCOLS, VERSION, Kind, counted
+from verification.methods.catalogue import (
+    ALL_PROTOCOLS,
+    CHOSEN_SESSIONS,
+    GROWTH_CAP,
+    LISTED,
+    PROTOCOLS,
+    VERSION,
+    Kind,
+    counted,
+)
 
 RANDOM_FORGERIES = 20
 MAX_REFERENCES = 50
@@ -29,6 +38,8 @@ class Record(NamedTuple):
     session: int = 0  # the session's place in the study's order
     number: int = 0  # the order of signing within the session
     day: float | None = None  # of the session, from any origin that is the same for the subject
+    enrols: bool = False  # these two say what its session was chosen for
+    tests: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,9 +53,16 @@ class Design:
     ageing: bool = False  # also score the templates that show template ageing
     # Whose recordings take part. Not in the repr, which keys stored scores: the ids there already say it.
     task: str = field(default=SIGNATURE, repr=False)
+    dimensions: int = 2  # of each eigenspace: the paper's L
+    enrol: tuple[str, ...] = ()  # the labels of chosen sessions. Empty: each subject's first
+    test: tuple[str, ...] = ()  # likewise. Empty: all the others
 
     def __post_init__(self) -> None:
-        if self.protocol not in PROTOCOLS:
+        if (self.protocol == CHOSEN_SESSIONS) != bool(self.enrol or self.test):
+            raise ValueError("Sessions are chosen with --enrol and --test, which take no other protocol.")
+        if not 1 <= self.dimensions < MAX_REFERENCES:
+            raise ValueError(f"The number of dimensions must be from 1 to {MAX_REFERENCES - 1}.")
+        if self.protocol not in ALL_PROTOCOLS:
             raise ValueError(f"Unknown protocol {self.protocol!r}: choose from {', '.join(PROTOCOLS)}.")
         if not 1 <= self.references <= MAX_REFERENCES:
             raise ValueError(f"The number of references must be from 1 to {MAX_REFERENCES}.")
@@ -56,11 +74,23 @@ class Design:
     @property
     def description(self) -> str:
         """The protocol in words, as it must accompany every rate."""
-        parts = [f"{PROTOCOLS[self.protocol].label.lower()} protocol", counted(self.references, "reference")]
-        parts += [counted(self.trials, "trial")] * (self.protocol != "first")
+        if self.protocol == CHOSEN_SESSIONS:
+            enrol = f"session {' and '.join(self.enrol)}" if self.enrol else "the first session"
+            test = f"session {' and '.join(self.test)}" if self.test else "the others"
+            parts = [f"protocol of {enrol} against {test}"]
+        else:
+            parts = [f"{ALL_PROTOCOLS[self.protocol].label.lower()} protocol"]
+        parts += [counted(self.references, "reference")]
+        parts += [counted(self.trials, "trial")] * (self.protocol not in ("first", LISTED))
+        parts += [f"L = {self.dimensions}"] * (self.dimensions != Design.dimensions)
         parts += ["x, y and time only"] * self.xy_only + ["size ignored"] * (not self.fixed_frame)
         parts += [f"task {self.task}"] * (self.task != SIGNATURE)
         return ", ".join(parts)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Those that change the score of a pair of signatures, as `Workspace` takes them."""
+        return {"xy_only": self.xy_only, "fixed_frame": self.fixed_frame, "dimensions": self.dimensions}
 
 
 class Template(NamedTuple):
@@ -79,6 +109,15 @@ class Trial(NamedTuple):
     genuine: tuple[int, ...]
 
 
+class Listed(NamedTuple):
+    """A trial that has forgeries of its own."""
+
+    template: Template
+    genuine: tuple[int, ...]
+    skilled: tuple[int, ...]
+    random: tuple[int, ...]
+
+
 @dataclass(frozen=True)
 class Task:
     """All the work on one subject."""
@@ -88,24 +127,42 @@ class Task:
     genuine: tuple[Record, ...]  # the subject's own, in the order of signing
     skilled: tuple[int, ...]
     random: tuple[int, ...]
+    listed: tuple[Listed, ...] = ()  # in place of those three, by trial
 
     @cached_property
     def trials(self) -> tuple[Trial, ...]:
         """Drawn when first asked for, since a plan's unchanged tasks never need them."""
+        if self.listed:
+            return tuple(Trial(each.template, each.genuine) for each in self.listed)
         ageing = (
             _ageing_trials(self.subject, self.genuine, self.design.references) if self.design.ageing else ()
         )
         return *_protocol_trials(self.subject, self.genuine, self.design), *ageing
 
     @property
+    def own(self) -> dict[int, Kind]:
+        """The subject's genuine signatures, in the order of signing, and then their skilled forgeries."""
+        genuine = [
+            *_ids(self.genuine),
+            *(id for t in self.listed for id in (*t.template.references, *t.genuine)),
+        ]
+        skilled = [*self.skilled, *(id for trial in self.listed for id in trial.skilled)]
+        return dict.fromkeys(genuine, Kind.GENUINE) | dict.fromkeys(skilled, Kind.SKILLED)
+
+    @property
+    def ids_in_order(self) -> list[int]:
+        return [*self.own, *self.random, *(id for trial in self.listed for id in trial.random)]
+
+    @property
     def ids(self) -> set[int]:
         """The signatures that the task may read."""
-        return {*_ids(self.genuine), *self.skilled, *self.random}
+        return set(self.ids_in_order)
 
     def tested(self, trial: Trial) -> dict[Kind, tuple[int, ...]]:
         """Template ageing reports only the hardest forgeries, so it is spared the others."""
-        random = () if trial.template.policy and self.skilled else self.random
-        return {Kind.GENUINE: trial.genuine, Kind.SKILLED: self.skilled, Kind.RANDOM: random}
+        forged = self.listed[trial.template.trial - 1] if self.listed else self
+        random = () if trial.template.policy and forged.skilled else forged.random
+        return {Kind.GENUINE: trial.genuine, Kind.SKILLED: forged.skilled, Kind.RANDOM: random}
 
     @property
     def key(self) -> str:
@@ -138,16 +195,25 @@ def plan(records: Iterable[Record], design: Design) -> Plan:
     return Plan(design, tasks, not_enrolled)
 
 
-def default_design(records: Iterable[Record], protocol: str | None = None) -> Design:
+def default_design(
+    records: Iterable[Record],
+    protocol: str | None = None,
+    enrol: tuple[str, ...] = (),
+    test: tuple[str, ...] = (),
+) -> Design:
     """Cross-session where a third of the subjects came back, with five references or as many as most have."""
     subjects = [own for own in _by_subject(records)[0].values() if len(own) > 1]
     returning = [own for own in subjects if own[0].session != own[-1].session]
     protocol = protocol or ("cross-session" if returning and 3 * len(returning) >= len(subjects) else "mixed")
     if protocol == "cross-session":
         available = [len(_first_session(own)) for own in returning]
+    elif protocol == CHOSEN_SESSIONS:
+        available = [count for own in subjects if (count := _most_references(own)) > 0]
     else:
         available = [len(own) - 1 for own in subjects]
-    return Design(protocol, references=min(5, median_low(available or [1])), ageing=True)
+    return Design(
+        protocol, references=min(5, median_low(available or [1])), ageing=True, enrol=enrol, test=test
+    )
 
 
 def _by_subject(records: Iterable[Record]) -> tuple[dict[str, list[Record]], dict[str, list[Record]]]:
@@ -164,6 +230,12 @@ def _why_not_enrolled(own: list[Record], design: Design) -> str:
     wanted, first = design.references, len(_first_session(own))
     if len(own) <= wanted:
         return f"needs {wanted + 1} genuine signatures ({wanted} to enrol, 1 to test) and has {len(own)}"
+    if design.protocol == CHOSEN_SESSIONS and not any(record.tests for record in own):
+        return "has no genuine signature in the sessions chosen for testing"
+    if design.protocol == CHOSEN_SESSIONS and (spare := _most_references(own)) < wanted:
+        return (
+            f"needs {wanted} genuine signatures to enrol with in the chosen sessions and has {max(spare, 0)}"
+        )
     if design.protocol == "cross-session" and first == len(own):
         return "has genuine signatures from only one session"
     if design.protocol == "cross-session" and first < wanted:
@@ -171,22 +243,28 @@ def _why_not_enrolled(own: list[Record], design: Design) -> str:
     return ""
 
 
+def _most_references(own: Sequence[Record]) -> int:
+    """Under chosen sessions. One must be left to test."""
+    return sum(record.enrols for record in own) - all(record.enrols for record in own if record.tests)
+
+
 def _protocol_trials(subject: str, own: Sequence[Record], design: Design) -> Iterator[Trial]:
-    wanted, across = design.references, design.protocol == "cross-session"
-    pool = _first_session(own) if across else own[:wanted] if design.protocol == "first" else own
-    trials = 1 if design.protocol == "first" else design.trials
-    later = _ids(own[len(pool) :])
-    for trial in range(1, trials + 1):
+    wanted, first = design.references, _first_session(own)
+    pool, tested = {
+        "cross-session": (first, own[len(first) :]),
+        "first": (own[:wanted], own),
+        CHOSEN_SESSIONS: ([each for each in own if each.enrols], [each for each in own if each.tests]),
+    }.get(design.protocol, (own, own))
+    for trial in range(1, 2 if design.protocol == "first" else design.trials + 1):
         lots = np.random.default_rng(_hash(design.seed, subject, trial)).random(len(pool))
         references = _ids(pool[place] for place in sorted(lots.argsort()[:wanted]))
-        tested = later if across else _ids(r for r in own if r.id not in references)
-        yield Trial(Template(subject, references, trial), tested)
+        yield Trial(Template(subject, references, trial), _ids(r for r in tested if r.id not in references))
 
 
 def _ageing_trials(subject: str, own: Sequence[Record], wanted: int) -> Iterator[Trial]:
     """Enrol on the first signatures, then test session by session. Updates come from earlier sessions."""
     enrolment = own[wanted - 1]
-    references = dict.fromkeys(POLICIES, _ids(own[:wanted]))
+    references = dict.fromkeys(["fixed", "growing", "sliding"], _ids(own[:wanted]))
     for session, records in groupby(own[wanted:], attrgetter("session")):
         tested = list(records)
         day = tested[0].day
@@ -195,8 +273,12 @@ def _ageing_trials(subject: str, own: Sequence[Record], wanted: int) -> Iterator
         for policy, ids in references.items():
             yield Trial(Template(subject, ids, 0, policy, step, days), _ids(tested))
         references["sliding"] = (references["sliding"] + _ids(tested))[-wanted:]
-        added = references["growing"][wanted:] + _ids(tested[-wanted:])
-        references["growing"] = references["fixed"] + added[-(GROWTH_CAP - 1) * wanted :]
+        references["growing"] = grown(references["growing"], wanted, _ids(tested[-wanted:]))
+
+
+def grown(references: tuple[int, ...], enrolled: int, new: tuple[int, ...]) -> tuple[int, ...]:
+    """It keeps those from enrolment, and the latest additions up to the cap."""
+    return references[:enrolled] + (references[enrolled:] + new)[-(GROWTH_CAP - 1) * enrolled :]
 
 
 def _random_forgeries(subject: str, others: list[list[Record]], seed: int) -> tuple[int, ...]:

@@ -46,7 +46,7 @@ class Curve:
 
     def at_fnmr(self, target: float) -> Point:
         """The strictest threshold that rejects no more than `target` of the genuine signatures."""
-        return self._point(int(np.flatnonzero(self.fnmr <= _rate(target))[-1]))
+        return self._point(int(np.flatnonzero(self.fnmr <= _rate(target)).max(initial=0)))
 
     def thinned(self, points: int = 400) -> "Curve":
         """At most about `points` points, evenly spread on a DET plot's axes, the equal error among them."""
@@ -68,7 +68,7 @@ class Curve:
 
 
 def curve(genuine: ArrayLike, forged: ArrayLike) -> Curve:
-    """Thresholds lie midway between neighbouring scores, so a clean gap is split evenly."""
+    """Thresholds lie midway between neighbouring scores, so a clean gap is split evenly. −∞ passes none."""
     genuine, forged = np.sort(np.asarray(genuine, dtype=float)), np.sort(np.asarray(forged, dtype=float))
     if not (genuine.size and forged.size):
         raise ValueError("Error rates need at least one genuine score and one forgery score.")
@@ -78,6 +78,7 @@ def curve(genuine: ArrayLike, forged: ArrayLike) -> Curve:
 
 
 def _thresholds(values: Floats) -> Floats:
+    values = values[values != -np.inf] if values[-1] != -np.inf else np.zeros(1)
     if not np.isfinite(values).all():
         raise ValueError("Scores must be finite.")
     thresholds = np.append(values[0], np.nextafter(values, np.inf))
@@ -92,6 +93,16 @@ def eer_interval(
 
     None where fewer than two subjects have forgeries, so that there is no spread to see.
     """
+    if (eers := resampled_eers(genuine, forged, thresholds, seed)) is None:
+        return None
+    low, high = np.nanpercentile(eers, [2.5, 97.5])
+    return float(low), float(high)
+
+
+def resampled_eers(
+    genuine: list[Floats], forged: list[Floats], thresholds: Floats, seed: int
+) -> Floats | None:
+    """Of the RESAMPLES, which the seed and the number of subjects fix. NaN for one that lacks a kind."""
     if sum(len(scores) > 0 for scores in forged) < 2:
         return None
     edges = np.r_[thresholds, np.inf]
@@ -101,7 +112,7 @@ def eer_interval(
     )
     draws, repeats = _resamples(len(genuine), seed)
     usable = (draws @ rejected[-1] > 0) & (draws @ caught[-1] > 0)
-    draws, repeats = draws[usable], repeats[usable]
+    draws, eers = draws[usable], np.full(len(draws), np.nan)
     n_genuine, n_forged = draws @ rejected[-1], draws @ caught[-1]
 
     def rates_at(places: np.ndarray) -> tuple[Floats, Floats]:
@@ -111,9 +122,8 @@ def eer_interval(
 
     after = _first_place(lambda places: np.less_equal(*rates_at(places)), len(draws), len(thresholds))
     fmr, fnmr = np.stack([rates_at(np.maximum(after - 1, 0)), rates_at(after)], axis=-1)
-    eers = ((fmr + fnmr) / 2)[np.arange(len(draws)), _crossing(fmr, fnmr)]
-    low, high = np.percentile(eers.repeat(repeats), [2.5, 97.5])
-    return float(low), float(high)
+    eers[usable] = ((fmr + fnmr) / 2)[np.arange(len(draws)), _crossing(fmr, fnmr)]
+    return eers.repeat(repeats)
 
 
 @lru_cache(maxsize=1)

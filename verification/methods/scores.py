@@ -1,12 +1,14 @@
 """The scores of one matcher, each with its questioned signature and its references."""
 
 import io
+import json
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +16,9 @@ from numpy.typing import NDArray
 from sigstudy.pen.signature import Floats
 from verification.methods.catalogue import Kind
 from verification.methods.protocols import Template
+
+# Rows of what else scoring one subject found, such as why scores are missing. Selections don't keep them.
+Notes = dict[str, list[list[Any]]]
 
 _KINDS = list(Kind)
 ROW = np.dtype([("template", "<i4"), ("questioned", "<i8"), ("kind", "u1"), ("score", "<f8")])
@@ -32,7 +37,8 @@ _TEMPLATE = np.dtype(
 @dataclass(frozen=True, eq=False)
 class Scores:
     templates: list[Template]
-    rows: NDArray[np.void]  # of dtype ROW; `template` is a place in `templates`
+    rows: NDArray[np.void]  # of dtype ROW; `template` is a place in `templates`, and a missing score is NaN
+    notes: Notes = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -43,7 +49,23 @@ class Scores:
                 yield self.templates[template], questioned, _KINDS[kind], score
 
     def of(self, kind: Kind) -> Floats:
-        return self.rows["score"][self.rows["kind"] == kind]
+        """A missing one is −∞, and so rejected at every threshold."""
+        scores = self.rows["score"][self.rows["kind"] == kind]
+        scores[np.isnan(scores)] = -np.inf
+        return scores
+
+    def known(self, kind: Kind) -> Floats:
+        """Without the missing ones."""
+        return self.rows["score"][(self.rows["kind"] == kind) & ~np.isnan(self.rows["score"])]
+
+    @property
+    def ids(self) -> set[int]:
+        """Of all the signatures that take part."""
+        return {*self.rows["questioned"].tolist(), *(id for each in self.templates for id in each.references)}
+
+    @property
+    def missing(self) -> int:
+        return int(np.count_nonzero(np.isnan(self.rows["score"])))
 
     @property
     def hardest_forgeries(self) -> Kind | None:
@@ -52,7 +74,7 @@ class Scores:
 
     def select(self, policy: str = "", step: int | None = None) -> "Scores":
         """The protocol's own trials or, given a policy, those of template ageing."""
-        return self._keep([t.policy == policy and step in (None, t.step) for t in self.templates])
+        return self.keep([t.policy == policy and step in (None, t.step) for t in self.templates])
 
     def by_step(self) -> Iterator["Scores"]:
         """What `select` gives for each policy and step in turn, from one pass over the rows."""
@@ -83,12 +105,12 @@ class Scores:
     def worst(self, kind: Kind, count: int = 5) -> list[tuple[Template, int, Kind, float]]:
         """The lowest genuine scores or the highest forgery scores, each signature once."""
         rows = self.rows[self.rows["kind"] == kind]
-        rows = rows[np.argsort(rows["score"] if kind == Kind.GENUINE else -rows["score"], kind="stable")]
+        rows = rows[np.argsort(self.of(kind) if kind == Kind.GENUINE else -self.of(kind), kind="stable")]
         firsts = np.sort(np.unique(rows["questioned"], return_index=True)[1])
         return list(Scores(self.templates, rows[firsts[:count]]))
 
     def to_bytes(self) -> bytes:
-        """A NumPy .npz file of `rows`, `templates`, and the templates' `references` laid end to end."""
+        """A NumPy .npz file of `rows`, `templates`, their `references` end to end, and JSON `notes`."""
         described = [
             (t.subject, len(t.references), t.trial, t.policy, t.step, math.nan if t.days is None else t.days)
             for t in self.templates
@@ -96,7 +118,13 @@ class Scores:
         references = np.array([id for template in self.templates for id in template.references], "<i8")
         stream = io.BytesIO()
         templates = np.array(described, _TEMPLATE)
-        np.savez(stream, rows=self.rows, templates=templates, references=references)
+        np.savez(
+            stream,
+            rows=self.rows,
+            templates=templates,
+            references=references,
+            notes=np.bytes_(json.dumps(self.notes)),
+        )
         return stream.getvalue()
 
     @classmethod
@@ -114,7 +142,9 @@ class Scores:
                 )
                 for subject, count, trial, policy, step, days in arrays["templates"].tolist()
             ]
-            return cls(templates, arrays["rows"])
+            return cls(
+                templates, arrays["rows"], json.loads(arrays["notes"].item()) if "notes" in arrays else {}
+            )
 
     @classmethod
     def combine(cls, parts: Iterable["Scores"]) -> "Scores":
@@ -127,7 +157,8 @@ class Scores:
             templates += part.templates
         return cls(templates, np.frombuffer(packed, ROW))
 
-    def _keep(self, wanted: list[bool]) -> "Scores":
+    def keep(self, wanted: list[bool]) -> "Scores":
+        """The templates that are wanted, with their rows."""
         keep = np.array(wanted, dtype=bool)
         rows = self.rows[keep[self.rows["template"]]]
         rows["template"] = (keep.cumsum() - 1)[rows["template"]]

@@ -13,14 +13,14 @@ FIXED_FMRS = (0.1, 0.05, 0.01, 0.001)
 
 @dataclass(frozen=True)
 class SubjectRates:
-    """`fmr` and `fnmr` are at the common threshold. `eer` and `fmr` are None without forgeries."""
+    """`fmr` and `fnmr` are at the common threshold. A rate is None without the scores that it needs."""
 
     subject: str
     n_genuine: int
     n_forged: int
     eer: float | None
     fmr: float | None
-    fnmr: float
+    fnmr: float | None
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class Rates:
     at_fmr: dict[float, Point]  # only FMRs that the number of different forgeries can resolve
     curve: Curve  # thinned for plotting
     subjects: list[SubjectRates]
+    n_missing: int = 0  # of those scores; each counts as a rejection
 
 
 def error_rates(scores: Scores, kind: Kind, seed: int = 0) -> Rates | None:
@@ -46,7 +47,7 @@ def error_rates(scores: Scores, kind: Kind, seed: int = 0) -> Rates | None:
     )
     if not (n_genuine and n_forged):
         return None
-    tested = {subject: own for subject, own in scores.by_subject.items() if len(own.of(Kind.GENUINE))}
+    tested = scores.by_subject
     attempts = sum(
         len(np.unique(own.rows["questioned"][own.rows["kind"] == kind])) for own in tested.values()
     )
@@ -67,11 +68,13 @@ def error_rates(scores: Scores, kind: Kind, seed: int = 0) -> Rates | None:
         at_fmr=at_fmr,
         curve=plotted,
         subjects=subjects,
+        n_missing=n_genuine + n_forged - len(scores.known(Kind.GENUINE)) - len(scores.known(kind)),
     )
 
 
 def _subject_rates(subject: str, own: Scores, kind: Kind, threshold: float) -> SubjectRates:
     genuine, forged = own.of(Kind.GENUINE), own.of(kind)
-    eer = curve(genuine, forged).eer if len(forged) else None
+    eer = curve(genuine, forged).eer if len(forged) and len(genuine) else None
     fmr = float(np.mean(forged >= threshold)) if len(forged) else None
-    return SubjectRates(subject, len(genuine), len(forged), eer, fmr, float(np.mean(genuine < threshold)))
+    fnmr = float(np.mean(genuine < threshold)) if len(genuine) else None
+    return SubjectRates(subject, len(genuine), len(forged), eer, fmr, fnmr)

@@ -4,9 +4,11 @@ from sigstudy.results.cache import cached
 from sigstudy.results.charts import Chart
 from verification.figures.eigenspaces import PaperFigures, paper_figures
 from verification.figures.rates import curve_charts, distribution_chart, series_of
+from verification.figures.reviewing import tippett_charts
 from verification.figures.template_ages import ageing_charts
 from verification.kernels import KERNELS
 from verification.methods import Scores
+from verification.methods.installed import label_of
 from verification.results import Evaluation
 
 
@@ -23,9 +25,18 @@ def distribution(evaluation: Evaluation, matcher: str) -> list[Chart]:
     def draw() -> list[Chart]:
         scores = Scores.combine(evaluation.trials(matcher))
         threshold = next((rates["threshold"] for rates in evaluation.headline(matcher).values()), None)
-        return [distribution_chart(scores, threshold, evaluation, matcher)] if scores else []
+        return (
+            [distribution_chart(scores, threshold, evaluation, matcher)]
+            if len(scores) > scores.missing
+            else []
+        )
 
     return cached(evaluation.run, f"distribution/{matcher}", draw)
+
+
+def tippett(evaluation: Evaluation, matcher: str) -> list[Chart]:
+    basis = f"{label_of(matcher)}, {evaluation.protocol}."
+    return tippett_charts(evaluation.rows("tippett", matcher), basis)
 
 
 def template_ages(evaluation: Evaluation, matcher: str) -> list[Chart]:

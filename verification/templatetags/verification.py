@@ -1,13 +1,17 @@
+from typing import Any
+
 from django import template
 
-from sigstudy.pen.schedule import DAYS_PER_YEAR
-from verification.methods.catalogue import MATCHERS, POLICIES, SCORE_DIRECTION, Described, counted
+from verification.methods.catalogue import POLICIES, SCORE_DIRECTION, Described
+from verification.methods.installed import label_of
 from verification.methods.template_ages import Step, TemplateAgeing
-from verification.wording import MISSING, percent, signed
+from verification.wording import MISSING, percent, signed, since_enrolment, times
 
 register = template.Library()
 register.filter(percent)
 register.filter(signed)
+register.filter(since_enrolment)
+register.filter(times)
 
 _SESSIONS_IN_TABLE = 20
 
@@ -26,17 +30,23 @@ def interval(ends: list[float] | None) -> str:
 
 @register.filter
 def matcher_label(name: str) -> str:
-    return MATCHERS[name].label if name in MATCHERS else "All matchers"
+    return "All matchers" if name == "all" else label_of(name)
 
 
 @register.filter
-def since_enrolment(step: Step) -> str:
-    if step.step == 0:
-        return "enrolment session"
-    later = f"{counted(step.step, 'session')} later"
-    if (days := step.days) is None:
-        return later
-    return f"{later} ({days:.0f} days)" if days < 45 else f"{later} ({days * 12 / DAYS_PER_YEAR:.0f} months)"
+def points(fraction: float | None) -> str:
+    """A difference of rates, in percentage points."""
+    return MISSING if fraction is None else f"{100 * fraction:+.2f}".replace("-", "−")
+
+
+@register.filter
+def figure(value: float | None, digits: int = 2) -> str:
+    return f"{value:.{digits}f}".replace("-", "−") if isinstance(value, int | float) else MISSING
+
+
+@register.filter
+def rate_interval(row: dict[str, Any], rate: str) -> str:
+    return interval([row[f"{rate}_ci_low"], row[f"{rate}_ci_high"]])
 
 
 @register.filter

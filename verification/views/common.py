@@ -7,7 +7,6 @@ from django.shortcuts import get_object_or_404
 
 from sigstudy.studies.access import Access
 from verification.figures import explanation as figures
-from verification.methods.catalogue import MATCHERS
 from verification.results import Evaluation
 from verification.runs import EVALUATION
 
@@ -29,7 +28,7 @@ def run_context(request: HttpRequest, evaluation: Evaluation | None) -> dict[str
         "run": evaluation.run,
         "evaluation": evaluation,
         "matcher": matcher,
-        "described": MATCHERS[matcher],
+        "described": evaluation.described(matcher),
     }
 
 

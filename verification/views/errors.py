@@ -11,7 +11,7 @@ from sigstudy.studies.signatures import load_signatures, with_drawings
 from verification.decisions.conditions import Conditions
 from verification.decisions.deciding import explain
 from verification.methods import Kind
-from verification.methods.catalogue import KINDS, MATCHERS
+from verification.methods.catalogue import BUILT_IN, KINDS, fallback_threshold
 from verification.results import Evaluation
 from verification.views.common import explanation_context, find_evaluation, run_context
 
@@ -68,10 +68,13 @@ def explain_score(
         threshold = _threshold(evaluation, matcher)
         context |= {"kind": kind.name.lower(), "threshold": threshold, "accepted": score >= threshold}
         signatures = load_signatures([signature_id, *template.references])
-        if len(signatures) > len(template.references):
+        context["is_own"] = matcher not in BUILT_IN
+        if matcher in BUILT_IN and signatures.keys() >= {signature_id, *template.references}:
             references = [signatures[pk] for pk in template.references]
             design = evaluation.design
-            conditions = Conditions(matcher, design.references, design.xy_only, design.fixed_frame)
+            conditions = Conditions(
+                matcher, design.references, design.xy_only, design.fixed_frame, design.dimensions
+            )
             explanation = explain(references, signatures[signature_id], conditions)
             context |= explanation_context(explanation, access)
         context["score"] = score
@@ -81,5 +84,5 @@ def explain_score(
 def _threshold(evaluation: Evaluation, matcher: str) -> float:
     """That of the equal error against the hardest forgeries."""
     return next(
-        (r["threshold"] for r in evaluation.headline(matcher).values()), MATCHERS[matcher].threshold or 0
+        (r["threshold"] for r in evaluation.headline(matcher).values()), fallback_threshold(matcher) or 0
     )

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.conf import settings
 
-from sigstudy.pen.variables import Kind, Variable
+from sigstudy.pen.variables import Variable
 from sigstudy.results.sharing import rules
 from sigstudy.results.sharing.disguise import INPUT_COLUMNS, OLDEST, REMOVED, Disguise
 from sigstudy.results.sharing.rules import Holds
@@ -18,8 +18,8 @@ from sigstudy.results.writer import Files
 from sigstudy.runs.kinds import RUN_KINDS
 from sigstudy.runs.models import Run
 from sigstudy.runs.storage import INPUTS, load_columns
+from sigstudy.runs.variables import variables_of_run
 
-_VARIABLES = "variables"  # the table in which a run lists those of its inputs
 _SYNTHETIC = "Synthetic data: these files hold generated recordings, and say nothing about real people.\n"
 _README = f"""\
 **The measures and scores are still biometric data.** Someone who has a person's writing, or another export
@@ -82,7 +82,7 @@ def shared_files(files: Files, runs: list[Run]) -> Iterator[Table | TextFile]:
 def variables_shared(runs: list[Run]) -> dict[str, list[str]]:
     """Their labels, by what becomes of them. For the exporter alone, as a label may say too much."""
     found = defaultdict[str, list[str]](list)
-    if any(map(_variables_of, runs)):
+    if any(map(variables_of_run, runs)):
         variables, disguise = _disguised(runs)
         for name, variable in variables.items():
             fate = {None: "Left out", Holds.AGE: "Shared as capped ages"}.get(
@@ -93,17 +93,9 @@ def variables_shared(runs: list[Run]) -> dict[str, list[str]]:
 
 
 def _disguised(runs: list[Run]) -> tuple[dict[str, Variable], Disguise]:
-    variables = {each.name: each for run in runs for each in _variables_of(run)}
+    variables = {name: each for run in runs for name, each in variables_of_run(run).items()}
     inputs = (dict(load_columns(run, INPUTS, [*INPUT_COLUMNS, *variables])) for run in runs)
     return variables, Disguise(inputs, variables)
-
-
-def _variables_of(run: Run) -> list[Variable]:
-    if not run.tables.filter(name=_VARIABLES).exists():
-        return []
-    columns = dict(load_columns(run, _VARIABLES))
-    rows = zip(*(columns[field] for field in Variable._fields), strict=True)
-    return [Variable(name, label, Kind(kind), of) for name, label, kind, of in rows]
 
 
 def _provenance(run: Run, disguise: Disguise) -> dict[str, Any]:

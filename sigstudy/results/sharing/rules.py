@@ -32,7 +32,8 @@ _TABLES = """
     within_session within_session_curve reliability confounds comparable cutoffs comparisons rate_comparisons
     within_comparisons compared_subjects individual_changes participants flow variables
     verification_rates verification_subjects verification_not_enrolled det template_ageing
-    template_ageing_subjects scores
+    template_ageing_subjects scores calibration tippett matcher_differences template_ageing_det
+    template_ageing_ranks template_ageing_components template_ageing_drift template_ageing_drift_subjects
     """
 FILES = frozenset(f"{name}.csv" for name in _TABLES.split())
 SCORE_FILES = re.compile(r"pyeer_[a-z_]+\.txt")
@@ -47,7 +48,9 @@ _COLUMNS = {
         not_analysed fewest_signatures most_signatures error_years guess_error_years position icc sem sdc
         n_level n_reference has_covariates sessions change z reliable share fitted left_out recordings
         trial n_subjects n_genuine n_forged eer eer_ci_low eer_ci_high per_writer_eer threshold fmr fnmr
-        sessions_since_enrolment days mean_score frozen_at score
+        sessions_since_enrolment days mean_score frozen_at score sd_score n_missing eer_difference rank
+        score_change change_in_sd sd_ratio cllr cllr_min misleading_genuine misleading_forged
+        lowest_log10_lr highest_log10_lr log10_lr genuine_at_least forged_at_least
         """,
     # Not guessed_age, which tells a subject's fold, and so their place among the old codes.
     Holds.AGE: "age estimated_age youngest oldest",
@@ -55,7 +58,7 @@ _COLUMNS = {
     Holds.GROUP: "group",
     Holds.TERM: """
         parameter fit unit sex hand spread per between with factor test verdict family of
-        matcher forgeries kind template sessions_used
+        matcher forgeries kind template sessions_used versus component drift
         """,
     Holds.PHRASE: "protocol withheld part step",
     Holds.SUBJECT: "subject",
@@ -79,7 +82,8 @@ IN_THE_VARIABLES_UNIT = frozenset(["value", "mean", "sd", "median", "lowest", "h
 SETTINGS = {
     **dict.fromkeys(["cutoff_hz", "target_snr_db", "extractor_version", "include_poor_fits"], Holds.NUMBER),
     **dict.fromkeys(
-        ["matcher_version", "references", "trials", "xy_only", "fixed_frame", "ageing"], Holds.NUMBER
+        ["matcher_version", "references", "trials", "xy_only", "fixed_frame", "ageing", "dimensions"],
+        Holds.NUMBER,
     ),
     **dict.fromkeys(["groups", "min_age", "max_age"], Holds.AGE),
     **dict.fromkeys(["matchers", "protocol", "sex", "hand"], Holds.TERM),

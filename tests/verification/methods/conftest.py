@@ -1,6 +1,7 @@
 import pytest
 
-from ageing.methods.synthesis import Cohort
+from ageing.methods.synthesis import Cohort, write_cohort
+from sigstudy.pen import load
 from verification.methods import Record
 
 
@@ -27,3 +28,11 @@ def own(samples):
 @pytest.fixture(scope="session")
 def strangers(samples):
     return [s.signature for s in samples if s.subject != samples[0].subject and s.number == 1]
+
+
+@pytest.fixture(scope="session")
+def dataset(tmp_path_factory):
+    """The same cohort, from files."""
+    folder = tmp_path_factory.mktemp("verification") / "cohort"
+    write_cohort(Cohort(subjects=4, sessions=3, signatures=6, forgeries=4), folder)
+    return load(folder)

@@ -55,7 +55,7 @@ def test_few_signatures_are_held_at_once_and_scores_are_the_same(shape, load, mo
 def test_steps_are_split_as_they_would_be_selected(records, load):
     tasks = plan(records, Design(references=3, trials=1, ageing=True)).tasks
     scores = Scores.combine(score_task(task, load)["fusion"] for task in tasks)
-    for policy in POLICIES:
+    for policy in POLICIES.keys() - {"accepted"}:
         expected = [list(scores.select(policy, step)) for step in range(3)]
         assert list(map(list, scores.select(policy).by_step())) == expected
 

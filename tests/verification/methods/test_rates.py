@@ -106,10 +106,12 @@ def test_calibration_recovers_the_likelihood_ratio():
     genuine, forged = rng.normal(1, 1, 5_000), rng.normal(-1, 1, 50_000)
     outside = LogisticRegression(C=1e6, class_weight="balanced")
     outside.fit(np.r_[genuine, forged][:, None], [1] * len(genuine) + [0] * len(forged))
-    assert calibrate(genuine, forged) == pytest.approx((outside.coef_[0, 0], outside.intercept_[0]), abs=0.02)
+    assert calibrate(genuine, forged)[:2] == pytest.approx(
+        (outside.coef_[0, 0], outside.intercept_[0]), abs=0.02
+    )
     assert calibrate(genuine, forged).probability(0.5) == pytest.approx(1 / (1 + np.exp(-1)), abs=0.02)
 
 
 def test_a_few_clean_scores_do_not_make_a_decision_certain():
-    assert calibrate([1, 1], [0, 0]).probability(1) == pytest.approx(0.75)
+    assert calibrate([1, 1], [0, 0]).probability(1) == pytest.approx(2 / 3, abs=0.01)
     assert calibrate([1], [1]).probability(1) == pytest.approx(0.5)
