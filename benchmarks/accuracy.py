@@ -1,6 +1,6 @@
 """Measure the matchers' error rates on SVC2004 Task 2, as docs/fusion.md reports them.
 
-    python benchmarks/accuracy.py SVC2004-Task2.zip [protocols] [halves] [tablets] [components] [ageing]
+    python benchmarks/accuracy.py SVC2004-Task2.zip [protocols] [halves] [tablets] [components] [ageing] [features]
 
 Figures are in per cent. A pair is the mean over the seeds and, in brackets, the worst seed.
 """
@@ -134,8 +134,23 @@ def ageing(records: list[Record], signatures: list[Signature]) -> None:
         print(f"| {step.policy} | {step.step + 1} | {100 * step.eer:.1f} | {100 * step.fnmr:.1f} |")
 
 
+def features(records: list[Record], signatures: list[Signature]) -> None:
+    """Eigenspace with global features, local ones and both, and then with subspaces of other sizes."""
+    bench = Bench(records, signatures.__getitem__)
+    for protocol in "cross-session", "mixed":
+        for matcher in "eigenspace-global", "eigenspace-local", "eigenspace":
+            bench.row(f"`{matcher}` | {protocol}", matcher, Design(protocol), range(3))
+    for dimensions in 1, 4:
+        bench.row(
+            f"`eigenspace` | cross-session, L = {dimensions}",
+            "eigenspace",
+            Design(dimensions=dimensions),
+            range(3),
+        )
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (protocols, halves, tablets, components, ageing)}
+    parts = {part.__name__: part for part in (protocols, halves, tablets, components, ageing, features)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("path")
     parser.add_argument("parts", nargs="*", default=list(parts))

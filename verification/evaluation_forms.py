@@ -66,7 +66,7 @@ class EvaluationForm(forms.Form):
         label="List of comparisons",
         required=False,
         help_text="Lines of references, a questioned file and a label: 0 is genuine and 1 a forgery. "
-        "The lists of DeepSignDB and SVC-onGoing work too.",
+        "Without a label, the study's own subjects and kinds tell.",
     )
 
     def __init__(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, NotRequired, TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -55,7 +55,6 @@ class Headline(TypedDict):
     threshold: float
     per_writer_eer: float
     at_fmr: list[AtFmr]
-    missing: NotRequired[int]
 
 
 @dataclass
@@ -226,7 +225,6 @@ def headline_of(row: Mapping[str, Any]) -> Headline:
         threshold=row["threshold"],
         per_writer_eer=row["per_writer_eer"],
         at_fmr=[AtFmr(target=target, fnmr=fnmr) for target, fnmr in fnmrs.items() if fnmr is not None],
-        missing=row.get("n_missing", 0),
     )
 
 

@@ -99,7 +99,8 @@ def test_scores_from_elsewhere_join_every_page_and_go_with_an_erased_subject(cli
     )
     pages = open_every_page(client, evaluation, "mine")
     assert (
-        "mine failed to give scores for 1 subject" in pages["run"] and "Fusion against mine" in pages["run"]
+        ", for 1 subject. Each counts as a rejection" in pages["run"]
+        and "Fusion against mine" in pages["run"]
     )
     assert "Tippett plot" in pages["calibration"] and "DET curves by time" in pages["run_template_ageing"]
     assert "Only the built-in matchers" in pages["explain"]

@@ -17,7 +17,7 @@ UNKNOWN = "unknown"
 MOST_LEVELS = 20
 _AGES = (25, 45, 65, 75)
 # A writer's errors come together, so all their scores say no more than this many independent ones would.
-_WORTH_OF_A_SUBJECT = 4
+_WORTH_OF_A_SUBJECT = 6
 
 
 def facts_of(table: pd.DataFrame, variables: Iterable[Variable]) -> pd.DataFrame:
@@ -99,10 +99,13 @@ def share_interval(errors: np.ndarray, totals: np.ndarray) -> tuple[float, float
         return None, None
     share = errors.sum() / whole
     variance = subjects / (subjects - 1) * np.sum((errors - share * totals) ** 2) / whole**2
-    size = min(
-        share * (1 - share) / variance if variance > 0 else np.inf, _WORTH_OF_A_SUBJECT * subjects, whole
+    # The variance is itself an estimate, from few subjects.
+    seen = (
+        share * (1 - share) / variance * (1.96 / stdtrit(subjects - 1, 0.975)) ** 2
+        if variance > 0
+        else np.inf
     )
-    size *= (1.96 / stdtrit(subjects - 1, 0.975)) ** 2
+    size = min(seen, _WORTH_OF_A_SUBJECT * subjects, whole)
     wrong, right = share * size, (1 - share) * size
     low = betaincinv(wrong, right + 1, 0.025) if wrong else 0.0
     return float(low), float(betaincinv(wrong + 1, right, 0.975) if right else 1.0)
