@@ -2,13 +2,13 @@
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
 
 from sigstudy.pen import Signature
 from sigstudy.pen.tasks import SIGNATURE
 from sigstudy.studies.changes import audit
-from sigstudy.studies.models import StoredSignature, Subject
+from sigstudy.studies.models import StoredSignature, Study, Subject
 from sigstudy.studies.roster import timeline
 from sigstudy.studies.signatures import load_signatures
 from verification.decisions.conditions import Conditions, equipment_of
@@ -20,6 +20,8 @@ from verification.results import Evaluation
 from verification.runs import request_evaluation
 
 USABLE = Q(task=SIGNATURE, genuine=True, excluded_reason="")  # as a reference
+# Chosen for the subject whose signature it is now, and not since excluded or given another task.
+_IS_REFERENCE = USABLE & Q(session__subject__enrolment__references=F("pk"))
 
 
 def usable_signatures(subject: Subject) -> QuerySet[StoredSignature]:
@@ -36,10 +38,13 @@ def in_signing_order(subject: Subject, signatures: QuerySet[StoredSignature]) ->
 
 def references_of(subject: Subject) -> list[StoredSignature]:
     """Less those since excluded, removed, moved or given another task. Empty if not enrolled."""
-    chosen = Enrolment.references.through.objects.filter(enrolment__subject=subject)
-    return in_signing_order(
-        subject, usable_signatures(subject).filter(pk__in=chosen.values("storedsignature"))
-    )
+    return in_signing_order(subject, usable_signatures(subject).filter(_IS_REFERENCE))
+
+
+def reference_counts(study: Study) -> dict[int, int]:
+    """By the id of each enrolled subject. One who has no reference left is not enrolled."""
+    references = study.signatures.filter(_IS_REFERENCE)
+    return dict(references.values_list("session__subject").annotate(Count("pk")))
 
 
 def usual_reference_count(subject: Subject) -> int:

@@ -22,6 +22,7 @@ from verification.decisions.enrolling import (
     enrol,
     expected_conditions,
     in_signing_order,
+    reference_counts,
     references_of,
     usable_signatures,
     usual_reference_count,
@@ -38,8 +39,9 @@ _SIGNATURES_PER_PAGE = 150
 @study_view(Right.ANALYSE)
 def enrolments(request: HttpRequest, access: Access) -> HttpResponse:
     subjects = search(request, access.study.subjects.filter(withdrawn_at=None), "code")
-    listed = subjects.values_list("pk", "code", "enrolment__created_at")
-    page = paginate(request, sorted(listed, key=lambda row: (row[2] is None, natural_order(row[1]))), 24)
+    counts = reference_counts(access.study)
+    listed = [(pk, code, counts.get(pk, 0)) for pk, code in subjects.values_list("pk", "code")]
+    page = paginate(request, sorted(listed, key=lambda row: (not row[2], natural_order(row[1]))), 24)
     usable = access.study.signatures.filter(USABLE)
     firsts = usable.filter(session__subject__in=[row[0] for row in page]).values_list("session__subject")
     examples = dict(firsts.annotate(first=Min("pk")))
@@ -56,7 +58,8 @@ def enrol_subject(request: HttpRequest, access: Access, subject_id: int) -> Http
         return redirect(enrol(subject, form.cleaned_data["references"], access.user))
     signatures = in_signing_order(subject, usable_signatures(subject))
     usual = usual_reference_count(subject)
-    chosen = references_of(subject) or signatures[:usual]
+    references = references_of(subject)
+    chosen = references or signatures[:usual]
     page = paginate(request, signatures, _SIGNATURES_PER_PAGE)
     shown = {*page, *chosen}  # so that references from other pages can be kept
     context = {
@@ -65,6 +68,7 @@ def enrol_subject(request: HttpRequest, access: Access, subject_id: int) -> Http
         "usual": usual,
         "signatures": with_drawings([each for each in signatures if each in shown], access.sees_ink),
         "chosen": chosen,
+        "lapsed": not references and hasattr(subject, "enrolment"),
         "page": page,
     }
     return render(request, "verification/enrol.html", context)
