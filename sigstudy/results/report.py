@@ -23,8 +23,6 @@ def render_report(study: Study, runs: list[Run], extras: Extras) -> str:
 
 def render_sections(study: Study, runs: list[Run], sections: list[str], gaps: Gaps | None = None) -> str:
     """It reads no database, so the study and the runs need not be stored."""
-    static: Path = settings.PACKAGE_DIR / "static" / "sigstudy"
-    styles = [static / name for name in ("base.css", "components.css", "report.css")]
     context = {
         "study": study,
         "sections": sections,
@@ -32,7 +30,16 @@ def render_sections(study: Study, runs: list[Run], sections: list[str], gaps: Ga
         "gaps": gaps,
         "version": __version__,
         "now": timezone.now(),
-        "styles": [path.read_text(encoding="utf-8") for path in styles],
-        "scripts": [plotly_source().decode(), (static / "charts.js").read_text(encoding="utf-8")],
+        "styles": report_styles(),
+        "scripts": [plotly_source().decode(), _static("charts.js")],
     }
     return render_to_string("results/report.html", context)
+
+
+def report_styles() -> list[str]:
+    return [_static(name) for name in ("base.css", "components.css", "report.css")]
+
+
+def _static(name: str) -> str:
+    path: Path = settings.PACKAGE_DIR / "static" / "sigstudy" / name
+    return path.read_text(encoding="utf-8")
