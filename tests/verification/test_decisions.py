@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from ageing.methods.synthesis import Cohort, signature_csv
+from sigstudy import __version__
 from sigstudy.runs.rules import cancel_run, refresh_defaults
 from sigstudy.studies.changes import changing
 from sigstudy.studies.consent import set_withdrawn
@@ -72,10 +73,21 @@ def test_a_decision_is_explained_logged_and_not_stored(client):
     client.force_login(make_member(subject.study, "analyst"))
     stored = subject.study.signatures.count()
     for signature, verdict in ((GENUINE, "Accepted"), (FORGED, "Rejected")):
-        page = ask(client, subject, signature_csv(signature)).content.decode()
+        answer = ask(client, subject, signature_csv(signature))
+        page, record = answer.text, answer.context["record"]["html"]
+        run = Evaluation.latest(subject.study).run
+        for stated in (
+            f"<strong>{verdict}<",
+            f"From run {run.pk} ",
+            __version__,
+            "Synthetic data",
+            "Duration",
+        ):
+            assert stated in record
         assert f"<strong>{verdict}</strong>" in page
         assert "Among 3 other subjects" in page
         assert "decision-components" in page and "decision-overlay" not in page
+        assert "decision-speed" not in page and "<path" not in page and "003Cpath" not in page
         assert subject.study.audit_entries.last().detail.startswith(verdict.lower())
     assert subject.study.signatures.count() == stored
     lenient, strict = (
@@ -182,8 +194,18 @@ def test_enrol_question_and_decide_in_a_browser(page, live_server):
     page.get_by_label("Questioned signature").set_input_files(upload)
     page.get_by_role("button", name="Decide").click()
     assert "Accepted" in page.locator(".verdict").inner_text()
-    assert wait_for_charts(page) == 9
+    assert wait_for_charts(page) == 11
     assert Axe().run(page).violations_count == 0
+
+    written = page.locator(".specimen path:nth-child(2)").first
+    whole = written.get_attribute("d")
+    page.get_by_label("Time in the replay").fill("0.3")
+    assert whole.startswith(part := written.get_attribute("d")) and 0 < len(part) < len(whole)
+    with page.expect_download() as saving:
+        page.get_by_role("button", name="Save as one page").click()
+    saved = saving.value.path().read_text(encoding="utf-8")
+    assert "Accepted" in saved and whole in saved and saved.count('src="data:image/svg+xml') == 2
+    assert "<script" not in saved and "href=" not in saved
 
     page.get_by_role("link", name="Question another").click()
     pad = page.locator(".pad canvas")

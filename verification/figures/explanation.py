@@ -144,10 +144,16 @@ def deviation_charts(explanation: "Explanation") -> list[Chart]:
 
 def profile_charts(explanation: "Explanation") -> list[Chart]:
     trace = explanation.questioned
+    units = {"speed": explanation.speed_unit, "pressure": "SD from its mean"}
+    captions = {
+        "speed": f"The reference’s {explanation.reference.time[-1]:.2f} s are fitted to the questioned "
+        f"signature’s {trace.time[-1]:.2f} s. A lower line is a slower pen at the same place.",
+        "pressure": "Each is relative to its own mean and spread: this shows the pattern, not the level.",
+    }
     return [
         make_chart(
             f"decision-{aspect}-profile",
-            f"{aspect.capitalize()} along the signature",
+            f"{aspect.capitalize()} at matched points",
             [
                 {
                     "name": name,
@@ -160,10 +166,13 @@ def profile_charts(explanation: "Explanation") -> list[Chart]:
             ],
             {
                 "xaxis": {"title": {"text": "Time in the questioned signature (s)"}},
-                "yaxis": {"title": {"text": f"{aspect.capitalize()} (SD from its mean)"}, "zeroline": False},
+                "yaxis": {"title": {"text": f"{aspect.capitalize()} ({units[aspect]})"}, "zeroline": False},
             },
-            columns=["time_s", "aligned_reference_sd", "questioned_sd"],
-            rows=np.column_stack([trace.time, *profiles]).round(3).tolist(),
+            columns=["time_s", "aligned_reference", "questioned", "unit"],
+            rows=[
+                (*row, units[aspect]) for row in np.column_stack([trace.time, *profiles]).round(3).tolist()
+            ],
+            caption=captions[aspect],
             height=260,
         )
         for aspect, profiles in explanation.profiles.items()

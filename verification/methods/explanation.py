@@ -13,6 +13,7 @@ from verification.methods.along_path import warp
 from verification.methods.catalogue import DEFAULT_MATCHER
 from verification.methods.differences import align_movements, differences
 from verification.methods.matchers import get_matcher, total
+from verification.methods.measures import RELATIVE_SPEED, Pen
 from verification.methods.movement import COLUMNS, Movement
 from verification.methods.workspace import Workspace
 
@@ -29,8 +30,9 @@ class Trace:
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """Deviations and profiles have one value for each point of `questioned`, in standard deviations of the
-    signature's own shape, speed or pressure. "pressure" is missing unless both signatures have it."""
+    """Deviations and profiles have one value for each point of `questioned`. All but the speed profile are in
+    standard deviations of the signature's own shape, speed or pressure. "pressure" is missing unless both
+    signatures have it."""
 
     score: float
     components: dict[str, float]  # these sum to the score; a negative one speaks against the signature
@@ -42,6 +44,7 @@ class Explanation:
     profiles: dict[
         str, tuple[Floats, Floats]
     ]  # "speed", "pressure": the aligned reference's, the questioned's
+    speed_unit: str  # of its profile: standardised, a slow forgery would look like a match
 
     @property
     def shares(self) -> dict[str, float]:
@@ -58,10 +61,16 @@ def explain(
     components = get_matcher(matcher)(workspace, range(m), [m])
     nearest = int(differences(workspace, product(range(m), [m]))["alignment"].argmin())
     path = align_movements(workspace[nearest], workspace[m]).path
-    own, theirs = workspace[m].functions, warp(workspace[nearest].functions, path[:, ::-1].copy())
+    onto_questioned = path[:, ::-1].copy()
+    own, theirs = workspace[m].functions, warp(workspace[nearest].functions, onto_questioned)
     gaps = {name: abs(own - theirs)[:, COLUMNS[name]].mean(axis=1) for name in ("shape", "speed", "pressure")}
     deviations = {name: gap for name, gap in gaps.items() if np.isfinite(gap).all()}
-    profiled = {name: COLUMNS[name].start for name in deviations if name != "shape"}
+    in_mm = references[nearest].recording.unit == questioned.recording.unit == "mm"
+    their_speed = warp(_speed(references[nearest], workspace[nearest], in_mm).reshape(-1, 1), onto_questioned)
+    profiles = {"speed": (their_speed[:, 0], _speed(questioned, workspace[m], in_mm))}
+    if "pressure" in deviations:
+        column = COLUMNS["pressure"].start
+        profiles["pressure"] = theirs[:, column], own[:, column]
     return Explanation(
         score=float(total(components)[0]),
         components={name: float(part[0]) for name, part in components.items() if np.isfinite(part[0])},
@@ -70,8 +79,14 @@ def explain(
         questioned=_trace(workspace[m]),
         path=path,
         deviations=deviations,
-        profiles={name: (theirs[:, column], own[:, column]) for name, column in profiled.items()},
+        profiles=profiles,
+        speed_unit="mm/s" if in_mm else RELATIVE_SPEED,
     )
+
+
+def _speed(signature: Signature, movement: Movement, in_mm: bool) -> Floats:
+    pen = Pen(signature)
+    return np.interp(movement.time, pen.time, pen.speed if in_mm else pen.relative_speed)
 
 
 def _trace(movement: Movement) -> Trace:

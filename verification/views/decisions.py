@@ -15,8 +15,9 @@ from sigstudy.studies.changes import audit
 from sigstudy.studies.models import Subject
 from sigstudy.studies.roles import Right
 from sigstudy.studies.signatures import load_signatures, with_drawings
+from verification.decisions.comparing import Comparison
 from verification.decisions.conditions import Conditions
-from verification.decisions.deciding import decide
+from verification.decisions.deciding import Decision, decide
 from verification.decisions.enrolling import (
     USABLE,
     enrol,
@@ -28,10 +29,13 @@ from verification.decisions.enrolling import (
     usual_reference_count,
 )
 from verification.decisions.thresholds import Lack, find_yardstick
+from verification.figures.line_up import line_ups, strip
+from verification.figures.real_time import real_time_charts
 from verification.forms import EnrolmentForm, QuestionForm
 from verification.methods.catalogue import MATCHERS
 from verification.results import Evaluation
 from verification.views.common import explanation_context
+from verification.views.record import record_of
 
 _SIGNATURES_PER_PAGE = 150
 
@@ -79,8 +83,8 @@ def question(request: HttpRequest, access: Access, subject_id: int) -> HttpRespo
     """The questioned signature may be anyone's, and so could never be erased with its writer: it is not
     stored."""
     subject = _consenting_subject(access, subject_id)
-    pairs = [pair for pair in with_drawings(references_of(subject), sees_ink=True) if pair[1]]
-    references = [signature for _, signature in pairs if signature]
+    pairs = [(stored, ink) for stored, ink in with_drawings(references_of(subject), sees_ink=True) if ink]
+    references = [signature for _, signature in pairs]
     if not references:
         return redirect("verification:enrol", access.study.pk, subject_id)
     form = QuestionForm(posted(request), request.FILES or None)
@@ -106,6 +110,9 @@ def question(request: HttpRequest, access: Access, subject_id: int) -> HttpRespo
             "nearest": pairs[decision.explanation.nearest][0],
         }
         context |= _lack_context(subject, decision.conditions, decision.lack)
+        comparison = Comparison(pairs, asked["signature"], decision.explanation.nearest)
+        context |= _comparison_context(comparison, decision, access)
+        context["record"] = record_of(context, access, asked["file"])
     else:  # so that nobody signs only to hear that the threshold is missing
         conditions = expected_conditions(subject, references)
         found = find_yardstick(subject, conditions)
@@ -115,6 +122,19 @@ def question(request: HttpRequest, access: Access, subject_id: int) -> HttpRespo
 
 def _consenting_subject(access: Access, subject_id: int) -> Subject:
     return get_object_or_404(access.study.subjects, pk=subject_id, withdrawn_at=None)
+
+
+def _comparison_context(comparison: Comparison, decision: Decision, access: Access) -> dict[str, Any]:
+    """Single measures need no right to see ink, as on a signature's own page. Courses in time do."""
+    synthetic_run = decision.yardstick and decision.yardstick.evaluation.run.synthetic
+    context: dict[str, Any] = {
+        "comparison": comparison,
+        "ranges": [(each, strip(each)) for each in comparison.ranges.values()],
+        "synthetic": comparison.synthetic or synthetic_run,
+    }
+    if access.sees_ink:
+        context |= {"line_ups": line_ups(comparison), "real_time": real_time_charts(comparison)}
+    return context
 
 
 def _lack_context(subject: Subject, conditions: Conditions, lack: Lack | None) -> dict[str, Any]:
