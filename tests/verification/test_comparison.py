@@ -117,7 +117,7 @@ def test_the_page_and_its_record_go_by_date_and_keep_text_as_text(client, subjec
     for page in (answer.text, record):
         assert "<i>" not in page and page.count('aria-label="Drawn signature"') == 3
         assert page.index("1. Session &lt;i&gt;b") < page.index("2019-03-04") < page.index("2021-03-04")
-    assert hashlib.sha256(content).hexdigest() in record and "built-in" in record
+    assert hashlib.sha256(content).hexdigest() in record and "Not decided" in record
 
 
 @pytest.mark.parametrize("change", ["excluded", "removed", "moved", "re-tasked"])

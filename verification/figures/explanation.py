@@ -146,8 +146,8 @@ def profile_charts(explanation: "Explanation") -> list[Chart]:
     trace = explanation.questioned
     units = {"speed": explanation.speed_unit, "pressure": "SD from its mean"}
     captions = {
-        "speed": f"The reference’s {explanation.reference.time[-1]:.2f} s are fitted to the questioned "
-        f"signature’s {trace.time[-1]:.2f} s. A lower line is a slower pen at the same place.",
+        "speed": f"The reference took {explanation.reference.time[-1]:.2f} s and the questioned signature "
+        f"{trace.time[-1]:.2f} s. The lower line is the slower pen at that place.",
         "pressure": "Each is relative to its own mean and spread: this shows the pattern, not the level.",
     }
     return [
@@ -166,7 +166,11 @@ def profile_charts(explanation: "Explanation") -> list[Chart]:
             ],
             {
                 "xaxis": {"title": {"text": "Time in the questioned signature (s)"}},
-                "yaxis": {"title": {"text": f"{aspect.capitalize()} ({units[aspect]})"}, "zeroline": False},
+                "yaxis": {
+                    "title": {"text": f"{aspect.capitalize()} ({units[aspect]})"},
+                    "zeroline": False,
+                    "rangemode": "tozero",
+                },
             },
             columns=["time_s", "aligned_reference", "questioned", "unit"],
             rows=[

@@ -35,7 +35,7 @@ class LineUp(NamedTuple):
 
     @property
     def tall(self) -> bool:
-        return self.height > self.width / 2
+        return self.height > self.width / 3
 
 
 class Strip(NamedTuple):
