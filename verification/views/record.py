@@ -31,10 +31,10 @@ def record_of(context: dict[str, Any], access: Access, upload: UploadedFile) -> 
         "checksum": checksum.hexdigest(),
         "styles": report_styles() + styles,
         "in_record": True,
-        "fitting_evaluation": None,  # a saved page can start nothing
     }
+    shown = {name: value for name, value in context.items() if name != "fitting_evaluation"}  # it is a form
     ending = f"{slugify(context['subject'].code) or 'subject'}-decision-{now:%Y%m%d-%H%M%S}.html"
     return {
         "name": download_name(access.study, ending),
-        "html": render_to_string("verification/record.html", context | own),
+        "html": render_to_string("verification/record.html", shown | own),
     }
