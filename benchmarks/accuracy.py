@@ -1,6 +1,7 @@
 """Measure the matchers' error rates on SVC2004 Task 2, as docs/fusion.md reports them.
 
-    python benchmarks/accuracy.py SVC2004-Task2.zip [protocols] [halves] [tablets] [components] [ageing] [features]
+    python benchmarks/accuracy.py SVC2004-Task2.zip [protocols] [halves] [tablets] [components]
+        [ageing] [features]
 
 Figures are in per cent. A pair is the mean over the seeds and, in brackets, the worst seed.
 """
