@@ -2,6 +2,7 @@
 
 from sigstudy.results.cache import cached
 from sigstudy.results.charts import Chart
+from verification.drift import drift_of
 from verification.figures.eigenspaces import PaperFigures, paper_figures
 from verification.figures.rates import curve_charts, distribution_chart, series_of
 from verification.figures.reviewing import tippett_charts
@@ -63,4 +64,5 @@ def draw_pages(evaluation: Evaluation) -> None:
     eigenspaces(evaluation)
     for matcher in evaluation.matchers:
         distribution(evaluation, matcher)
-        template_ages(evaluation, matcher)
+        if template_ages(evaluation, matcher):
+            drift_of(evaluation, matcher)
