@@ -43,5 +43,4 @@ class AgeingConfig(AppConfig):
         extensions.SUBJECT_PANELS.append("ageing.views.panels.subject_panel")
         extensions.SIGNATURE_PANELS.append("ageing.views.inspector.signature_panel")
         extensions.MEASURES_OF_RUN.append("ageing.shared_measures.measures_for")
-        extensions.MEASURES_OF_FILES.append("ageing.methods.drifting.lognormal_measures")
         extensions.WARM_UPS.append("ageing.views.inspector.warm_up")

@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
 from typing import TypeVar
 
@@ -14,6 +15,9 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _TASKS_AHEAD = 16
+_DIED = (
+    "A worker process died. It may have run out of memory or crashed; try one process (SIGSTUDY_WORKERS=1)."
+)
 
 
 def worker_count() -> int:
@@ -40,6 +44,10 @@ def map_on_cores(
                 if len(waiting) > _TASKS_AHEAD:
                     yield waiting.popleft().result()
             yield from (future.result() for future in waiting)
+        except BrokenProcessPool as error:
+            # Before Python 3.11.5, the pool would wait for ever to send the rest.
+            pool._call_queue._reader.close()  # type: ignore[attr-defined]
+            raise ChildProcessError(_DIED) from error
         finally:
             pool.shutdown(cancel_futures=True)  # after an error, the rest is not worth waiting for
 

@@ -145,7 +145,7 @@ FILES = {
     "calibration": _file(
         "What the scores are worth as likelihood ratios, each writer's from other writers' scores.",
         Column("cllr", "Their cost: 0 is perfect, and 1 is that of no evidence.", "bits"),
-        Column("cllr_min", "The cost under the best calibration that keeps their order.", "bits"),
+        Column("cllr_min", "The cost under the best calibration that keeps the scores' order.", "bits"),
         Column("misleading_genuine", "Genuine signatures with a ratio below 1.", "fraction"),
         Column("misleading_forged", "Forgeries with a ratio above 1.", "fraction"),
         Column("lowest_log10_lr", "The lowest ratio, within the bounds that the data supports."),

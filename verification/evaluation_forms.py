@@ -99,7 +99,7 @@ class EvaluationForm(forms.Form):
     def _try_on_the_data(self) -> None:
         from sigstudy.studies.dataset import study_dataset
         from verification.lists import plan_in_study
-        from verification.methods.comparison_lists import read_list
+        from verification.methods.list_files import read_list
         from verification.methods.planning import plan_for
 
         asked, table = self.cleaned_data, study_dataset(self._study).table

@@ -11,7 +11,8 @@ from sigstudy.runs.models import Run
 from sigstudy.runs.rules import request_run
 from sigstudy.runs.storage import load_columns, save_table
 from sigstudy.studies.models import Study
-from verification.methods.comparison_lists import Comparison, plan_listed
+from verification.methods.comparison_lists import plan_listed
+from verification.methods.list_files import Comparison
 from verification.methods.protocols import Design, Plan
 from verification.runs import EVALUATION, as_choices
 

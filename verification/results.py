@@ -53,7 +53,7 @@ class Headline(TypedDict):
     eer: float
     interval: list[float] | None
     threshold: float
-    per_writer_eer: float
+    per_writer_eer: float | None
     at_fmr: list[AtFmr]
 
 

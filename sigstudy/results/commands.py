@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
+from django.utils.module_loading import import_string
 
 from sigstudy.pen.answers import Answers, add_reading_arguments
 from sigstudy.pen.errors import INCOMPLETE, LeftOut, describe_losses
@@ -13,6 +14,9 @@ from sigstudy.pen.metadata.rows import Refused
 
 if TYPE_CHECKING:
     from sigstudy.pen.dataset import Dataset
+
+# These commands set up no app, so what one analysis lends to another can't be registered, and is named here.
+_MEASURES = "ageing.methods.drifting.lognormal_measures"
 
 
 class FilesCommand(BaseCommand):
@@ -38,6 +42,10 @@ class FilesCommand(BaseCommand):
     @property
     def processes(self) -> int:
         return max(settings.WORKERS, 1)
+
+    def measures_of(self, dataset: "Dataset") -> Any:
+        """A DataFrame of the recordings' `id`, and a column for each measure that may drift."""
+        return import_string(_MEASURES)(dataset, processes=self.processes)
 
     def load(self, options: dict[str, Any], *, needs_sessions: bool = True) -> "Dataset":
         """Lists what was left out. Without `needs_sessions`, an open question is listed and stops nothing."""

@@ -37,8 +37,7 @@ SIGNATURE_PANELS: list[str] = []  # (request, access, stored_signature) -> HTML
 # () -> anything; each web process runs these in the background, so that its first pages are quick too
 WARM_UPS: list[str] = []
 MEASURES_OF_RUN: list[str] = []  # (run) -> the Measures of its inputs, or None while there are none
-MEASURES_OF_FILES: list[str] = []  # (dataset, processes=…) -> such a DataFrame
 
 
-def call_each(functions: list[str], *arguments: Any, **named: Any) -> list[Any]:
-    return [import_string(path)(*arguments, **named) for path in functions]
+def call_each(functions: list[str], *arguments: Any) -> list[Any]:
+    return [import_string(path)(*arguments) for path in functions]

@@ -76,6 +76,9 @@ def _lines(summary: dict[str, Any]) -> Iterator[str]:
         f"Signatures read: {summary['signatures']:,}; files skipped: {len(summary['skipped']):,}; "
         f"subjects enrolled: {summary['enrolled']:,}; not enrolled: {len(summary['not_enrolled']):,}"
     )
+    for name, usual in ("enrol", "each subject's first"), ("test", "all the others"):
+        if summary["enrol"] or summary["test"]:
+            yield f"Sessions to {name}: {', '.join(summary[name]) or usual}"
     if summary["of_other_tasks"] or summary["task"] != SIGNATURE:
         yield f"Task: {summary['task']}; left out for being of another task: {summary['of_other_tasks']:,}"
     yield SCORE_DIRECTION
@@ -108,16 +111,16 @@ def _lines(summary: dict[str, Any]) -> Iterator[str]:
 def _rate_lines(by_kind: dict[str, Any]) -> Iterator[str]:
     for kind in FORGERIES:
         if (rates := by_kind[kind]) is None:
-            yield f"\nThere are no {kind} forgeries, so no error rates against them."
+            yield f"\nThere are no {kind} forgeries beside genuine tests, so no error rates against them."
             continue
         interval = " (95% interval {:.2%} to {:.2%})".format(*rates["interval"]) if rates["interval"] else ""
         counts = f"{rates['n_genuine']:,} genuine, {rates['n_forged']:,} forgery scores"
-        per_writer = f"{rates['per_writer_eer']:.2%} with per-writer thresholds"
         yield f"\n{kind.title()} forgeries ({counts})"
-        yield f"  EER {rates['eer']:.2%}{interval} with one threshold, {rates['threshold']:.3f}"
-        yield f"  EER {per_writer}, chosen after seeing the scores"
+        yield f"  EER {rates['eer']:.2%}{interval} with one threshold, {rates['threshold']:.4g}"
+        if (per_writer := rates["per_writer_eer"]) is not None:
+            yield f"  EER {per_writer:.2%} with per-writer thresholds, chosen after seeing the scores"
         for target, point in rates["at_fmr"].items():
-            yield f"  FNMR {point['fnmr']:.2%} at FMR {target:.1%}, threshold {point['threshold']:.3f}"
+            yield f"  FNMR {point['fnmr']:.2%} at FMR {target:.1%}, threshold {point['threshold']:.4g}"
         if rates["cllr"] is not None:
             yield f"  Cllr {rates['cllr']:.3f}, calibrated on other writers"
         if rates["eer"] > 0.5:

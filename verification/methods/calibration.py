@@ -10,6 +10,7 @@ from sigstudy.pen.signature import Floats
 
 # Each class is represented by at most this many of its quantiles, so a large study takes no longer.
 _QUANTILES = 2000
+_REACH = 2  # beyond both kinds' quartiles, in their span
 _BOUND_STEP = 0.01  # in log10
 
 
@@ -38,6 +39,11 @@ def calibrate(genuine: ArrayLike, forged: ArrayLike) -> Calibration:
     samples = evenly(genuine, _QUANTILES), evenly(forged, _QUANTILES)
     counts, scores = np.array([len(sample) for sample in samples]), np.concatenate(samples)
     labels = np.repeat([1 - 1 / (len(genuine) + 2), 1 / (len(forged) + 2)], counts)
+    low, high = (
+        end([np.quantile(each, share) for each in samples]) for end, share in ((min, 0.25), (max, 0.75))
+    )
+    if high > low:  # a score such as −1e9 for a failure would flatten the line
+        scores = scores.clip(low - _REACH * (high - low), high + _REACH * (high - low))
     centre, scale = float(np.median(scores)), float(scores.std()) or 1.0  # a user's scores have any size
     slope, intercept = _line((scores - centre) / scale, labels, np.repeat(1 / counts, counts))
     free = Calibration(slope / scale, intercept - slope * centre / scale)

@@ -1,111 +1,16 @@
-"""A published protocol's list of comparisons: lines of `reference… questioned label`, by file name."""
+"""The plan of an evaluation that a list of comparisons gives."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from sigstudy.pen import ReadError, ReadOptions
-from sigstudy.pen.errors import first_few
-from sigstudy.pen.headings import plain
-from sigstudy.pen.sheet import is_blank, sheets_of
-from sigstudy.pen.source import Source
-from sigstudy.pen.text import composed
 from verification.methods.catalogue import LISTED, Kind
-from verification.methods.protocols import MAX_REFERENCES, Design, Listed, Plan, Task, Template
+from verification.methods.list_files import Comparison
+from verification.methods.protocols import Design, Listed, Plan, Task, Template
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_LABELS = {"0": True, "genuine": True, **dict.fromkeys(["1", "forgery", "skilled", "random"], False)}
-_HEADINGS = {"label", "reference", "references", "reference1", "ref1", "questioned", "query", "test"}
-
-
-class Comparison(NamedTuple):
-    line: int
-    references: tuple[int, ...]  # ids
-    questioned: int
-    genuine: bool | None  # None: the files' names must tell
-
-
-def read_list(
-    table: "pd.DataFrame", listing: tuple[str, bytes], truth: tuple[str, bytes] | None = None
-) -> list[Comparison]:
-    """`table` is a dataset's. The list, and a file of its labels, are a name and bytes. Raises ReadError."""
-    find, name = _Finder(table), listing[0]
-    listed = []
-    for line, cells in _rows(listing):
-        genuine = _LABELS.get(cells[-1].lower())
-        if genuine is None and cells[-1].lstrip("-").isdecimal() and not find.knows(cells[-1]):
-            raise ReadError(f"its label is {cells[-1][:9]}, where 0 is genuine and 1 a forgery", line, name)
-        if not 2 <= len(names := cells if genuine is None else cells[:-1]) <= MAX_REFERENCES + 1:
-            raise ReadError(
-                f"it must name 1 to {MAX_REFERENCES} references and a questioned file", line, name
-            )
-        *references, questioned = (find(each, line, name) for each in names)
-        listed.append(Comparison(line, tuple(references), questioned, genuine))
-    if not listed:
-        raise ReadError("it lists no comparison", name=name)
-    return _labelled(listed, truth) if truth else listed
-
-
-def _rows(file: tuple[str, bytes]) -> Iterator[tuple[int, list[str]]]:
-    """Without empty cells, and without a header or what stands above it."""
-    try:
-        sheet = sheets_of(Source(file[1], file[0], ReadOptions()))[0]
-        headers = (row for row, cells in enumerate(sheet.top, 1) if _HEADINGS.intersection(map(plain, cells)))
-        for line, cells in sheet.rows(next(headers, 0)):
-            if not is_blank(cells):
-                yield line, [cell for cell in cells if cell]
-    except ReadError as error:
-        error.name = file[0]
-        raise
-
-
-def _labelled(listed: list[Comparison], truth: tuple[str, bytes]) -> list[Comparison]:
-    labels = []
-    for line, cells in _rows(truth):
-        if (genuine := _LABELS.get(cells[-1].lower())) is None:
-            raise ReadError(
-                f"its label is “{cells[-1][:20]}”, where 0 is genuine and 1 a forgery", line, truth[0]
-            )
-        labels.append(genuine)
-    if len(labels) != len(listed):
-        raise ReadError(f"it has {len(labels):,} labels for {len(listed):,} comparisons", name=truth[0])
-    return [each._replace(genuine=genuine) for each, genuine in zip(listed, labels, strict=True)]
-
-
-class _Finder:
-    """A list may give any tail of a file's path, with or without its extension."""
-
-    def __init__(self, table: "pd.DataFrame") -> None:
-        self._files = dict(zip(table.id.tolist(), table.file, strict=True))
-        self._ids = defaultdict[str, list[int]](list)
-        for id, file in self._files.items():
-            parts = self._key(file).split("/")
-            tails = ["/".join(parts[start:]) for start in range(len(parts))]
-            for key in {*tails, *(tail.rpartition(".")[0] for tail in tails if "." in parts[-1])}:
-                self._ids[key].append(id)
-
-    @staticmethod
-    def _key(name: str) -> str:
-        return (name if name.isascii() else composed(name)).casefold().replace("\\", "/").removeprefix("./")
-
-    def knows(self, name: str) -> bool:
-        return self._key(name) in self._ids
-
-    def __call__(self, name: str, line: int, listing: str) -> int:
-        key = self._key(name)
-        found = self._ids.get(key, [])
-        while not found and "/" in key:  # the list's paths may begin further up
-            key = key.partition("/")[2]
-            found = [id for id in self._ids.get(key, []) if self._files[id].count("/") == key.count("/")]
-        if len(found) > 1:
-            files = first_few([self._files[id] for id in found], 3)
-            raise ReadError(f"“{name[:80]}” could be {files}; give more of its path", line, listing)
-        if not found:
-            raise ReadError(f"“{name[:80]}” is not among the recordings that were read", line, listing)
-        return found[0]
 
 
 def plan_listed(
@@ -166,5 +71,9 @@ def _writers(listed: Sequence[Comparison], files: dict[int, str]) -> dict[int, s
         for id in (*each.references, *[each.questioned] * bool(each.genuine)):
             writers.add(id)
             writers.merge(each.references[0], id)
-    firsts = ((own, min(map(files.__getitem__, own)).rpartition("/")[2]) for own in writers.subsets())
-    return {id: f"writer of {name[:50]}" for own, name in firsts for id in own}
+    return {
+        id: f"writer of {name}"
+        for own in writers.subsets()
+        for name in [min(map(files.__getitem__, own))]
+        for id in own
+    }

@@ -20,8 +20,9 @@ from sigstudy.pen.signature import Signature
 from sigstudy.pen.tasks import SIGNATURE, in_task_order, tidy_task
 from verification import methods
 from verification.methods.catalogue import DEFAULT_MATCHER, LISTED, TIME_LIMIT, fallback_threshold
-from verification.methods.comparison_lists import Comparison, plan_listed, read_list
+from verification.methods.comparison_lists import plan_listed
 from verification.methods.groups import facts_of
+from verification.methods.list_files import Comparison, read_list
 from verification.methods.listings import PAPER_TABLES, listed_table, reference_table, score_table
 from verification.methods.matchers import by_name
 from verification.methods.planning import plan_for

@@ -13,7 +13,7 @@ from sigstudy.pen.walking import natural_order
 from verification.methods.catalogue import FACTS, Kind
 from verification.methods.scores import Scores
 
-UNKNOWN = "unknown"
+UNKNOWN = "(not given)"
 MOST_LEVELS = 20
 _AGES = (25, 45, 65, 75)
 # A writer's errors come together, so all their scores say no more than this many independent ones would.
@@ -76,19 +76,19 @@ def _levels(name: str, values: pd.Series) -> tuple[np.ndarray, list[str]] | None
 
 def _bands(name: str, values: Floats) -> tuple[np.ndarray, list[str]]:
     """Usual bands of age; a code's few values as they are; otherwise thirds."""
-    values = np.floor(values) if name == "age" else values
+    values = np.floor(values) if name == "age" else np.char.mod("%.12g", values).astype(float)  # as labelled
     known = np.isfinite(values)
     distinct = np.unique(values[known])
     if len(distinct) < 2:
         return np.full(len(values), ""), []
     if name != "age" and len(distinct) <= 6:
-        cuts, labels = distinct[1:], [f"{each:g}" for each in distinct]
+        cuts, labels = distinct[1:], [f"{each:.12g}" for each in distinct]
     else:
         usual = name == "age" and np.ptp(np.digitize(distinct, _AGES)) > 0
         thirds = np.quantile(values[known], [1 / 3, 2 / 3], method="higher")
         cuts = np.array(_AGES) if usual else np.unique(thirds.clip(distinct[1]))
-        between = (f"{low:g} to under {high:g}" for low, high in pairwise(cuts))
-        labels = [f"under {cuts[0]:g}", *between, f"{cuts[-1]:g} or more"]
+        between = (f"{low:.12g} to under {high:.12g}" for low, high in pairwise(cuts))
+        labels = [f"under {cuts[0]:.12g}", *between, f"{cuts[-1]:.12g} or more"]
     return np.where(known, np.array(labels)[np.digitize(values, cuts)], ""), labels
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from verification.methods.catalogue import FEATURES, Kind
-from verification.methods.comparison_lists import Comparison
+from verification.methods.list_files import Comparison
 from verification.methods.scores import Scores
 
 Files = Mapping[int, str]  # names by id

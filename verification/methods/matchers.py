@@ -1,9 +1,12 @@
 """Every matcher behind one interface, from the forms in which a user can give one."""
 
 import sys
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -14,7 +17,7 @@ from sigstudy.pen.signature import Floats, Signature
 from verification.methods.catalogue import BUILT_IN, DEFAULT_MATCHER, Matcher
 from verification.methods.eigenspace import eigenspace
 from verification.methods.fusion import dtw, fusion
-from verification.methods.installed import all_matchers
+from verification.methods.installed import NAME, all_matchers
 from verification.methods.own_matchers import MatcherError, describe_error, enrolling
 from verification.methods.workspace import Workspace
 
@@ -63,17 +66,25 @@ def by_name(given: Any) -> dict[str, Any]:
     if isinstance(given, Mapping):
         named = list(given.items())
     else:
-        named = [(_name_of(each), each) for each in (given if isinstance(given, list | tuple) else [given])]
+        named = [_named(each) for each in (given if isinstance(given, list | tuple) else [given])]
     if not named:
         raise ValueError("Give at least one matcher.")
     found: dict[str, Any] = {}
     for name, matcher in named:
         if found.setdefault(name, matcher) != matcher:
-            raise ValueError(f"Two matchers are called {name}. Rename one, or give a dict that names them.")
+            raise ValueError(
+                f"Two matchers are called {name}. Name them, as --matcher old=module:name "
+                "(in Python, with a dict)."
+            )
     for name, matcher in found.items():
         if resolve(matcher) is not resolve(BUILT_IN.get(name, matcher)):
             raise ValueError(f"{name} is the name of a built-in matcher. Give yours another.")
     return found
+
+
+def _named(given: Any) -> tuple[str, Any]:
+    name, _, code = given.partition("=") if isinstance(given, str) else ("", "", "")
+    return (name, code) if code and NAME.fullmatch(name) else (_name_of(given), given)
 
 
 def _name_of(given: Any) -> str:
@@ -113,7 +124,16 @@ def _loaded(given: str | type) -> Any:
 
 def _imported(code: str) -> Any:
     module, _, name = code.rpartition(":")
-    if module.endswith(".py"):
-        sys.path.insert(0, str(Path(module).resolve(strict=True).parent))
-        module = Path(module).stem
+    if module.endswith(".py"):  # by its path, since two versions of a matcher may share a file name
+        path = Path(module).resolve(strict=True)
+        sys.path.append(str(path.parent))  # for what it imports
+        loader = SourceFileLoader(module := f"matcher_{zlib.crc32(bytes(path))}", str(path))
+        if module not in sys.modules:
+            sys.modules[module] = made = module_from_spec(ModuleSpec(module, loader, origin=str(path)))
+            made.__file__ = str(path)
+            try:
+                loader.exec_module(made)
+            except BaseException:
+                del sys.modules[module]
+                raise
     return resolve_name(f"{module}:{name}")

@@ -33,19 +33,21 @@ class MatcherError(ValueError):
 def enrolling(matcher: Any) -> Callable[[list[Signature]], Scorer]:
     """From references to what scores against them. Raises MatcherError if it has neither shape."""
     enrol = getattr(matcher, "enrol", None) or getattr(matcher, "enroll", None)
-    score: Any = getattr(matcher, "score", None)
-    if enrol and _takes(score, 2) and not _takes(score, 1):
-        return lambda references: partial(score, enrol(references))
     if enrol:
-        return lambda references: _scorer_in(enrol(references), matcher)
+        return lambda references: _scorer_of(enrol(references), matcher)
     if _takes(matcher, 2):
         return lambda references: lambda questioned: matcher(deepcopy(references), questioned)
     raise MatcherError(f"A matcher is {_SHAPES}; this {type(matcher).__name__} is neither.")
 
 
-def _scorer_in(template: Any, matcher: Any) -> Scorer:
-    """`enrol` may return what scores, or keep the template in the matcher."""
-    return getattr(template, "score", None) or getattr(matcher, "score", template)
+def _scorer_of(template: Any, matcher: Any) -> Scorer:
+    """`enrol` may return a template for `score`, keep it in the matcher, or return what scores."""
+    if (score := getattr(matcher, "score", None)) is None:
+        if not callable(score := getattr(template, "score", template)):
+            raise TypeError("the matcher has no method score")
+        return score
+    is_kept = template is None or template is matcher
+    return score if not _takes(score, 2) or (is_kept and _takes(score, 1)) else partial(score, template)
 
 
 def _takes(function: Any, count: int) -> bool:
@@ -129,6 +131,8 @@ class Guarded:
 
 def _as_score(value: Any) -> tuple[float, str]:
     """Or NaN, and why it is none."""
+    if np.ma.is_masked(value):
+        return math.nan, "it returned a masked value"
     try:
         number = float(value.item() if hasattr(value, "item") else value + 0)
     except (TypeError, ValueError, RuntimeError):

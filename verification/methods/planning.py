@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from sigstudy.pen.errors import first_few
@@ -31,7 +32,7 @@ def leaving_out_other_tasks(table: pd.DataFrame, task: str) -> pd.DataFrame:
 
 
 def _labels(given: Any, table: pd.DataFrame) -> tuple[str, ...]:
-    labels = tuple(map(str, [given] if isinstance(given, str | int) else given))
+    labels = tuple(map(str, [given] if np.isscalar(given) else given))
     known = set(table.session[table.genuine]) | set(table.compared_as[table.genuine])
     if unknown := [label for label in labels if label not in known]:
         sessions = first_few(sorted(set(table.session[table.genuine]), key=natural_order))

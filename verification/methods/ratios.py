@@ -29,24 +29,26 @@ class Ratios(NamedTuple):
         )
         return float(sum(map(np.mean, costs)) / 2)
 
-    @property
-    def cllr_min(self) -> float:
-        """What the best calibration that keeps their order would cost."""
-        from scipy.optimize import isotonic_regression
-
-        values = np.unique(np.concatenate(self))
-        genuine, forged = (
-            np.bincount(values.searchsorted(each), minlength=len(values)) / len(each) for each in self
-        )
-        best = isotonic_regression(genuine / (genuine + forged), weights=genuine + forged).x
-        shares = (genuine, best), (forged, 1 - best)
-        return float(sum(-share[share > 0] @ np.log2(p[share > 0]) for share, p in shares) / 2)
-
     def tippett(self) -> Floats:
         """Rows of a log10 ratio, and the shares of genuine signatures and of forgeries that reach it."""
         low, high = min(map(np.min, self)), max(map(np.max, self))
         steps = np.unique(np.r_[np.linspace(low, high, _TIPPETT_POINTS), high + 0.001])
         return np.column_stack([steps, *(1 - np.sort(each).searchsorted(steps) / len(each) for each in self)])
+
+
+def least_cllr(genuine: Floats, forged: Floats) -> float:
+    """What the best calibration of these scores that keeps their order would cost."""
+    from scipy.optimize import isotonic_regression
+
+    values = np.unique(np.concatenate([genuine, forged]))
+    ours, theirs = (
+        np.bincount(values.searchsorted(each), minlength=len(values)) / len(each)
+        for each in (genuine, forged)
+    )
+    best = isotonic_regression(ours / (ours + theirs), weights=ours + theirs).x
+    return float(
+        sum(-share[share > 0] @ np.log2(p[share > 0]) for share, p in ((ours, best), (theirs, 1 - best))) / 2
+    )
 
 
 def cross_validated(trials: Scores, kind: Kind) -> Ratios | None:
@@ -70,10 +72,12 @@ def cross_validated(trials: Scores, kind: Kind) -> Ratios | None:
     ratios = Ratios(*map(np.zeros_like, scores))
     for fold in set(folds.values()):
         # A signature that is tested in many trials is still one case.
-        training = (
+        training = [
             evenly(own[(places != fold) & np.isfinite(own)], counts.sum() - counts[fold])
             for own, places, counts in zip(scores, in_fold, distinct, strict=True)
-        )
+        ]
+        if not all(map(len, training)):  # this fold has all of one kind
+            return None
         calibration = calibrate(*training)
         for found, own, places in zip(ratios, scores, in_fold, strict=True):
             found[places == fold] = np.nan_to_num(calibration.log_ratio(own[places == fold]))

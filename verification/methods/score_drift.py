@@ -17,7 +17,9 @@ def drift_tables(
     matcher: str, parts: Iterable[Scores], measures: pd.DataFrame | None
 ) -> dict[str, pd.DataFrame]:
     """`measures` has an `id` and a column for each. Changes are from the first tested session to the last."""
-    rows = [] if measures is None else _changes(matcher, parts, measures.set_index("id"))
+    rows = (
+        [] if measures is None else _changes(matcher, parts, measures.set_index("id").select_dtypes("number"))
+    )
     changes = pd.DataFrame(rows, columns=CHANGES)
     tests = pd.DataFrame(
         [

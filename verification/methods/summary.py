@@ -33,7 +33,7 @@ class Rates:
     eer: float
     threshold: float
     interval: tuple[float, float] | None
-    per_writer_eer: float  # with each writer's own best threshold, chosen after seeing the scores
+    per_writer_eer: float | None  # with each writer's own best threshold, chosen after seeing the scores
     at_fmr: dict[float, Point]  # only FMRs that the number of different forgeries can resolve
     curve: Curve  # thinned for plotting
     subjects: list[SubjectRates]
@@ -64,7 +64,9 @@ def error_rates(scores: Scores, kind: Kind, seed: int = 0) -> Rates | None:
         eer=equal.mean_error,
         threshold=equal.threshold,
         interval=eer_interval(genuine, forged, thresholds, seed),
-        per_writer_eer=float(np.mean([s.eer for s in subjects if s.eer is not None] or [equal.mean_error])),
+        per_writer_eer=float(np.mean(eers))
+        if (eers := [s.eer for s in subjects if s.eer is not None])
+        else None,
         at_fmr=at_fmr,
         curve=plotted,
         subjects=subjects,

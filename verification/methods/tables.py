@@ -9,13 +9,13 @@ import pandas as pd
 from sigstudy.pen.walking import natural_order
 from verification.methods import ageing_tables
 from verification.methods.ageing_tables import Row
-from verification.methods.catalogue import FORGERIES, KINDS, POLICIES, fallback_threshold
+from verification.methods.catalogue import FORGERIES, KINDS, POLICIES, Kind, fallback_threshold
 from verification.methods.groups import group_rates
 from verification.methods.own_matchers import MatcherError
 from verification.methods.paired import Difference, differences
 from verification.methods.protocols import Design
 from verification.methods.rates import Point
-from verification.methods.ratios import Ratios, cross_validated
+from verification.methods.ratios import Ratios, cross_validated, least_cllr
 from verification.methods.scores import Scores
 from verification.methods.summary import FIXED_FMRS, Rates, error_rates
 from verification.methods.template_ages import template_ageing
@@ -66,7 +66,7 @@ def summary_tables(
                 ]
             _add_rates(rows, of, rates)
             if ratios := cross_validated(trials, KINDS[kind]):
-                _add_ratios(rows, of, ratios)
+                _add_ratios(rows, of, ratios, least_cllr(trials.of(Kind.GENUINE), trials.of(KINDS[kind])))
     del trials
     if design.ageing:
         steps = Scores.combine(part.select(policy) for part in parts() for policy in POLICIES)
@@ -128,9 +128,9 @@ def _add_rates(rows: Rows, of: Row, rates: Rates) -> None:
     rows["det"] += [of | point._asdict() for point in points]
 
 
-def _add_ratios(rows: Rows, of: Row, ratios: Ratios) -> None:
+def _add_ratios(rows: Rows, of: Row, ratios: Ratios, least: float) -> None:
     counts: Row = {"n_genuine": len(ratios.genuine), "n_forged": len(ratios.forged)}
-    costs = {"cllr": ratios.cllr, "cllr_min": ratios.cllr_min}
+    costs = {"cllr": ratios.cllr, "cllr_min": least}
     misleading = {
         "misleading_genuine": np.mean(ratios.genuine < 0),
         "misleading_forged": np.mean(ratios.forged > 0),

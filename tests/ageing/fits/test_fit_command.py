@@ -17,7 +17,8 @@ def cohort(tmp_path):
 def test_tables_agree_with_python_and_a_bad_file_stops_nothing(cohort, tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(measuring, "_BATCH", 2)
     (cohort / "SYN001/1/bad.csv").write_text("t,x,y\n" + "0,1,2\n" * 3 + "1,oops,3\n" + "2,1,2\n" * 5)
-    call_command("fit", str(cohort), "--out", str(tmp_path / "out"), "--cutoff", "8")
+    with pytest.raises(CommandError, check=lambda error: error.returncode == 3):
+        call_command("fit", str(cohort), "--out", str(tmp_path / "out"), "--cutoff", "8")
 
     printed = capsys.readouterr()
     assert "8 good. Files or rows left out: 1." in printed.out

@@ -35,8 +35,21 @@ def listed(dataset, tmp_path):
         lambda rows: "\n".join(
             ",".join([*(f"/data/{each}" for each in row[:-1]), row[-1], ""]) for row in rows
         ),
+        lambda rows: (
+            "n,label,probe,references,note\n"
+            + "\n".join(f"{n},{row[5]}.0,{row[4]},{'|'.join(row[:4])},fine" for n, row in enumerate(rows))
+        ),
+        lambda rows: "\n# test of more\nr1 r2 r3 r4 questioned label\n".join(" ".join(row) for row in rows),
     ],
-    ids=["4vs1", "no labels", "a spreadsheet", "no extensions", "longer paths"],
+    ids=[
+        "4vs1",
+        "no labels",
+        "a spreadsheet",
+        "no extensions",
+        "longer paths",
+        "another order",
+        "joined files",
+    ],
 )
 def test_a_list_is_scored_line_by_line(listed, spell):
     result = listed(spell([[*FOUR, file, str(label)] for file, label in TESTED]))
@@ -82,6 +95,9 @@ def test_nameless_files_get_their_writers_from_the_list_and_its_truth(dataset, l
             "".join(f"{FOUR[0]} {file} {1 - label}\n" for file, label in TESTED),
             "calls most forgeries genuine",
         ),
+        (f"{FOUR[0]},{FOUR[1]},,1", "references and a questioned file"),
+        (f"{FOUR[0]} {FOUR[0]} 0", "other than itself"),
+        (f"{FOUR[0]} {FOUR[1]} 0\n{FOUR[0]} {FOUR[1]} 1", "line 2: line 1 has the same files"),
         ("", "lists no comparison"),
     ],
 )

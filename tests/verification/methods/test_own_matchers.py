@@ -1,6 +1,8 @@
 """A user's matcher, in each form that it may have and each way that it may fail."""
 
 import math
+import multiprocessing
+import os
 import time
 
 import numpy as np
@@ -67,6 +69,26 @@ def test_a_built_in_matcher_works_through_the_same_interface(dataset):
         assert ours == pytest.approx(theirs)
 
 
+def test_two_files_of_one_name_are_two_matchers(dataset, tmp_path):
+    for version in 1, 2:
+        (tmp_path / f"v{version}").mkdir()
+        (tmp_path / f"v{version}/signal.py").write_text(f"def score(a, b):\n    return {version}\n")
+    given = [f"v{version}={tmp_path}/v{version}/signal.py:score" for version in (1, 2)]
+    assert evaluate(dataset, given, **OPTIONS).tables["scores"].groupby("matcher").score.max().to_dict() == {
+        "v1": 1,
+        "v2": 2,
+    }
+
+
+def dies_elsewhere(references, questioned):
+    return os._exit(1) if multiprocessing.parent_process() else 0
+
+
+def test_a_process_that_dies_ends_the_evaluation(dataset):
+    with pytest.raises(ChildProcessError, match="process died"):
+        evaluate(dataset, dies_elsewhere, **OPTIONS, processes=2)
+
+
 def spin():
     while True:
         pass
@@ -79,6 +101,7 @@ def spin():
         (lambda: math.nan, "returned nan"),
         (lambda: None, "returned NoneType, not one number"),
         (lambda: np.zeros(2), "returned ndarray, not one number"),
+        (lambda: np.ma.masked, "returned a masked value"),
         (exit, "raised SystemExit"),
         (spin, "took over 0.5 s"),
     ],

@@ -12,7 +12,7 @@ from verification.methods.calibration import empirical_bounds
 from verification.methods.groups import group_rates, share_interval
 from verification.methods.paired import differences
 from verification.methods.protocols import Template
-from verification.methods.ratios import Ratios, cross_validated
+from verification.methods.ratios import Ratios, cross_validated, least_cllr
 from verification.methods.scores import ROW
 
 
@@ -56,7 +56,7 @@ def test_rates_by_group_are_counted_by_each_signatures_session():
         facts.subject * 1.5 + facts.session,
     )
     rows = pd.DataFrame(group_rates(scores_of(genuine, forged), Kind.SKILLED, 1.0, facts)).set_index("level")
-    assert list(rows.index[:5]) == ["25 to under 45", "65 to under 75", "unknown", "new", "old"]
+    assert list(rows.index[:5]) == ["25 to under 45", "65 to under 75", "(not given)", "new", "old"]
     assert list(rows.variable[5:]) == ["score"] * 3
     older = rows.loc["65 to under 75"]
     assert (older.fnmr, older.fmr, older.n_subjects) == (
@@ -91,7 +91,7 @@ def test_ratios_are_held_to_lir():
         )
         labels = np.repeat([1, 0], 240)
         theirs = LLRData(features=np.concatenate(ratios), labels=labels)
-        assert (ratios.cllr, ratios.cllr_min) == pytest.approx((cllr(theirs), cllr_min(theirs)), abs=1e-9)
+        assert (ratios.cllr, least_cllr(*ratios)) == pytest.approx((cllr(theirs), cllr_min(theirs)), abs=1e-9)
         free = np.random.default_rng(seed).normal([[separation / 2], [-separation / 2]], 1, (2, 240))
         assert empirical_bounds(*free) == pytest.approx(elub(free.flatten(), labels), abs=1e-6)
 
@@ -112,6 +112,13 @@ def test_a_ratio_is_bounded_by_the_data_at_any_scale(scale):
     calibration = calibrate(scale * rng.normal(9, 1, 200), scale * np.r_[rng.normal(0, 1, 29), -300])
     low, high = 10 ** calibration.log_ratio([-99 * scale, 99 * scale])
     assert 1 / 205 < low < 1 / 20 and 10 < high <= 31
+
+
+def test_a_few_absurd_scores_do_not_spoil_the_others_ratios():
+    genuine, forged = writers(np.random.default_rng(5), 10, 4)
+    before = cross_validated(scores_of(genuine, forged), Kind.SKILLED).cllr
+    forged[:, 0] = -1e9
+    assert cross_validated(scores_of(genuine, forged), Kind.SKILLED).cllr == pytest.approx(before, abs=0.02)
 
 
 def test_no_evidence_costs_one_bit_and_the_tippett_curves_span_all():

@@ -15,7 +15,6 @@ from sigstudy.pen.errors import INCOMPLETE
 from sigstudy.results.commands import FilesCommand
 from sigstudy.results.tables import Table, TextFile
 from sigstudy.results.writer import write_folder
-from sigstudy.studies.extensions import MEASURES_OF_FILES, call_each
 from verification.codebook import FILES, describe_score_lines
 from verification.methods import Design
 from verification.methods.catalogue import BUILT_IN, DEFAULT_MATCHER, KINDS, PROTOCOLS, TIME_LIMIT
@@ -103,9 +102,7 @@ class Command(FilesCommand):
         options["leave_out"] = [*(options["leave_out"] or ()), *lists]  # they may lie among the recordings
         dataset, console = self.load(options, needs_sessions=not lists), Console(stderr=True)
         if chosen["ageing"]:
-            chosen["measures"] = next(
-                iter(call_each(MEASURES_OF_FILES, dataset, processes=self.processes)), None
-            )
+            chosen["measures"] = self.measures_of(dataset)
         progress = partial(
             track, description="Scoring subjects", console=console, disable=not console.is_terminal
         )
