@@ -9,6 +9,7 @@ from verification.results import Evaluation
 
 
 class Drift(TypedDict):
+    run: int  # that made the measures
     labels: dict[str, str]  # of the measures
     tables: dict[str, dict[str, list[Any]]]  # by name, and then by column
 
@@ -23,6 +24,7 @@ def drift_of(evaluation: Evaluation, matcher: str) -> Drift | None:
 
         tables = drift_tables(matcher, evaluation.scores(matcher), measures.load())
         return Drift(
+            run=measures.run,
             labels=measures.labels,
             tables={name: jsonable(each.to_dict("list")) for name, each in tables.items()},
         )

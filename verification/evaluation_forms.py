@@ -106,8 +106,8 @@ class EvaluationForm(forms.Form):
         if asked["comparisons"]:
             asked["listed"] = read_list(table, _named_bytes(asked["comparisons"]))
             asked["design"] = plan_in_study(table, asked["listed"], asked["design"])[0].design
-        else:
-            plan_for(table, **vars(asked["design"]))
+        elif not (planned := plan_for(table, **vars(asked["design"]))).tasks:
+            raise ValueError(planned.why_nobody)
 
 
 class ScoresForm(forms.Form):

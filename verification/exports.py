@@ -36,11 +36,11 @@ def result_files(evaluation: Evaluation) -> Iterator[Table | TextFile]:
 
 def _drift_files(evaluation: Evaluation) -> Iterator[Table]:
     matchers = evaluation.matchers if evaluation.design.ageing else []
-    found = [drift["tables"] for matcher in matchers if (drift := drift_of(evaluation, matcher))]
-    for name, columns in found[0].items() if found else ():
-        yield FILES[name].table(
-            name, list(columns), [row for each in found for row in zip(*each[name].values(), strict=True)]
-        )
+    found = [drift for matcher in matchers if (drift := drift_of(evaluation, matcher))]
+    for name, columns in found[0]["tables"].items() if found else ():
+        rows = [row for each in found for row in zip(*each["tables"][name].values(), strict=True)]
+        table = FILES[name].table(name, list(columns), rows)
+        yield replace(table, description=f"{table.description} The fits are those of run {found[0]['run']}.")
 
 
 def _listings(evaluation: Evaluation) -> Iterator[Table]:
@@ -55,7 +55,9 @@ def _listings(evaluation: Evaluation) -> Iterator[Table]:
     yield _in_parts("scores", score_table("", nothing, files), scores)
     references = (reference_table(part, files) for part in evaluation.trials(matchers[0]))
     yield _in_parts("references", reference_table(nothing, files), references)
-    for name, table in PAPER_TABLES.items() if "eigenspace" in matchers else ():
+    for name, table in (
+        PAPER_TABLES.items() if "eigenspace" in matchers and not evaluation.is_of_earlier_release else ()
+    ):
         yield _in_parts(
             name, table(nothing, files), map(table, evaluation.planned_scores("eigenspace"), repeat(files))
         )

@@ -7,6 +7,7 @@ import pandas as pd
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from sigstudy.pen.tasks import OTHER_TASK
 from sigstudy.runs.models import Run
 from sigstudy.runs.rules import request_run
 from sigstudy.runs.storage import load_columns, save_table
@@ -25,10 +26,11 @@ def plan_in_study(
 ) -> tuple[Plan, pd.DataFrame]:
     """With the record of its inputs. Raises ValueError."""
     used = table.id.isin({id for each in listed for id in (*each.references, each.questioned)})
-    if len(barred := table[used & (table.left_out != "")]):
-        raise ValueError(
-            f"The list names a recording that is left out ({barred.left_out.iloc[0].partition(':')[0]})."
-        )
+    why = table.left_out.mask((table.left_out == "") & (table.task != design.task), OTHER_TASK)
+    if len(barred := table[used & (why != "")]):
+        first, reason = barred.iloc[0], why[barred.index[0]].partition(":")[0]
+        line = next(each.line for each in listed if first.id in (*each.references, each.questioned))
+        raise ValueError(f"Line {line} of the list names {first.file}, which is left out ({reason}).")
     inputs = table.assign(left_out=table.left_out.mask(~used & (table.left_out == ""), NOT_LISTED))
     return plan_listed(table, listed, design, named=True), inputs
 

@@ -19,18 +19,26 @@ from sigstudy.pen.writing import to_csv
 from sigstudy.results.tables import write_csv
 from sigstudy.runs.lifecycle import start_run
 from sigstudy.runs.models import Run
+from sigstudy.runs.rules import OWN_INPUTS
 from sigstudy.runs.storage import INPUTS
 from sigstudy.runs.variables import VARIABLES
 from sigstudy.studies.changes import audit
 from sigstudy.studies.signatures import load_signatures
 from verification.lists import LIST
 from verification.methods import Scores
+from verification.methods.equipment import xy_of
 from verification.models import key_within
 from verification.results import NOT_ENROLLED, Evaluation
 from verification.runs import EVALUATION
 from verification.steps.scoring import store_scores
 
 _HEADER = ["comparison", "questioned", "references", "questioned_id", "reference_ids", "score"]
+_HEADINGS = {
+    "scores": "score",
+    "distance": "score",
+    "comparisons": "comparison",
+    "comparisonid": "comparison",
+}
 _NO_SCORE = {"", "nan", "na", "n/a", "none", "null", "#n/a", "inf", "-inf"}
 _LACKING = "the uploaded file has no number for it"
 
@@ -74,42 +82,38 @@ def write_comparisons(evaluation: Evaluation, with_ink: bool, archive: zipfile.Z
     ids = {id for references, questioned in comparisons.values() for id in (*references, questioned)}
     for batch in in_batches(sorted(ids), 100) if with_ink else ():
         for id, signature in load_signatures(batch).items():
-            archive.writestr(f"recordings/{id}.csv", to_csv(signature))
+            archive.writestr(
+                f"recordings/{id}.csv", to_csv(xy_of(signature) if evaluation.design.xy_only else signature)
+            )
 
 
 def read_scores(data: bytes, name: str, comparisons: dict[str, Pair]) -> dict[str, float]:
     """By code, from a table with `comparison` and `score`, or from one score a line. Raises ReadError."""
-    sheet = sheets_of(Source(data, name, ReadOptions()), "\t;,")[0]
-    start, header = next(
-        (
-            (row, [*map(plain, cells)])
-            for row, cells in enumerate(sheet.top, 1)
-            if "score" in map(plain, cells)
-        ),
-        (0, []),
-    )
+    sheet = sheets_of(Source(data, name, ReadOptions()))[0]
+    tops = ([_HEADINGS.get(text, text) for text in map(plain, cells)] for cells in sheet.top)
+    start, header = next(((row, top) for row, top in enumerate(tops, 1) if "score" in top), (0, ["score"]))
+    place = {heading: index for index, heading in enumerate(header) if heading}  # of two, the later
     rows = [(line, cells) for line, cells in sheet.rows(start) if not is_blank(cells)]
-    place = header.index("score") if header else 0
-    if wide := next((line for line, cells in rows if any(cells[max(len(header), 1) :])), None):
+    wide = next((line for line, cells in rows if any(cells[len(header) :])), None)
+    # Without their codes, the rows of a table may have been sorted unseen.
+    if wide or (len(header) > 1 and "comparison" not in place):
         raise ReadError(
-            "it has too many values. Give one score a line, with a decimal point, "
-            "or the columns comparison and score",
-            wide,
+            "give one score a line, with a decimal point, or the columns comparison and score", wide or start
         )
-    if "comparison" in header:
-        codes = [_cell(cells, header.index("comparison")).lower() for _, cells in rows]
+    if "comparison" in place:
+        codes = [_cell(cells, place["comparison"]).lower() for _, cells in rows]
     elif len(rows) == len(comparisons):
         codes = list(comparisons)
     else:
         raise ReadError(
-            f"it has {len(rows):,} scores for {len(comparisons):,} comparisons. "
-            "Write NaN for one that is missing, or keep the column comparison"
+            f"it has {len(rows):,} lines for {len(comparisons):,} comparisons. Give no header but “score”, "
+            "and NaN for one that is missing, or keep the column comparison"
         )
     found: dict[str, float] = {}
     for code, (line, cells) in zip(codes, rows, strict=True):
         if code not in comparisons:
             raise ReadError(f"“{code[:20]}” is no comparison of this run", line)
-        score = _number(_cell(cells, place), line)
+        score = _number(_cell(cells, place["score"]), line)
         if not math.isnan(score) and found.setdefault(code, score) != score:
             raise ReadError("it gives a comparison a second, different score", line)
     if not found:
@@ -133,7 +137,11 @@ def _number(cell: str, line: int) -> float:
 def add_scores(base: Evaluation, name: str, scores: dict[str, float], is_distance: bool, user: User) -> Run:
     """A finished run never changes, so this is a new one, of the same inputs and with one more matcher."""
     old, uploaded = base.run, base.run.settings.get("uploaded", {})
-    settings = old.settings | {"matchers": [*base.matchers, name], "uploaded": uploaded | {name: is_distance}}
+    settings = old.settings | {
+        OWN_INPUTS: True,
+        "matchers": [*base.matchers, name],
+        "uploaded": uploaded | {name: is_distance},
+    }
     run = start_run(
         old.study,
         EVALUATION,

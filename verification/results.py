@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
@@ -55,6 +55,7 @@ class Headline(TypedDict):
     threshold: float
     per_writer_eer: float | None
     at_fmr: list[AtFmr]
+    missing: NotRequired[int]  # of its scores
 
 
 @dataclass
@@ -83,11 +84,7 @@ class Evaluation:
     @property
     def takes_scores(self) -> bool:
         """Whether today's methods can sum up more scores for its comparisons."""
-        return (
-            self.run.has_results
-            and self.run.settings.get("matcher_version") == VERSION
-            and bool(self.enrolled)
-        )
+        return self.run.has_results and not self.is_of_earlier_release and bool(self.enrolled)
 
     @property
     def omitted_matchers(self) -> list[str]:
@@ -147,6 +144,18 @@ class Evaluation:
     @cached_property
     def enrolled(self) -> list[str]:
         return sorted(self.subject_ids.keys() - self.not_enrolled.keys(), key=natural_order)
+
+    @property
+    def missing(self) -> list[tuple[str, int, list[dict[str, Any]]]]:
+        """Each matcher that lacks scores, their number, and its rows of `missing_scores`."""
+        by_matcher = [
+            (name, list(own)) for name, own in groupby(self.rows("missing_scores"), itemgetter("matcher"))
+        ]
+        return [(name, sum(row["n_missing"] for row in own), own) for name, own in by_matcher]
+
+    @property
+    def is_of_earlier_release(self) -> bool:
+        return self.run.settings.get("matcher_version") != VERSION
 
     def code_of(self, subject_id: int) -> str | None:
         return next((code for code, pk in self.subject_ids.items() if pk == subject_id), None)
@@ -225,6 +234,7 @@ def headline_of(row: Mapping[str, Any]) -> Headline:
         threshold=row["threshold"],
         per_writer_eer=row["per_writer_eer"],
         at_fmr=[AtFmr(target=target, fnmr=fnmr) for target, fnmr in fnmrs.items() if fnmr is not None],
+        missing=row["n_missing"],
     )
 
 

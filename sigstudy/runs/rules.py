@@ -20,6 +20,8 @@ from sigstudy.studies import signals
 from sigstudy.studies.locking import lock_study
 from sigstudy.studies.models import Study
 
+OWN_INPUTS = "own_inputs"  # the setting of an analysis that was given its inputs, and does not read the study
+
 
 @transaction.atomic
 def request_run(
@@ -73,7 +75,8 @@ def retry_run(run: Run, user: User | None) -> Run:
     """Resumes a run that stopped short. An analysis that is done or outdated is repeated on today's data."""
     study = lock_study(run.study_id)
     run = study.runs.get(pk=run.pk)
-    if run.is_analysis and run.state != Run.State.ACTIVE and (run.state == Run.State.DONE or run.outdated):
+    is_stale = run.outdated and not (run.settings.get(OWN_INPUTS) and not run.stripped)
+    if run.is_analysis and run.state != Run.State.ACTIVE and (run.state == Run.State.DONE or is_stale):
         return request_run(study, run.kind, run.settings, user, seed=run.seed, title=run.title)
     if run.state in (Run.State.FAILED, Run.State.CANCELLED):
         resume_run(run)

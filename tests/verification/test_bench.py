@@ -12,7 +12,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from sigstudy.pen import read_bytes
-from sigstudy.runs.rules import retry_run
+from sigstudy.runs.rules import cancel_run, retry_run
 from sigstudy.studies.changes import changing
 from sigstudy.studies.consent import erase_subject
 from tests.factories import make_member, make_study, run_jobs
@@ -20,6 +20,7 @@ from tests.verification.methods.test_own_matchers import by_duration
 from verification.figures.rates import distribution_chart
 from verification.methods import Scores, installed, matchers
 from verification.models import ScoreSet
+from verification.own_scores import comparisons_of
 from verification.results import Evaluation
 
 pytestmark = pytest.mark.django_db
@@ -102,6 +103,7 @@ def test_scores_from_elsewhere_join_every_page_and_go_with_an_erased_subject(cli
         ", for 1 subject. Each counts as a rejection" in pages["run"]
         and "Fusion against mine" in pages["run"]
     )
+    assert all("mine failed to give" in pages[name] for name in PAGES)
     assert "Tippett plot" in pages["calibration"] and "DET curves by time" in pages["run_template_ageing"]
     assert "Only the built-in matchers" in pages["explain"]
     assert "-inf" in zipped(client.post(url("download", evaluation))).read("pyeer_mine_genuine.txt").decode()
@@ -114,8 +116,9 @@ def test_scores_that_cannot_be_right_are_refused(client, study):
     base, runs = Evaluation.latest(study), study.runs.count()
     code = zipped(client.post(url("comparisons", base))).read("comparisons.csv").decode().splitlines()[1][:15]
     for text, name, cause in [
-        ("0.1\n0.2\n", "mine", "it has 2 scores for"),
-        ("0,1\n0,2\n", "mine", "line 1: it has too many values"),
+        ("0.1\n0.2\n", "mine", "it has 2 lines for"),
+        ("0,1\n0,2\n", "mine", "line 1: give one score a line"),
+        ("questioned_id,score\n7,1\n", "mine", "or the columns comparison and score"),
         ("comparison,score\nc123,1\n", "mine", "line 2: “c123” is no comparison of this run"),
         (f"comparison,score\n{code},high\n", "mine", "“high” is not a number"),
         (f"comparison,score\n{code},1\n{code},2\n", "mine", "a second, different score"),
@@ -129,9 +132,31 @@ def test_scores_that_cannot_be_right_are_refused(client, study):
     assert zipped(client.post(url("comparisons", base), {"ink": "on"})).namelist() == ["comparisons.csv"]
 
 
+def test_cancelled_scores_resume_although_the_study_has_changed(client, study):
+    base = Evaluation.latest(study)
+    send(client, base, "\n".join(map(str, range(len(comparisons_of(base))))))
+    cancel_run(run := study.runs.latest("pk"))
+    with changing(study):
+        study.subjects.update(hand="left")
+    assert retry_run(run, None) == run
+    run_jobs()
+    assert "mine" in study.runs.get(pk=run.pk).summary["rates"]
+    repeat = retry_run(run, None)
+    run_jobs()
+    repeat.refresh_from_db()
+    assert "without the uploaded scores" in repeat.title and "mine" not in repeat.summary["rates"]
+
+
+def talkative(references, questioned):
+    if len(questioned.t) % 2:
+        raise ValueError(f"the ink is {questioned.x}")
+    return questioned.duration
+
+
 @pytest.fixture
 def plugins(monkeypatch):
     offered = {"duration": f"{by_duration.__module__}:by_duration", "broken": "no_such_module:f"}
+    offered["talkative"] = f"{__name__}:talkative"
     found = [EntryPoint(name, code, installed.ENTRY_POINTS) for name, code in offered.items()]
     monkeypatch.setattr(installed, "entry_points", lambda group: found)
     installed.all_matchers.cache_clear()
@@ -146,6 +171,9 @@ def test_an_installed_matcher_is_offered_and_no_other_code_is_taken(client, stud
     evaluation = newest(study)
     assert "Fusion against duration" in open_every_page(client, evaluation, "duration")["run"]
     assert {step.policy for step in evaluation.ageing("duration").steps} >= {"fixed", "accepted"}
+    start(client, study, matchers="talkative")
+    page = client.get(url("run", newest(study))).text
+    assert "it raised ValueError (test_bench.py" in page and "the ink is" not in page
     start(client, study, matchers="broken")
     assert "broken can't be loaded: ModuleNotFoundError" in newest(study).run.error
 

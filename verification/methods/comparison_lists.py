@@ -31,6 +31,10 @@ def plan_listed(
         subject, theirs = owners[each.references[0]], owners.get(each.questioned)
         if any(owners[id] != subject for id in each.references):
             raise ValueError(f"Line {each.line} of the list has references of several subjects.")
+        if forged.intersection(each.references):
+            raise ValueError(
+                f"Line {each.line} of the list has a forgery as a reference. References come first."
+            )
         if each.genuine is None and anonymous:
             raise ValueError(
                 f"Line {each.line} of the list has no label, and its files' names don't tell whose they "

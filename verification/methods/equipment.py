@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from sigstudy.pen.signature import Signature
@@ -24,3 +25,8 @@ class Equipment(NamedTuple):
 def commonest_equipment(signatures: Iterable[Signature]) -> Equipment | None:
     counts = Counter(map(Equipment.of, signatures))
     return max(sorted(counts), key=counts.__getitem__, default=None)
+
+
+def xy_of(signature: Signature) -> Signature:
+    """With x, y and time only."""
+    return replace(signature, pressure=None, azimuth=None, altitude=None)

@@ -118,7 +118,7 @@ def evaluate(
             dataset.table, protocol=protocol, references=references, enrol=enrol, test=test, **chosen
         )
     if not planned.tasks:
-        raise ValueError(_why_nobody(planned))
+        raise ValueError(f"{planned.why_nobody} Try another --protocol or fewer --references.")
     on_cores = partial(map_on_cores, processes=processes if _can_be_sent(matchers) else 1)
     parts = _scored(dataset, planned, matchers, time_limit, on_cores, progress)
     tables = _tabulated(dataset, planned, parts, listed, measures)
@@ -240,13 +240,3 @@ class _Loader:
 
 def _unpack(packed: Mapping[int, bytes], id: int) -> Signature:
     return Signature.from_bytes(packed[id])
-
-
-def _why_nobody(planned: Plan) -> str:
-    example = "".join(
-        f": {subject}, for one, {why}" for subject, why in list(planned.not_enrolled.items())[:1]
-    )
-    return (
-        f"Nobody could be enrolled under the {planned.design.protocol} protocol{example}. "
-        "Try another --protocol or fewer --references."
-    )

@@ -116,7 +116,7 @@ def _loaded(given: str | type) -> Any:
         found = found() if isinstance(found, type) else found
     except (Exception, SystemExit) as error:
         raise MatcherError(
-            f"The matcher {_name_of(given)} can't be loaded: {describe_error(error)}."
+            f"The matcher {_name_of(given)} can't be loaded: {': '.join(describe_error(error))}."
         ) from error
     enrolling(found)
     return found

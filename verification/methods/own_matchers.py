@@ -60,7 +60,8 @@ def _takes(function: Any, count: int) -> bool:
     return True
 
 
-def describe_error(error: BaseException) -> str:
+def describe_error(error: BaseException) -> tuple[str, ...]:
+    """Its type and place; and apart from that its message, if it has one, which may quote the ink."""
     frames = [each for each in traceback.extract_tb(error.__traceback__) if "<" not in each.filename]
     outside = [each for each in frames if Path(each.filename).parent != Path(__file__).parent]
     own = [
@@ -69,7 +70,7 @@ def describe_error(error: BaseException) -> str:
         if Path(each.filename).name not in ("pkgutil.py", "pathlib.py", "__init__.py")
     ]
     place = f" ({Path(own[0].filename).name}, line {own[0].lineno})" if own else ""
-    return f"{type(error).__name__}: {str(error)[:200]}".rstrip(": .") + place
+    return type(error).__name__ + place, *filter(None, [str(error)[:200].rstrip(".")])
 
 
 class Guarded:
@@ -77,7 +78,7 @@ class Guarded:
 
     def __init__(self, name: str, matcher: Any, time_limit: float) -> None:
         self.name, self._enrol, self._time_limit = name, enrolling(matcher), time_limit
-        self.causes: dict[str, None] = {}
+        self.causes: dict[tuple[str, ...], None] = {}
         self._hung_on: set[int] = set()
         self._has_scored = False
 
@@ -102,7 +103,7 @@ class Guarded:
             scorer = self._enrol([deepcopy(workspace.signature(id)) for id in references])
         except BaseException as error:
             if not shift.dismissed:
-                self.causes[f"enrolling raised {describe_error(error)}"] = None
+                self.causes[_raised("enrolling", error)] = None
                 waiting.clear()
             return
         while waiting and not shift.dismissed:
@@ -111,7 +112,7 @@ class Guarded:
             try:
                 value, cause = _as_score(scorer(deepcopy(workspace.signature(shift.questioned))))
             except BaseException as error:
-                value, cause = math.nan, f"it raised {describe_error(error)}"
+                value, cause = math.nan, _raised("it", error)
             if not shift.dismissed:
                 found[place], self._has_scored = value, self._has_scored or not cause
                 self.causes.update(dict.fromkeys([cause] * bool(cause)))
@@ -126,18 +127,23 @@ class Guarded:
                 "(in Python, time_limit=…)."
             )
         self._hung_on.add(questioned)
-        self.causes[cause] = None
+        self.causes[(cause,)] = None
 
 
-def _as_score(value: Any) -> tuple[float, str]:
+def _raised(who: str, error: BaseException) -> tuple[str, ...]:
+    kind, *message = describe_error(error)
+    return f"{who} raised {kind}", *message
+
+
+def _as_score(value: Any) -> tuple[float, tuple[str, ...]]:
     """Or NaN, and why it is none."""
     if np.ma.is_masked(value):
-        return math.nan, "it returned a masked value"
+        return math.nan, ("it returned a masked value",)
     try:
         number = float(value.item() if hasattr(value, "item") else value + 0)
     except (TypeError, ValueError, RuntimeError):
-        return math.nan, f"it returned {type(value).__name__}, not one number"
-    return (number, "") if math.isfinite(number) else (math.nan, f"it returned {number}")
+        return math.nan, (f"it returned {type(value).__name__}, not one number",)
+    return (number, ()) if math.isfinite(number) else (math.nan, (f"it returned {number}",))
 
 
 class _Shift(threading.Thread):

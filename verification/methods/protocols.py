@@ -176,6 +176,14 @@ class Plan:
     tasks: list[Task]
     not_enrolled: dict[str, str]  # subject -> why
 
+    @property
+    def why_nobody(self) -> str:
+        """For one without tasks."""
+        example = "".join(
+            f": {subject}, for one, {why}" for subject, why in list(self.not_enrolled.items())[:1]
+        )
+        return f"Nobody could be enrolled under the {self.design.protocol} protocol{example}."
+
 
 def plan(records: Iterable[Record], design: Design) -> Plan:
     """Draws depend on the seed and the subject's code, so a later session changes only its subject's task."""

@@ -66,7 +66,7 @@ class Scorer:
             for id in group
         )
         if self._guarded and self._guarded.causes:
-            notes = notes | {"causes": [[cause] for cause in list(self._guarded.causes)[:_MOST_CAUSES]]}
+            notes = notes | {"causes": [list(cause) for cause in list(self._guarded.causes)[:_MOST_CAUSES]]}
         return Scores([template for template, _ in trials], np.fromiter(rows, ROW), notes)
 
 

@@ -102,7 +102,7 @@ def _missing(parts: Iterable[Scores]) -> list[Row]:
     found: dict[str, tuple[int, int, dict[str, None]]] = {}
     for part in filter(len, parts):
         missing, scores, causes = found.get(subject := part.templates[0].subject, (0, 0, {}))
-        causes |= dict.fromkeys(cause for (cause,) in part.notes.get("causes", []))
+        causes |= dict.fromkeys(map(": ".join, part.notes.get("causes", [])))
         found[subject] = missing + part.missing, scores + len(part), causes
     return [
         {"subject": subject, "n_missing": missing, "n_scores": scores, "cause": "; ".join(causes)}

@@ -2,10 +2,10 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from sigstudy.pen.signature import Signature
+from verification.methods.equipment import xy_of
 from verification.methods.movement import Movement, prepare
 from verification.methods.pairs import Pairs
 from verification.methods.protocols import Design
@@ -39,7 +39,7 @@ class Workspace:
 
     def signature(self, id: int) -> Signature:
         signature = self._load(id)
-        return replace(signature, pressure=None, azimuth=None, altitude=None) if self.xy_only else signature
+        return xy_of(signature) if self.xy_only else signature
 
     def __getitem__(self, id: int) -> Movement:
         if id in self._movements:

@@ -10,6 +10,7 @@ from sigstudy.runs.inputs import record_inputs
 from sigstudy.runs.jobs import RunError, saving
 from sigstudy.runs.lifecycle import add_stage
 from sigstudy.runs.models import Job, Run
+from sigstudy.runs.rules import OWN_INPUTS
 from sigstudy.runs.storage import INPUTS, save_table
 from sigstudy.runs.variables import record_variables
 from sigstudy.studies.dataset import study_dataset
@@ -35,6 +36,8 @@ def plan_evaluation(job: Job) -> None:
         return
     # Uploaded scores are of the data as it was, so a repeat goes without them.
     uploaded = run.settings.pop("uploaded", {})
+    if run.settings.pop(OWN_INPUTS, False):
+        run.title = f"Verification, without the uploaded scores: {design_of(run).description}"[:200]
     matchers = [name for name in run.settings["matchers"] if name not in uploaded]
     dataset = study_dataset(run.study)
     planned, inputs, listed = _plan(run, dataset.table)
@@ -42,7 +45,7 @@ def plan_evaluation(job: Job) -> None:
     with saving(job):
         record_inputs(run, inputs)
         record_variables(run, dataset.variables.values())
-        run.save(update_fields=["settings"])
+        run.save(update_fields=["settings", "title"])
         save_table(run, NOT_ENROLLED, not_enrolled_table(planned.not_enrolled))
         if listed is not None:
             save_table(run, LIST, listed)

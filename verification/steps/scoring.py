@@ -50,6 +50,8 @@ def failing_clearly(matchers: list[str]) -> Iterator[None]:
 
 
 def store_scores(run: Run, subject: str, matcher: str, scores: Scores, key: str, basis: str = "") -> None:
+    for cause in scores.notes.get("causes", []):
+        del cause[1:]  # an exception's message may quote the ink, which not every analyst may see
     described = {"subject": subject, "basis": basis, "data": scores.to_bytes()}
     run.study.score_sets.get_or_create(defaults=described, task_key=key, matcher=matcher)[0].runs.add(run)
 

@@ -50,11 +50,6 @@ def rate_interval(row: dict[str, Any], rate: str) -> str:
 
 
 @register.filter
-def total_missing(rows: list[dict[str, Any]]) -> int:
-    return sum(row["n_missing"] for row in rows)
-
-
-@register.filter
 def tabled_steps(ageing: TemplateAgeing) -> list[Step]:
     """By session. Of a long series only some sessions, evenly spread and with both ends."""
     sessions = sorted({step.step for step in ageing.steps})

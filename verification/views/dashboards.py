@@ -39,7 +39,6 @@ def error_rates(request: HttpRequest, access: Access, run_id: int | None = None)
             "other_charts": curves[1:],
             "rate_table": rate_table([evaluation]),
             "differences": evaluation.rows("matcher_differences"),
-            "missing": evaluation.rows("missing_scores", matcher),
         }
     return render(request, "verification/error_rates.html", context)
 
@@ -88,7 +87,6 @@ def template_ageing(request: HttpRequest, access: Access, run_id: int | None = N
             "ends": [frozen, *later[-1:]],
             "dated": any(step.days is not None for step in fixed),
             "charts": pages.template_ages(evaluation, context["matcher"]),
-            "missing": evaluation.rows("missing_scores", context["matcher"]),
         }
         context |= _drift_context(evaluation, context["matcher"]) if ageing.subjects else {}
     return render(request, "verification/template_ageing.html", context)
@@ -104,6 +102,7 @@ def _drift_context(evaluation: Evaluation, matcher: str) -> dict[str, Any]:
     closest = min(tests, key=lambda row: row["p"], default=None)
     return {
         "drifts": by_measure,
+        "fits_run": drift["run"],
         "drift_chart": closest and drift_chart(closest, changes, drift["labels"][closest["parameter"]]),
     }
 

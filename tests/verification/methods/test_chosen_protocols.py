@@ -98,6 +98,7 @@ def test_nameless_files_get_their_writers_from_the_list_and_its_truth(dataset, l
         (f"{FOUR[0]},{FOUR[1]},,1", "references and a questioned file"),
         (f"{FOUR[0]} {FOUR[0]} 0", "other than itself"),
         (f"{FOUR[0]} {FOUR[1]} 0\n{FOUR[0]} {FOUR[1]} 1", "line 2: line 1 has the same files"),
+        (f"{TESTED[1][0]} {FOUR[0]} 1", "a forgery as a reference"),
         ("", "lists no comparison"),
     ],
 )

@@ -97,7 +97,7 @@ def spin():
 @pytest.mark.parametrize(
     ("failure", "cause"),
     [
-        (lambda: 1 / 0, r"raised ZeroDivisionError: division by zero \(test_own_matchers.py"),
+        (lambda: 1 / 0, r"raised ZeroDivisionError \(test_own_matchers.py, line \d+\): division by zero"),
         (lambda: math.nan, "returned nan"),
         (lambda: None, "returned NoneType, not one number"),
         (lambda: np.zeros(2), "returned ndarray, not one number"),
