@@ -7,7 +7,6 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Sequence
-from copy import deepcopy
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -36,7 +35,7 @@ def enrolling(matcher: Any) -> Callable[[list[Signature]], Scorer]:
     if enrol:
         return lambda references: _scorer_of(enrol(references), matcher)
     if _takes(matcher, 2):
-        return lambda references: lambda questioned: matcher(deepcopy(references), questioned)
+        return lambda references: lambda questioned: matcher([*map(_copy, references)], questioned)
     raise MatcherError(f"A matcher is {_SHAPES}; this {type(matcher).__name__} is neither.")
 
 
@@ -48,6 +47,13 @@ def _scorer_of(template: Any, matcher: Any) -> Scorer:
         return score
     is_kept = template is None or template is matcher
     return score if not _takes(score, 2) or (is_kept and _takes(score, 1)) else partial(score, template)
+
+
+def _copy(signature: Signature) -> Signature:
+    """`deepcopy` would take longer than a quick matcher."""
+    return Signature(
+        *[each.copy() if isinstance(each, np.ndarray) else each for each in vars(signature).values()]
+    )
 
 
 def _takes(function: Any, count: int) -> bool:
@@ -100,7 +106,7 @@ class Guarded:
         shift: "_Shift",
     ) -> None:
         try:
-            scorer = self._enrol([deepcopy(workspace.signature(id)) for id in references])
+            scorer = self._enrol([_copy(workspace.signature(id)) for id in references])
         except BaseException as error:
             if not shift.dismissed:
                 self.causes[_raised("enrolling", error)] = None
@@ -110,7 +116,7 @@ class Guarded:
             place, shift.questioned = waiting.pop()
             shift.since = time.monotonic()
             try:
-                value, cause = _as_score(scorer(deepcopy(workspace.signature(shift.questioned))))
+                value, cause = _as_score(scorer(_copy(workspace.signature(shift.questioned))))
             except BaseException as error:
                 value, cause = math.nan, _raised("it", error)
             if not shift.dismissed:
