@@ -18,7 +18,7 @@ from sigstudy.studies.consent import erase_subject
 from tests.factories import make_member, make_study, run_jobs
 from tests.verification.methods.test_own_matchers import by_duration
 from verification.figures.rates import distribution_chart
-from verification.methods import Scores, installed, matchers
+from verification.methods import Scores, installed
 from verification.models import ScoreSet
 from verification.own_scores import comparisons_of
 from verification.results import Evaluation
@@ -162,7 +162,6 @@ def plugins(monkeypatch):
     installed.all_matchers.cache_clear()
     yield
     installed.all_matchers.cache_clear()
-    matchers._loaded.cache_clear()
 
 
 def test_an_installed_matcher_is_offered_and_no_other_code_is_taken(client, study, plugins):

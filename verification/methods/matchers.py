@@ -51,7 +51,7 @@ def total(components: dict[str, Floats]) -> Floats:
 def get_matcher(name: str) -> Components:
     if name not in BUILT_IN:
         raise ValueError(f"Unknown matcher {name!r}: choose from {', '.join(BUILT_IN)}.")
-    return resolve(name).components
+    return resolve(BUILT_IN[name]).components
 
 
 def score(
@@ -104,16 +104,15 @@ def resolve(given: Any) -> Any:
     return given
 
 
-@cache  # a model is loaded once in each process
 def _loaded(given: str | type) -> Any:
-    code = all_matchers()[given].code if given in all_matchers() else given
+    code = all_matchers()[given].code if isinstance(given, str) and given in all_matchers() else given
     if isinstance(code, str) and ":" not in code:
         raise MatcherError(
             f"Unknown matcher {given!r}: choose from {', '.join(all_matchers())}, or give module:name."
         )
     try:
         found = _imported(code) if isinstance(code, str) else code
-        found = found() if isinstance(found, type) else found
+        found = _instance_of(found) if isinstance(found, type) else found
     except (Exception, SystemExit) as error:
         raise MatcherError(
             f"The matcher {_name_of(given)} can't be loaded: {': '.join(describe_error(error))}."
@@ -122,13 +121,20 @@ def _loaded(given: str | type) -> Any:
     return found
 
 
+@cache
+def _instance_of(kind: type) -> Any:
+    """Once, since it may load a model."""
+    return kind()
+
+
 def _imported(code: str) -> Any:
     module, _, name = code.rpartition(":")
     if module.endswith(".py"):  # by its path, since two versions of a matcher may share a file name
         path = Path(module).resolve(strict=True)
-        sys.path.append(str(path.parent))  # for what it imports
-        loader = SourceFileLoader(module := f"matcher_{zlib.crc32(bytes(path))}", str(path))
+        module = f"matcher_{zlib.crc32(bytes(path) + path.read_bytes())}"  # an edited one is loaded anew
         if module not in sys.modules:
+            sys.path.append(str(path.parent))  # for what it imports
+            loader = SourceFileLoader(module, str(path))
             sys.modules[module] = made = module_from_spec(ModuleSpec(module, loader, origin=str(path)))
             made.__file__ = str(path)
             try:

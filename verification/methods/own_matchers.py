@@ -51,9 +51,10 @@ def _scorer_of(template: Any, matcher: Any) -> Scorer:
 
 def _copy(signature: Signature) -> Signature:
     """`deepcopy` would take longer than a quick matcher."""
-    return Signature(
-        *[each.copy() if isinstance(each, np.ndarray) else each for each in vars(signature).values()]
-    )
+    arrays: dict[str, Any] = {
+        name: each.copy() for name, each in vars(signature).items() if isinstance(each, np.ndarray)
+    }
+    return Signature(**arrays, recording=signature.recording)
 
 
 def _takes(function: Any, count: int) -> bool:

@@ -65,8 +65,7 @@ def score_updates(
             kind: [id for id in rows["questioned"][rows["kind"] == kind].tolist() if id not in references]
             for kind in Kind
         }
-        for ids in tested.values():
-            scorer.score(references, ids)
+        scorer.score(references, [id for ids in tested.values() for id in ids])
         trials.append((session.templates[0]._replace(references=references, policy=ACCEPTED), tested))
         forged, found = tested[hardest] if hardest else [], scorer.found[references]
         attack = [forged[turn % len(forged)]] if forged else []

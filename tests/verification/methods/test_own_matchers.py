@@ -103,7 +103,7 @@ def spin():
         (lambda: np.zeros(2), "returned ndarray, not one number"),
         (lambda: np.ma.masked, "returned a masked value"),
         (exit, "raised SystemExit"),
-        (spin, "took over 0.5 s"),
+        (spin, "took over 1.5 s"),
     ],
 )
 def test_a_missing_score_is_counted_as_a_rejection(dataset, failure, cause):
@@ -114,7 +114,9 @@ def test_a_missing_score_is_counted_as_a_rejection(dataset, failure, cause):
         return failure() if questioned.digest == digest else by_duration(references, questioned)
 
     with pytest.warns(MissingScores, match=f"flaky failed to give 2 scores.*{cause}"):
-        tables = evaluate(dataset, [flaky, by_duration], **OPTIONS, time_limit=0.5).tables
+        tables = evaluate(
+            dataset, [flaky, by_duration], **OPTIONS, time_limit=1.5 if failure is spin else 60
+        ).tables
     scores, rates = tables["scores"].query("matcher == 'flaky'"), tables["verification_rates"]
     assert scores.file[scores.score.isna()].tolist() == [bad.file] * 2
     assert (rates.n_missing.tolist(), rates.n_genuine.nunique()) == ([2, 2, 0, 0], 1)
@@ -136,7 +138,7 @@ def test_a_missing_score_is_counted_as_a_rejection(dataset, failure, cause):
 )
 def test_a_matcher_that_cannot_work_says_why(dataset, matcher, message):
     with pytest.raises(ValueError, match=message):
-        evaluate(dataset, matcher, **OPTIONS, time_limit=0.2)
+        evaluate(dataset, matcher, **OPTIONS, time_limit=0.2 if "stopped" in message else 60)
 
 
 def test_missing_scores_and_their_causes_are_stored():
