@@ -88,13 +88,14 @@ def count_read_otherwise(upload: Upload) -> int:
 
 def count_namesakes(upload: Upload) -> int:
     """New files whose session has another recording of their number, as when two corpora share a code."""
-    there = upload.study.signatures.filter(
-        session__subject__code=OuterRef("subject"),
-        session__label=OuterRef("session"),
-        task=OuterRef("task"),
-        genuine=OuterRef("genuine"),
-        layout=OuterRef("layout"),
-        number=OuterRef("number"),
+    # From the subject, or SQLite would scan the study's signatures for each file.
+    there = upload.study.subjects.filter(
+        code=OuterRef("subject"),
+        sessions__label=OuterRef("session"),
+        **{
+            f"sessions__signatures__{name}": OuterRef(name)
+            for name in ("task", "genuine", "layout", "number")
+        },
     )
     new = upload.readings.filter(status=Status.READY, number__gt=0)
     return new.filter(Exists(there)).count() if upload.study.signatures.exists() else 0
