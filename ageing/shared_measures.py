@@ -17,4 +17,5 @@ def measures_for(run: Run) -> Measures | None:
     fits = Fit.objects.made_with(fit_settings_of(own), extractor_of(own)).filter(
         signature__study=run.study_id
     )
-    return Measures(own.pk, DRIFTING, lambda: of_good_fits(table_of(fits)))
+    described = ", ".join(f"{name} {value}" for name, value in vars(fit_settings_of(own)).items())
+    return Measures(own.pk, described, DRIFTING, lambda: of_good_fits(table_of(fits)))

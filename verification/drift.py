@@ -10,6 +10,7 @@ from verification.results import Evaluation
 
 class Drift(TypedDict):
     run: int  # that made the measures
+    settings: str
     labels: dict[str, str]  # of the measures
     tables: dict[str, dict[str, list[Any]]]  # by name, and then by column
 
@@ -25,6 +26,7 @@ def drift_of(evaluation: Evaluation, matcher: str) -> Drift | None:
         tables = drift_tables(matcher, evaluation.scores(matcher), measures.load())
         return Drift(
             run=measures.run,
+            settings=measures.settings,
             labels=measures.labels,
             tables={name: jsonable(each.to_dict("list")) for name, each in tables.items()},
         )

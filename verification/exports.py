@@ -40,7 +40,7 @@ def _drift_files(evaluation: Evaluation) -> Iterator[Table]:
     for name, columns in found[0]["tables"].items() if found else ():
         rows = [row for each in found for row in zip(*each["tables"][name].values(), strict=True)]
         table = FILES[name].table(name, list(columns), rows)
-        yield replace(table, description=f"{table.description} The fits are those of run {found[0]['run']}.")
+        yield replace(table, description=f"{table.description} Fitted with {found[0]['settings']}.")
 
 
 def _listings(evaluation: Evaluation) -> Iterator[Table]:

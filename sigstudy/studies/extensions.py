@@ -26,6 +26,7 @@ class Measures(NamedTuple):
     """What one analysis lends to another."""
 
     run: int  # that made them
+    settings: str  # of that run, in words
     labels: dict[str, str]  # by column
     load: Callable[[], Any]  # a DataFrame of the recordings' `id`, and those columns
 
