@@ -45,7 +45,8 @@ EIGENSPACE_LOCAL = BuiltIn(partial(eigenspace, with_global=False))
 
 
 def total(components: dict[str, Floats]) -> Floats:
-    return np.nansum(list(components.values()), axis=0)
+    """Rounded: the last bits depend on what was scored together, and would break ties between copies."""
+    return np.nansum(list(components.values()), axis=0).round(9)
 
 
 def get_matcher(name: str) -> Components:
