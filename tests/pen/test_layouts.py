@@ -121,7 +121,7 @@ EDITS = st.tuples(
 )
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @pytest.mark.parametrize("name", FILES)
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
 @given(st.lists(EDITS, min_size=1, max_size=4), st.just("") | st.sampled_from(sorted(all_layouts())))

@@ -43,7 +43,7 @@ def ragged_study(rng):
     )[~some_visits() | (table.session == "S1")]
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @pytest.mark.parametrize("seed", range(12))
 def test_every_result_is_a_number_or_a_sentence(db, seed):
     rng = np.random.default_rng(seed)

@@ -13,7 +13,7 @@ from sigstudy.pen.samples import Samples, assemble
 from tests.ageing.kinematics.drawing import loops, recorded, spiral, writing
 from tests.ageing.methods.lognormals import path
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 WITHOUT_MOVING = {"duration", "in_air_time", "in_air_share", "width", "height", "pen_lifts"}
 

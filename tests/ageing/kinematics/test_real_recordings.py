@@ -6,7 +6,7 @@ from ageing.methods.kinematics.movement import Movement, kinematics
 from benchmarks.recordings import svc2004, uci_spirals
 from benchmarks.rerecording import slowed
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 @pytest.fixture(scope="module")

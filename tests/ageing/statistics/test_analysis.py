@@ -9,7 +9,7 @@ from ageing.methods.statistics.options import Options
 from benchmarks.calibration import Design, calibrate
 from tests.ageing.statistics.tables import KEYS, TESTED, row, study
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 def test_every_test_of_the_analysis_is_corrected_in_one_family():

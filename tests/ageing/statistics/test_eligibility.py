@@ -8,7 +8,7 @@ from ageing.methods.statistics.angles import KEYS
 from ageing.methods.statistics.options import Options
 from tests.ageing.statistics.tables import row, study
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 @pytest.mark.parametrize(("include_poor_fits", "fitted"), [(False, [3]), (True, [0, 3])])

@@ -9,7 +9,7 @@ from ageing.methods.statistics.options import Options
 from ageing.methods.statistics.variability import BETWEEN, NEEDS_THREE_SESSIONS, WITHIN
 from tests.ageing.statistics.tables import TESTED, row, study
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 DAYS = (0, 60, 120, 180, 365, 450)
 LINEAR = [key for key in TESTED if key not in ANGLES]

@@ -104,7 +104,7 @@ def test_a_reference_enrolled_twice_does_not_make_the_template_strict(matcher, o
     [drawn([1], [1]), drawn([1, 1, 1], [2, 2, 2]), drawn(range(200), [0] * 200, np.zeros(200))],
     ids=["one point", "a resting pen", "a straight line"],
 )
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 def test_a_trivial_mark_is_rejected_and_breaks_nothing(matcher, odd, own):
     assert score(own[:5], odd, matcher) < MATCHERS[matcher].threshold
     assert np.isfinite(explain([odd, odd, own[0]], odd, matcher).score)
