@@ -12,7 +12,7 @@ from hypothesis.stateful import run_state_machine_as_test
 from tests.any_order.machine import AnyOrder
 
 EXAMPLES = int(os.environ.get("SIGSTUDY_TEST_EXAMPLES", "0"))
-SEEDED, STEPS = 4, 40
+SEEDED, STEPS = 6, 40
 
 
 def test_any_order():
